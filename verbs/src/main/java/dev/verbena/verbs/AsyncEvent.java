@@ -1,0 +1,76 @@
+package dev.verbena.verbs;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Something that happened outside any request. C names: {@code ibv_async_event} and {@code rdma_cm_event}. */
+public final class AsyncEvent {
+    /** The kinds of event, by their C names. */
+    public enum Type {
+        /** A completion queue overran. Its queue pairs fail. */
+        CQ_ERR,
+        /** A queue pair failed, for a reason that the next two do not cover. */
+        QP_FATAL,
+        /** A queue pair failed because its peer sent an invalid request. */
+        QP_REQ_ERR,
+        /** A queue pair failed because its peer named memory that it may not touch. */
+        QP_ACCESS_ERR,
+        /** A shared receive queue fell below its low-water mark. */
+        SRQ_LIMIT_REACHED,
+        /** A queue pair will take no more receives from its shared receive queue. */
+        QP_LAST_WQE_REACHED,
+        /** A queue pair is connected. */
+        ESTABLISHED,
+        /** A queue pair's connection ended, whoever ended it and for whatever reason. */
+        DISCONNECTED,
+        /** A queue pair could not connect, or a listener dropped a caller. */
+        CONNECT_ERROR
+    }
+
+    private final Type type;
+    private final @Nullable Object subject;
+    private final @Nullable Failure failure;
+
+    AsyncEvent(Type type, @Nullable Object subject, @Nullable Failure failure) {
+        this.type = type;
+        this.subject = subject;
+        this.failure = failure;
+    }
+
+    public Type type() {
+        return type;
+    }
+
+    public Optional<Failure> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    public Optional<QueuePair> queuePair() {
+        return subject(QueuePair.class);
+    }
+
+    public Optional<CompletionQueue> completionQueue() {
+        return subject(CompletionQueue.class);
+    }
+
+    public Optional<SharedReceiveQueue> sharedReceiveQueue() {
+        return subject(SharedReceiveQueue.class);
+    }
+
+    public Optional<Listener> listener() {
+        return subject(Listener.class);
+    }
+
+    boolean isAbout(Object resource) {
+        return resource.equals(subject);
+    }
+
+    private <T> Optional<T> subject(Class<T> kind) {
+        return kind.isInstance(subject) ? Optional.of(kind.cast(subject)) : Optional.empty();
+    }
+
+    @Override
+    public String toString() {
+        return failure == null ? type.name() : type + ": " + failure;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.verbena.verbs;
+
+import dev.verbena.verbs.spi.CompletionList;
+import dev.verbena.verbs.spi.CompletionQueueHandle;
+import dev.verbena.verbs.spi.Timeouts;
+import java.time.Duration;
+
+/**
+ * Where requests report that they have ended, for any number of queue pairs. C name: {@code ibv_cq}.
+ *
+ * <p>Any thread may poll or wait, each with a cursor of its own, and each completion goes to one of them. A queue that
+ * is given more than its capacity overruns: the device raises {@code CQ_ERR}, the queue's queue pairs fail, and once
+ * what it held has been taken, polling throws with {@link Cause#QUEUE_OVERRUN}.
+ */
+public final class CompletionQueue implements AutoCloseable {
+    final CompletionQueueHandle handle;
+    final Lifetime lifetime;
+    private final Device device;
+    private final int group;
+
+    CompletionQueue(Device device, int capacity, int group) throws RdmaException {
+        this.device = device;
+        this.group = group;
+        handle = device.handle.createCompletionQueue(this, capacity, group);
+        lifetime = new Lifetime(Lifetime.Kind.COMPLETION_QUEUE, this::release, device.lifetime);
+    }
+
+    public Device device() {
+        return device;
+    }
+
+    /** The progress group that the queue belongs to. */
+    public int group() {
+        return group;
+    }
+
+    /** At least what was asked for: an adapter may round it up. */
+    public int capacity() {
+        return handle.capacity();
+    }
+
+    /**
+     * Moves completions into the cursor, in place of what it held, and returns their number. Never waits. In a
+     * software provider, the polling thread does the network's work. C name: {@code ibv_poll_cq}.
+     */
+    public int poll(Completions into) throws RdmaException {
+        CompletionList list = into.rewind();
+        handle.poll(list);
+        return list.size();
+    }
+
+    /**
+     * As {@link #poll}, but waits for a completion, and returns 0 only when the time is up. It may spin for some
+     * microseconds before it parks. C names: {@code ibv_req_notify_cq} and {@code ibv_get_cq_event}.
+     */
+    public int await(Completions into, Duration timeout) throws RdmaException, InterruptedException {
+        return await(into, false, Timeouts.nanos(timeout));
+    }
+
+    /**
+     * As {@link #await}, but once it has found the queue empty, only a failure or the receipt of a
+     * {@linkplain SendBatch#solicited solicited} message ends the wait early. It then takes whatever the queue holds.
+     */
+    public int awaitSolicited(Completions into, Duration timeout) throws RdmaException, InterruptedException {
+        return await(into, true, Timeouts.nanos(timeout));
+    }
+
+    int await(Completions into, boolean solicitedOnly, long timeout) throws RdmaException, InterruptedException {
+        CompletionList list = into.rewind();
+        handle.await(list, solicitedOnly, timeout);
+        return list.size();
+    }
+
+    /**
+     * Changes the capacity, even while the queue is in use, and keeps what it holds. C name: {@code ibv_resize_cq}.
+     *
+     * @throws IllegalArgumentException if the queue holds more than that now
+     * @see Capability#COMPLETION_QUEUE_RESIZE
+     */
+    public void resize(int capacity) throws RdmaException {
+        device.info().require(Capability.COMPLETION_QUEUE_RESIZE);
+        Checks.between("capacity", capacity, 1, device.info().limit(Limit.COMPLETIONS));
+        lifetime.checkOpen();
+        handle.resize(capacity);
+    }
+
+    /** Closes the queue pairs that use the queue, and ends every wait on it. */
+    @Override
+    public void close() {
+        lifetime.close();
+    }
+
+    private void release() {
+        handle.close();
+        device.events.forget(this);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.verbena.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.verbs.spi.Completion;
+import dev.verbena.verbs.spi.CompletionList;
+import java.util.Optional;
+
+/**
+ * A reusable cursor over the completions that one poll took, for one thread at a time. C name: {@code ibv_next_poll}.
+ *
+ * {@snippet :
+ * queue.poll(completions);
+ * while (completions.next()) {
+ *     completions.throwIfFailed();
+ *     handle(completions.id());
+ * }
+ * }
+ */
+public final class Completions {
+    private final CompletionList list;
+    private int next;
+    private boolean positioned;
+
+    /** A cursor for up to {@code capacity} completions a poll. */
+    public Completions(int capacity) {
+        list = new CompletionList(Checks.atLeast("capacity", capacity, 1));
+    }
+
+    /** Empties the cursor for a poll, dropping whatever it has not shown yet. */
+    CompletionList rewind() {
+        list.clear();
+        next = 0;
+        positioned = false;
+        return list;
+    }
+
+    /** Moves to the next completion, and tells whether there is one. */
+    public boolean next() {
+        positioned = next < list.size();
+        if (positioned) {
+            next++;
+        }
+        return positioned;
+    }
+
+    /** The id that the request was posted with. */
+    public long id() {
+        return current().id;
+    }
+
+    public Status status() {
+        return current().status;
+    }
+
+    public boolean succeeded() {
+        return current().status == Status.SUCCESS;
+    }
+
+    /** The kind of request. Unlike in C, it is valid for failed requests too. */
+    public Opcode opcode() {
+        return current().opcode;
+    }
+
+    /** The bytes that a receive got, or that a Send, Write or Read moved. 0 if the request failed. */
+    public long length() {
+        return current().length;
+    }
+
+    public QueuePair queuePair() {
+        return requireNonNull(current().queuePair);
+    }
+
+    /** Whether the received message revoked one of our grants. C name: {@code IBV_WC_WITH_INV}. */
+    public boolean invalidated() {
+        return current().invalidated;
+    }
+
+    /** The key that the message revoked, if it {@link #invalidated} one. */
+    public int invalidatedKey() {
+        return current().invalidatedKey;
+    }
+
+    /** For a failed or flushed request, the first fault of its queue pair. */
+    public Optional<Failure> failure() {
+        return succeeded() ? Optional.empty() : queuePair().failure();
+    }
+
+    /** Throws the {@link #failure}, if there is one. */
+    public void throwIfFailed() throws RdmaException {
+        if (!succeeded()) {
+            throw failure().orElseThrow().toException();
+        }
+    }
+
+    private Completion current() {
+        if (!positioned) {
+            throw new IllegalStateException("The cursor is on no completion: call next() first");
+        }
+        return list.get(next - 1);
+    }
+}

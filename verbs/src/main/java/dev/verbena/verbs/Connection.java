@@ -1,0 +1,211 @@
+package dev.verbena.verbs;
+
+import dev.verbena.verbs.spi.Timeouts;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A connection with blocking calls, which suit virtual threads. Any number of threads may call at once.
+ *
+ * <p>Each call ends by the {@linkplain ConnectionOptions#withTimeout timeout}, on an interrupt, or when the connection
+ * does; it then throws the connection's first fault. A call that timed out or was interrupted leaves the connection
+ * open and its request may still run, so leave its region alone until a later call has returned or the connection is
+ * closed.
+ *
+ * <p>Only what is asked for goes on the wire, so the peer may be any RDMA program. There is no flow control: see
+ * {@link ConnectionOptions#withReceives}.
+ */
+public final class Connection implements AutoCloseable {
+    /** Connects or accepts. */
+    interface Handshake<E extends Exception> {
+        void perform(QueuePair queuePair) throws RdmaException, E;
+    }
+
+    private final QueuePair queuePair;
+    private final BlockingSender sender;
+    private final BlockingReceiver receiver;
+    private final Lifetime lifetime;
+    private final long timeout;
+
+    private Connection(ProtectionDomain domain, ConnectionOptions options) throws RdmaException {
+        Device device = domain.device();
+        timeout = Timeouts.nanos(options.timeout());
+        List<Lifetime> parts = new ArrayList<>();
+        try {
+            CompletionQueue sends = device.createCompletionQueue(BlockingSender.DEPTH, options.group());
+            parts.add(sends.lifetime);
+            CompletionQueue receives = device.createCompletionQueue(Math.max(1, options.receives()), options.group());
+            parts.add(receives.lifetime);
+            queuePair = domain.createQueuePair(
+                    sends,
+                    receives,
+                    QueuePairOptions.defaults()
+                            .withSendDepth(BlockingSender.DEPTH)
+                            .withReceiveDepth(options.receives()));
+            MemoryRegion slots = domain.allocate(
+                    Math.max(1, (long) options.receives() * options.receiveBytes()), Access.LOCAL_WRITE);
+            parts.add(slots.lifetime);
+            sender = new BlockingSender(queuePair, sends, timeout);
+            receiver = new BlockingReceiver(queuePair, receives, slots, options);
+        } catch (RdmaException | RuntimeException e) {
+            parts.forEach(Lifetime::close);
+            throw e;
+        }
+        // Closing a completion queue closes the queue pair, and so comes before any memory is freed.
+        lifetime = new Lifetime(
+                Lifetime.Kind.CONNECTION,
+                () -> {
+                    parts.forEach(Lifetime::close);
+                    sender.close();
+                },
+                device.lifetime,
+                domain.lifetime);
+    }
+
+    static <E extends Exception> Connection open(Device device, ConnectionOptions options, Handshake<E> handshake)
+            throws RdmaException, E {
+        ProtectionDomain domain = options.domain().orElse(device.domain());
+        if (!domain.device().equals(device)) {
+            throw new IllegalArgumentException("The domain in options belongs to another device");
+        }
+        Connection connection = domain.lifetime.adopt(() -> new Connection(domain, options));
+        boolean connected = false;
+        try {
+            handshake.perform(connection.queuePair);
+            connected = true;
+            return connection;
+        } finally {
+            if (!connected) {
+                connection.close();
+            }
+        }
+    }
+
+    /** The domain in which to allocate regions for this connection. */
+    public ProtectionDomain domain() {
+        return queuePair.domain();
+    }
+
+    /** What the peer sent when it called or accepted. Some transports pad it with zeros. */
+    public byte[] privateData() {
+        return queuePair.privateData();
+    }
+
+    public InetSocketAddress localAddress() {
+        return queuePair.localAddress().orElseThrow();
+    }
+
+    public InetSocketAddress remoteAddress() {
+        return queuePair.remoteAddress().orElseThrow();
+    }
+
+    /** Why the connection ended, if it has. */
+    public Optional<Failure> failure() {
+        return queuePair.failure();
+    }
+
+    /** What the connection has counted, by name. */
+    public Map<String, Long> counters() {
+        return queuePair.counters();
+    }
+
+    /** Sends a copy of the bytes as one message. When this returns, it has left but may not have arrived. */
+    public void send(byte[] message) throws RdmaException, InterruptedException {
+        sender.sendCopy(message);
+    }
+
+    /** As {@link #send(byte[])}, straight from a region, which is the caller's again when this returns. */
+    public void send(MemoryRegion source, long offset, long length) throws RdmaException, InterruptedException {
+        sender.transfer(Opcode.SEND, source, offset, length, 0, 0);
+    }
+
+    /** Takes the next message. Those that arrived before the connection ended are still delivered. */
+    public byte[] receive() throws RdmaException, InterruptedException {
+        return receiver.receive(timeout);
+    }
+
+    /** As {@link #receive()}, with a timeout of its own. */
+    public byte[] receive(Duration timeout) throws RdmaException, InterruptedException {
+        return receiver.receive(Timeouts.nanos(timeout));
+    }
+
+    /**
+     * Copies the next message into any memory, and returns its length.
+     *
+     * @throws IndexOutOfBoundsException if it does not fit. The message is then kept for the next call.
+     */
+    public int receive(MemorySegment into, Duration timeout) throws RdmaException, InterruptedException {
+        return receiver.receive(into, Timeouts.nanos(timeout));
+    }
+
+    /** Reads all of the peer's memory into the start of a region with {@link Access#READ_SINK}. */
+    public void read(RemoteRegion source, MemoryRegion sink) throws RdmaException, InterruptedException {
+        read(source, 0, sink, 0, source.length());
+    }
+
+    /** Reads part of the peer's memory, of any length. The data is there when this returns. */
+    public void read(RemoteRegion source, long sourceOffset, MemoryRegion sink, long sinkOffset, long length)
+            throws RdmaException, InterruptedException {
+        Checks.range("source", sourceOffset, length, source.length());
+        Checks.range("sink", sinkOffset, length, sink.length());
+        sender.transfer(Opcode.READ, sink, sinkOffset, length, source.address() + sourceOffset, source.key());
+    }
+
+    /** Writes all of a region to the start of the peer's memory. */
+    public void write(MemoryRegion source, RemoteRegion sink) throws RdmaException, InterruptedException {
+        write(source, 0, sink, 0, source.length());
+    }
+
+    /**
+     * Writes part of a region, of any length. When this returns the region is the caller's again, but the data may
+     * not have arrived: a later message arrives after it, and {@link #awaitDelivery} waits for it.
+     */
+    public void write(MemoryRegion source, long sourceOffset, RemoteRegion sink, long sinkOffset, long length)
+            throws RdmaException, InterruptedException {
+        Checks.range("source", sourceOffset, length, source.length());
+        Checks.range("sink", sinkOffset, length, sink.length());
+        sender.transfer(Opcode.WRITE, source, sourceOffset, length, sink.address() + sinkOffset, sink.key());
+    }
+
+    /**
+     * Waits until the peer's device has taken everything sent and written so far, or throws why it refused. On the
+     * wire this is a Read of no bytes, so the peer must allow Reads.
+     */
+    public void awaitDelivery() throws RdmaException, InterruptedException {
+        sender.readNothing();
+    }
+
+    /**
+     * Opens part of a region to this connection's peer alone, until the grant is closed.
+     *
+     * @see SendBatch#grant(long, Grant, MemoryRegion, long, long, Access)
+     */
+    public Grant grant(MemoryRegion region, long offset, long length, Access... access)
+            throws RdmaException, InterruptedException {
+        Checks.atLeast("the number of rights in access", access.length, 1);
+        int rights = Arrays.stream(access).mapToInt(SendBatch::remoteRight).reduce(0, (all, one) -> all | one);
+        return sender.grant(region, offset, length, rights);
+    }
+
+    /** Waits for the connection to end, and returns false if it has not when the time is up. */
+    public boolean awaitDisconnect(Duration timeout) throws InterruptedException {
+        return queuePair.awaitDisconnect(timeout);
+    }
+
+    /** Disconnects, and ends the calls of other threads. What has been sent and written is still delivered. */
+    @Override
+    public void close() {
+        lifetime.close();
+    }
+
+    @Override
+    public String toString() {
+        return "connection on " + queuePair;
+    }
+}

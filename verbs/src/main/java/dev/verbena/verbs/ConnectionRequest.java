@@ -1,0 +1,90 @@
+package dev.verbena.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.verbs.spi.RequestHandle;
+import java.net.InetSocketAddress;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A caller that waits for one answer. Closing a request that has had none rejects it. */
+public final class ConnectionRequest implements AutoCloseable {
+    private final Device device;
+    private final RequestHandle handle;
+    private final AtomicBoolean answered = new AtomicBoolean();
+
+    ConnectionRequest(Device device, RequestHandle handle) {
+        this.device = device;
+        this.handle = handle;
+    }
+
+    public InetSocketAddress remoteAddress() {
+        return requireNonNull(handle.peer().address());
+    }
+
+    /** What the caller sent. Some transports pad it with zeros. */
+    public byte[] privateData() {
+        return handle.peer().privateData().clone();
+    }
+
+    /** Accepts with {@link ConnectionOptions#defaults}. */
+    public Connection accept() throws RdmaException {
+        return accept(ConnectionOptions.defaults());
+    }
+
+    /** Accepts with {@link ConnectionOptions#defaults}, and private data for the caller. */
+    public Connection accept(byte[] privateData) throws RdmaException {
+        return accept(ConnectionOptions.defaults().withPrivateData(privateData));
+    }
+
+    /** Accepts, and gives a connection with blocking calls. One that fails leaves nothing behind. */
+    public Connection accept(ConnectionOptions options) throws RdmaException {
+        return Connection.open(device, options, queuePair -> accept(queuePair, options.privateData()));
+    }
+
+    /**
+     * Accepts onto a new queue pair, which then takes requests at once. Post its first receives before this, since
+     * the caller may send as soon as it has the answer. C name: {@code rdma_accept}.
+     *
+     * @throws RdmaException if the caller has gone. The queue pair has then failed.
+     */
+    public void accept(QueuePair queuePair, byte[] privateData) throws RdmaException {
+        if (!queuePair.domain().device().equals(device)) {
+            throw new IllegalArgumentException("queuePair belongs to another device");
+        }
+        byte[] data = device.info().checkedPrivateData(privateData, Limit.ACCEPT_DATA_BYTES);
+        synchronized (answered) {
+            if (answered.get()) {
+                throw alreadyAnswered();
+            }
+            queuePair.claim();
+            answered.set(true);
+        }
+        handle.accept(queuePair.handle, data);
+    }
+
+    /** Says no, with private data for the caller's {@link RejectedException}. C name: {@code rdma_reject}. */
+    public void reject(byte[] privateData) {
+        if (!tryReject(device.info().checkedPrivateData(privateData, Limit.REJECT_DATA_BYTES))) {
+            throw alreadyAnswered();
+        }
+    }
+
+    @Override
+    public void close() {
+        tryReject(new byte[0]);
+    }
+
+    private boolean tryReject(byte[] privateData) {
+        synchronized (answered) {
+            if (answered.getAndSet(true)) {
+                return false;
+            }
+        }
+        handle.reject(privateData);
+        return true;
+    }
+
+    private static IllegalStateException alreadyAnswered() {
+        return new IllegalStateException("The connection request has already been answered");
+    }
+}

@@ -1,0 +1,208 @@
+package dev.verbena.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.verbs.spi.Addresses;
+import dev.verbena.verbs.spi.DeviceHandle;
+import dev.verbena.verbs.spi.DeviceOpener;
+import dev.verbena.verbs.spi.Provider;
+import dev.verbena.verbs.spi.Timeouts;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * An RDMA device, open at one local address. C name: {@code ibv_context}.
+ *
+ * <p>Every method here and on the resources made from it is safe from any thread, except where a class says
+ * otherwise. Closing a resource closes what depends on it, and closing twice is harmless. A wait or poll on something
+ * closed throws an {@link RdmaException} with {@link Cause#CLOSED}; any other use throws
+ * {@link IllegalStateException}.
+ */
+public final class Device implements AutoCloseable {
+    private static final int DEFAULT_BACKLOG = 1024;
+
+    static {
+        DeviceOpener.install(new DeviceOpener() {
+            @Override
+            protected Device openOn(Provider provider, InetAddress address, DeviceOptions options)
+                    throws RdmaException {
+                return new Device(provider, address, options);
+            }
+        });
+    }
+
+    final DeviceHandle handle;
+    final EventQueue events = new EventQueue();
+    final Lifetime lifetime;
+    private final InetAddress address;
+    private final DeviceInfo info;
+    private final int progressGroups;
+    private final ProtectionDomain domain;
+
+    private Device(Provider provider, InetAddress address, DeviceOptions options) throws RdmaException {
+        this.address = address;
+        progressGroups = options.progressGroups();
+        handle = provider.open(address, options, events);
+        info = new DeviceInfo(handle.facts());
+        lifetime = new Lifetime(Lifetime.Kind.DEVICE, this::release);
+        try {
+            domain = createDomain();
+        } catch (RdmaException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** The providers that are installed, with their devices. C name: {@code ibv_get_device_list}. */
+    public static List<ProviderInfo> providers() {
+        return Providers.all().stream().map(ProviderInfo::new).toList();
+    }
+
+    /** Opens the device that has a local address. C name: {@code rdma_bind_addr}. */
+    public static Device at(InetAddress address) throws RdmaException {
+        return at(address, DeviceOptions.defaults());
+    }
+
+    /** As {@link #at(InetAddress)}, with options. */
+    public static Device at(InetAddress address, DeviceOptions options) throws RdmaException {
+        requireNonNull(address, "address");
+        return new Device(Providers.choose(address, options.provider()), address, options);
+    }
+
+    /** Opens the device through which this host reaches a peer. C name: {@code rdma_resolve_addr}. */
+    public static Device toward(InetSocketAddress peer) throws RdmaException {
+        return toward(peer, DeviceOptions.defaults());
+    }
+
+    /** As {@link #toward(InetSocketAddress)}, with options. */
+    public static Device toward(InetSocketAddress peer, DeviceOptions options) throws RdmaException {
+        Checks.resolved(peer);
+        InetAddress source;
+        try {
+            source = Addresses.sourceToward(peer);
+        } catch (IOException e) {
+            throw Failure.of(
+                            Cause.BAD_ADDRESS_CONFIG,
+                            "There is no route to " + Addresses.format(peer),
+                            "The system said: " + e.getMessage() + ".")
+                    .toException();
+        }
+        return at(source, options);
+    }
+
+    public InetAddress address() {
+        return address;
+    }
+
+    public DeviceInfo info() {
+        return info;
+    }
+
+    /** The device's own protection domain, which {@link #allocate} and, by default, connections use. */
+    public ProtectionDomain domain() {
+        return domain;
+    }
+
+    /** Makes a protection domain, whose regions only its own queue pairs can reach. C name: {@code ibv_alloc_pd}. */
+    public ProtectionDomain createDomain() throws RdmaException {
+        return lifetime.adopt(() -> new ProtectionDomain(this));
+    }
+
+    /** {@link ProtectionDomain#allocate} in the device's own domain. */
+    public MemoryRegion allocate(long length, Access... access) throws RdmaException {
+        return domain.allocate(length, access);
+    }
+
+    /** {@link ProtectionDomain#register} in the device's own domain. */
+    public MemoryRegion register(MemorySegment memory, Access... access) throws RdmaException {
+        return domain.register(memory, access);
+    }
+
+    /** Makes a completion queue in the first progress group. C name: {@code ibv_create_cq}. */
+    public CompletionQueue createCompletionQueue(int capacity) throws RdmaException {
+        return createCompletionQueue(capacity, 0);
+    }
+
+    /**
+     * Makes a completion queue in a progress group, counted from 0. A queue pair joins the group of its completion
+     * queues. C name: {@code comp_vector}.
+     */
+    public CompletionQueue createCompletionQueue(int capacity, int group) throws RdmaException {
+        Checks.between("capacity", capacity, 1, info.limit(Limit.COMPLETIONS));
+        Checks.between("group", group, 0, progressGroups - 1L);
+        return lifetime.adopt(() -> new CompletionQueue(this, capacity, group));
+    }
+
+    /** Listens on a port, or on any free one for 0, with a backlog of 1,024. C name: {@code rdma_listen}. */
+    public Listener listen(int port) throws RdmaException {
+        return listen(port, DEFAULT_BACKLOG);
+    }
+
+    /** As {@link #listen(int)}, holding at most {@code backlog} callers that have not been answered. */
+    public Listener listen(int port, int backlog) throws RdmaException {
+        Checks.between("port", port, 0, 65_535);
+        Checks.atLeast("backlog", backlog, 1);
+        return lifetime.adopt(() -> new Listener(this, port, backlog));
+    }
+
+    /** Connects with {@link ConnectionOptions#defaults}. */
+    public Connection connect(InetSocketAddress peer) throws RdmaException, InterruptedException {
+        return connect(peer, ConnectionOptions.defaults());
+    }
+
+    /**
+     * Makes a connection with blocking calls. One that fails leaves nothing behind. For the full verbs, see
+     * {@link QueuePair#connect}.
+     *
+     * @throws RejectedException if nobody listens there, or the listener says no
+     */
+    public Connection connect(InetSocketAddress peer, ConnectionOptions options)
+            throws RdmaException, InterruptedException {
+        return Connection.open(
+                this, options, queuePair -> queuePair.connect(peer, options.privateData(), options.timeout()));
+    }
+
+    /**
+     * Takes the oldest event, if there is one. The device keeps the newest 4,096, and drops those of a resource when
+     * it closes. C name: {@code ibv_get_async_event}.
+     */
+    public Optional<AsyncEvent> pollEvent() {
+        return events.poll();
+    }
+
+    /** As {@link #pollEvent}, but waits for an event until the time is up. */
+    public Optional<AsyncEvent> awaitEvent(Duration timeout) throws RdmaException, InterruptedException {
+        return events.await(Timeouts.nanos(timeout));
+    }
+
+    /** What the device has counted since it was opened, by name. */
+    public Map<String, Long> counters() {
+        Map<String, Long> counters = new LinkedHashMap<>(handle.counters());
+        counters.put("events_dropped", events.dropped());
+        return Collections.unmodifiableMap(counters);
+    }
+
+    /** Closes everything made from the device. Waits a moment, at most 2 s, for peers to take what was sent. */
+    @Override
+    public void close() {
+        lifetime.close();
+    }
+
+    private void release() {
+        handle.close();
+        events.close();
+    }
+
+    @Override
+    public String toString() {
+        return info + " at " + Addresses.format(address);
+    }
+}

@@ -1,0 +1,136 @@
+package dev.verbena.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** How to open a device. Immutable: each {@code with} method returns a changed copy. */
+public final class DeviceOptions {
+    private static final DeviceOptions DEFAULTS = new DeviceOptions();
+
+    private @Nullable String provider;
+    private int progressGroups = 1;
+    private Duration handshakeTimeout = Duration.ofSeconds(10);
+    private Duration stallTimeout = Duration.ofSeconds(30);
+    private boolean crc = true;
+    private int mpaRevision = 2;
+    private int frameBytes;
+    private @Nullable Duration speakFirstAfter;
+
+    private DeviceOptions() {}
+
+    public static DeviceOptions defaults() {
+        return DEFAULTS;
+    }
+
+    /** The provider to use, such as {@code iwarp}. By default, the best one that has a device at the address. */
+    public DeviceOptions withProvider(String name) {
+        return with(copy -> copy.provider = requireNonNull(name, "name"));
+    }
+
+    /**
+     * The number of progress groups, 1 by default. In a software provider each has a lock and a thread of its own,
+     * so that connections in different groups work on different cores.
+     *
+     * @see Device#createCompletionQueue(int, int)
+     */
+    public DeviceOptions withProgressGroups(int count) {
+        return with(copy -> copy.progressGroups = Checks.between("count", count, 1, 256));
+    }
+
+    /**
+     * How long a software listener waits for a caller to send its request, and then for the program to answer it.
+     * 10 s by default.
+     */
+    public DeviceOptions withHandshakeTimeout(Duration timeout) {
+        return with(copy -> copy.handshakeTimeout = Checks.positive("timeout", timeout));
+    }
+
+    /**
+     * How long a software provider bears with a peer that takes no bytes, answers no Read or leaves a frame
+     * unfinished. 30 s by default. An idle connection is not stalled.
+     */
+    public DeviceOptions withStallTimeout(Duration timeout) {
+        return with(copy -> copy.stallTimeout = Checks.positive("timeout", timeout));
+    }
+
+    /** Whether software iWARP asks for CRCs, as it does by default. They are used if either end asks. */
+    public DeviceOptions withCrc(boolean crc) {
+        return with(copy -> copy.crc = crc);
+    }
+
+    /**
+     * The MPA revision that software iWARP calls with, 2 by default. Revision 1 cannot negotiate read depths, so both
+     * ends must be set alike. A listener answers each caller in the caller's revision.
+     */
+    public DeviceOptions withMpaRevision(int revision) {
+        return with(copy -> copy.mpaRevision = Checks.between("revision", revision, 1, 2));
+    }
+
+    /**
+     * The longest frame that software iWARP sends, from 128 to 64,768 bytes. By default a frame fits one TCP segment
+     * of the interface, as adapters expect. Between software peers the longest is the fastest.
+     */
+    public DeviceOptions withFrameBytes(int bytes) {
+        return with(copy -> copy.frameBytes = Checks.between("bytes", bytes, 128, 64_768));
+    }
+
+    /**
+     * Lets the accepting end of software iWARP send after this delay, even though the caller has sent nothing. MPA
+     * forbids that, so by default its requests wait. Our own callers send a ready-to-receive message at once; Linux's
+     * {@code siw} and revision 1 callers do not, and a server that speaks first needs this option for them.
+     */
+    public DeviceOptions withSpeakFirstAfter(Duration delay) {
+        return with(copy -> copy.speakFirstAfter = Checks.positive("delay", delay));
+    }
+
+    public Optional<String> provider() {
+        return Optional.ofNullable(provider);
+    }
+
+    public int progressGroups() {
+        return progressGroups;
+    }
+
+    public Duration handshakeTimeout() {
+        return handshakeTimeout;
+    }
+
+    public Duration stallTimeout() {
+        return stallTimeout;
+    }
+
+    public boolean crc() {
+        return crc;
+    }
+
+    public int mpaRevision() {
+        return mpaRevision;
+    }
+
+    public OptionalInt frameBytes() {
+        return frameBytes == 0 ? OptionalInt.empty() : OptionalInt.of(frameBytes);
+    }
+
+    public Optional<Duration> speakFirstAfter() {
+        return Optional.ofNullable(speakFirstAfter);
+    }
+
+    private DeviceOptions with(Consumer<DeviceOptions> change) {
+        DeviceOptions copy = new DeviceOptions();
+        copy.provider = provider;
+        copy.progressGroups = progressGroups;
+        copy.handshakeTimeout = handshakeTimeout;
+        copy.stallTimeout = stallTimeout;
+        copy.crc = crc;
+        copy.mpaRevision = mpaRevision;
+        copy.frameBytes = frameBytes;
+        copy.speakFirstAfter = speakFirstAfter;
+        change.accept(copy);
+        return copy;
+    }
+}

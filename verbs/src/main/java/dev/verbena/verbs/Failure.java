@@ -1,0 +1,111 @@
+package dev.verbena.verbs;
+
+import java.io.Serial;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why something failed: the cause, what is known, and what to check. Immutable. {@link #toString} is the full report:
+ *
+ * <pre>
+ * RDMA write 17 to 192.0.2.7:7471 failed: REM_ACCESS_ERR [bad-remote-buffer]
+ *   It covered 64 bytes at 0x7f3a10000ff0 under key 0x5a01c3. The peer answered "base or bounds violation".
+ *   31 later requests were flushed because of it.
+ *   Check the length that the peer advertised, and that it has not closed the region.
+ * </pre>
+ */
+public final class Failure implements Serializable {
+    @Serial
+    private static final long serialVersionUID = 1;
+
+    private final Cause cause;
+    private final String summary;
+    private final String[] facts;
+    private final String advice;
+    private final @Nullable Status status;
+    private final long flushed;
+
+    private Failure(Cause cause, String summary, String[] facts, String advice, @Nullable Status status, long flushed) {
+        this.cause = cause;
+        this.summary = summary;
+        this.facts = facts;
+        this.advice = advice;
+        this.status = status;
+        this.flushed = flushed;
+    }
+
+    /** A failure with a summary that has no full stop, and facts that are whole sentences. */
+    public static Failure of(Cause cause, String summary, String... facts) {
+        return new Failure(cause, summary, facts.clone(), cause.advice(), null, 0);
+    }
+
+    public Failure withStatus(Status status) {
+        return new Failure(cause, summary, facts, advice, status, flushed);
+    }
+
+    /** With advice that fits better than the cause's own. */
+    public Failure withAdvice(String advice) {
+        return new Failure(cause, summary, facts, advice, status, flushed);
+    }
+
+    public Failure withFlushed(long flushed) {
+        return new Failure(cause, summary, facts, advice, status, flushed);
+    }
+
+    public Cause cause() {
+        return cause;
+    }
+
+    /** What failed. */
+    public String summary() {
+        return summary;
+    }
+
+    /** What is known for certain. */
+    public List<String> facts() {
+        return List.of(facts);
+    }
+
+    /** What to check. Unlike the facts, this is a guess. */
+    public String advice() {
+        return advice;
+    }
+
+    /**
+     * The status that belongs to the request at fault, if one was. On iWARP a Send or Write can complete with success
+     * before the peer refuses it, and its status then shows only here.
+     */
+    public Optional<Status> status() {
+        return Optional.ofNullable(status);
+    }
+
+    /** How many requests had been flushed because of this failure when it was read. */
+    public long flushed() {
+        return flushed;
+    }
+
+    public RdmaException toException() {
+        return new RdmaException(this);
+    }
+
+    @Override
+    public String toString() {
+        StringBuilder text = new StringBuilder(summary);
+        if (status != null) {
+            text.append(": ").append(status);
+        }
+        text.append(" [").append(cause.id()).append(']');
+        if (facts.length > 0) {
+            text.append("\n  ").append(String.join(" ", facts));
+        }
+        if (flushed > 0) {
+            text.append("\n  ")
+                    .append(flushed)
+                    .append(flushed == 1 ? " later request was" : " later requests were")
+                    .append(" flushed because of it.");
+        }
+        return text.append("\n  ").append(advice).toString();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.verbena.verbs;
+
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Ties a resource to its parents, so that closing one closes what depends on it first. */
+final class Lifetime {
+    /** The kinds of resource, in the order in which a parent closes them. */
+    enum Kind {
+        LISTENER,
+        CONNECTION,
+        GRANT,
+        QUEUE_PAIR,
+        SHARED_RECEIVE_QUEUE,
+        REGION,
+        PROTECTION_DOMAIN,
+        COMPLETION_QUEUE,
+        DEVICE;
+
+        String noun() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+    }
+
+    /** Makes a resource. */
+    interface Maker<T> {
+        T make() throws RdmaException;
+    }
+
+    // One lock for a whole device: no provider ever sees a parent closed while its child is being made.
+    private final ReentrantLock lock;
+    private final Kind kind;
+    private final Runnable release;
+    private final List<Lifetime> parents;
+    private final Set<Lifetime> children = new LinkedHashSet<>();
+    private volatile boolean closed;
+
+    /** A device's lifetime has no parents. Any other is made inside {@link #adopt}. */
+    Lifetime(Kind kind, Runnable release, Lifetime... parents) {
+        this.lock = parents.length == 0 ? new ReentrantLock() : parents[0].lock;
+        this.kind = kind;
+        this.release = release;
+        this.parents = List.of(parents);
+        this.parents.forEach(parent -> parent.children.add(this));
+    }
+
+    /** Makes a child, while nothing on the device can close. */
+    <T> T adopt(Maker<T> maker) throws RdmaException {
+        lock.lock();
+        try {
+            checkOpen();
+            return maker.make();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean isOpen() {
+        return !closed;
+    }
+
+    void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The " + kind.noun() + " is closed");
+        }
+    }
+
+    void close() {
+        lock.lock();
+        try {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            children.stream()
+                    .sorted(Comparator.comparing(child -> child.kind))
+                    .toList()
+                    .forEach(Lifetime::close);
+            parents.forEach(parent -> parent.children.remove(this));
+            release.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.verbena.verbs;
+
+import dev.verbena.verbs.spi.Addresses;
+import dev.verbena.verbs.spi.ListenerHandle;
+import dev.verbena.verbs.spi.Timeouts;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * A port that takes connection requests. A caller that it drops, for being silent or for speaking another protocol,
+ * shows as a {@code CONNECT_ERROR} event. C name: a listening {@code rdma_cm_id}.
+ */
+public final class Listener implements AutoCloseable {
+    private final Device device;
+    private final ListenerHandle handle;
+    private final Lifetime lifetime;
+
+    Listener(Device device, int port, int backlog) throws RdmaException {
+        this.device = device;
+        handle = device.handle.listen(this, port, backlog);
+        lifetime = new Lifetime(Lifetime.Kind.LISTENER, this::release, device.lifetime);
+    }
+
+    public InetSocketAddress address() {
+        return handle.address();
+    }
+
+    /** Waits for a caller, until the listener is closed. C name: {@code rdma_get_request}. */
+    public ConnectionRequest take() throws RdmaException, InterruptedException {
+        return take(Duration.ofNanos(Timeouts.FOREVER));
+    }
+
+    /** Waits for a caller, and throws with {@link Cause#TIMED_OUT} if none comes in time. */
+    public ConnectionRequest take(Duration timeout) throws RdmaException, InterruptedException {
+        return poll(timeout)
+                .orElseThrow(() -> Failure.of(
+                                Cause.TIMED_OUT,
+                                "Nobody called " + Addresses.format(address()) + " within "
+                                        + Timeouts.describe(Timeouts.nanos(timeout)))
+                        .toException());
+    }
+
+    /** Waits for a caller, and returns nothing if none comes in time. */
+    public Optional<ConnectionRequest> poll(Duration timeout) throws RdmaException, InterruptedException {
+        return Optional.ofNullable(handle.take(Timeouts.nanos(timeout)))
+                .map(request -> new ConnectionRequest(device, request));
+    }
+
+    /** Frees the port and rejects the callers that were not taken. Those that were, and connections, are left alone. */
+    @Override
+    public void close() {
+        lifetime.close();
+    }
+
+    private void release() {
+        handle.close();
+        device.events.forget(this);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.verbena.verbs;
+
+import dev.verbena.verbs.spi.Failures;
+import dev.verbena.verbs.spi.RegionHandle;
+import dev.verbena.verbs.spi.Rights;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Memory that a device can reach. C name: {@code ibv_mr}.
+ *
+ * <p>A completion makes the request's data visible to the thread that took it. A peer's Write has no completion here.
+ * Its bytes land in no set order, but only after those of the peer's earlier Writes. So to watch memory, have the
+ * peer write the data and then a flag of one byte, and read the flag with
+ * {@code ValueLayout.JAVA_BYTE.varHandle().getAcquire}. A thread that also polls a completion queue as it watches
+ * sees the flag soonest.
+ */
+public final class MemoryRegion implements AutoCloseable {
+    final RegionHandle handle;
+    final Lifetime lifetime;
+    final int rights;
+    private final ProtectionDomain domain;
+    private final MemorySegment memory;
+    private final long length;
+    private final @Nullable Arena ownArena;
+
+    MemoryRegion(ProtectionDomain domain, MemorySegment memory, int rights, @Nullable Arena ownArena)
+            throws RdmaException {
+        this.domain = domain;
+        this.memory = memory;
+        this.rights = rights;
+        this.ownArena = ownArena;
+        length = memory.byteSize();
+        handle = domain.handle.register(memory, rights);
+        lifetime = new Lifetime(Lifetime.Kind.REGION, this::release, domain.lifetime);
+    }
+
+    public ProtectionDomain domain() {
+        return domain;
+    }
+
+    public MemorySegment memory() {
+        return memory;
+    }
+
+    public long length() {
+        return length;
+    }
+
+    /** The rights that were asked for, with those that they imply. */
+    public Set<Access> access() {
+        return Rights.toSet(rights);
+    }
+
+    /** What a peer needs to reach the region, as far as its rights allow. */
+    public RemoteRegion remote() {
+        lifetime.checkOpen();
+        return new RemoteRegion(handle.remoteAddress(), handle.remoteKey(), length);
+    }
+
+    /**
+     * Takes the memory out of the device's reach, and then frees it if the region owns it. A request that still needs
+     * it fails its queue pair. C name: {@code ibv_dereg_mr}.
+     */
+    @Override
+    public void close() {
+        lifetime.close();
+    }
+
+    private void release() {
+        handle.close();
+        if (ownArena == null) {
+            return;
+        }
+        try {
+            ownArena.close();
+        } catch (IllegalStateException e) {
+            // Throwing here would leave the rest of a closing device open.
+            System.getLogger(MemoryRegion.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "A region of {0} bytes was closed while the program was doing I/O on it, so it stays allocated",
+                            length);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "region of " + Failures.range(length, handle.remoteAddress(), handle.remoteKey()) + " " + access();
+    }
+}

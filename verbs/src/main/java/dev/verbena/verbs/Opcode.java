@@ -1,0 +1,11 @@
+package dev.verbena.verbs;
+
+/** The kind of request that a completion is for. C name: {@code ibv_wc_opcode}. */
+public enum Opcode {
+    SEND,
+    WRITE,
+    READ,
+    RECEIVE,
+    GRANT,
+    REVOKE
+}

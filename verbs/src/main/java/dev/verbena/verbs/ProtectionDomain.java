@@ -1,0 +1,126 @@
+package dev.verbena.verbs;
+
+import dev.verbena.verbs.spi.DomainHandle;
+import dev.verbena.verbs.spi.Failures;
+import dev.verbena.verbs.spi.Rights;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/** Regions and the queue pairs that may reach them. C name: {@code ibv_pd}. */
+public final class ProtectionDomain implements AutoCloseable {
+    private static final int PAGE_BYTES = 4096;
+
+    // Never started: only a segment that is not confined is accessible by it.
+    private static final Thread STRANGER =
+            Thread.ofPlatform().inheritInheritableThreadLocals(false).unstarted(() -> {});
+
+    final DomainHandle handle;
+    final Lifetime lifetime;
+    private final Device device;
+
+    ProtectionDomain(Device device) throws RdmaException {
+        this.device = device;
+        handle = device.handle.createDomain();
+        lifetime = new Lifetime(Lifetime.Kind.PROTECTION_DOMAIN, handle::close, device.lifetime);
+    }
+
+    public Device device() {
+        return device;
+    }
+
+    /** Registers new, zeroed memory, which the region owns and frees when it closes. */
+    public MemoryRegion allocate(long length, Access... access) throws RdmaException {
+        Checks.between("length", length, 1, device.info().limit(Limit.REGION_BYTES));
+        int rights = Rights.of(access);
+        Arena arena = Arena.ofShared();
+        try {
+            MemorySegment memory = arena.allocate(length, length >= 16 * PAGE_BYTES ? PAGE_BYTES : 64);
+            return lifetime.adopt(() -> new MemoryRegion(this, memory, rights, arena));
+        } catch (OutOfMemoryError e) {
+            arena.close();
+            throw Failure.of(
+                            Cause.RESOURCE_LIMIT,
+                            "Allocating a region of " + Failures.bytes(length) + " failed",
+                            "The system has no more memory to give.")
+                    .toException();
+        } catch (RdmaException | RuntimeException e) {
+            arena.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Registers the caller's memory, which may be a mapped file. C name: {@code ibv_reg_mr}.
+     *
+     * <p>The caller must keep the memory's arena open until the region is closed. A software provider fails a queue
+     * pair that touches memory which is gone; an adapter cannot tell.
+     *
+     * @throws IllegalArgumentException for memory that is on the heap, confined to a thread, freed or empty, or that
+     *     is read-only and to be written
+     */
+    public MemoryRegion register(MemorySegment memory, Access... access) throws RdmaException {
+        int rights = Rights.of(access);
+        if (!memory.isNative()) {
+            throw new IllegalArgumentException("memory is on the heap, where it can move. Use native memory.");
+        }
+        if (!memory.isAccessibleBy(STRANGER)) {
+            throw new IllegalArgumentException("memory is confined to one thread. Use Arena.ofShared().");
+        }
+        if (!memory.scope().isAlive()) {
+            throw new IllegalArgumentException("memory has been freed: its arena is closed");
+        }
+        if (memory.isReadOnly() && (rights & Rights.LOCAL_WRITE) != 0) {
+            throw new IllegalArgumentException("memory is read-only, but access is " + Arrays.toString(access));
+        }
+        Checks.between(
+                "the length of memory", memory.byteSize(), 1, device.info().limit(Limit.REGION_BYTES));
+        return lifetime.adopt(() -> new MemoryRegion(this, memory, rights, null));
+    }
+
+    /** Makes a queue pair with default options, whose sends and receives complete on one queue. */
+    public QueuePair createQueuePair(CompletionQueue completions) throws RdmaException {
+        return createQueuePair(completions, completions, QueuePairOptions.defaults());
+    }
+
+    /** Makes a queue pair whose sends and receives complete on one queue. */
+    public QueuePair createQueuePair(CompletionQueue completions, QueuePairOptions options) throws RdmaException {
+        return createQueuePair(completions, completions, options);
+    }
+
+    /**
+     * Makes a reliable queue pair, ready to take receives. Its completion queues must be in one progress group.
+     * C name: {@code ibv_create_qp}.
+     */
+    public QueuePair createQueuePair(CompletionQueue sends, CompletionQueue receives, QueuePairOptions options)
+            throws RdmaException {
+        if (!sends.device().equals(device) || !receives.device().equals(device)) {
+            throw new IllegalArgumentException("A completion queue belongs to another device");
+        }
+        if (sends.group() != receives.group()) {
+            throw new IllegalArgumentException(
+                    "sends is in progress group " + sends.group() + ", but receives is in " + receives.group());
+        }
+        options.checkAgainst(this);
+        return lifetime.adopt(() -> new QueuePair(this, sends, receives, options));
+    }
+
+    /**
+     * Makes a receive queue that this domain's queue pairs can share. C name: {@code ibv_create_srq}.
+     *
+     * @see Capability#SHARED_RECEIVE_QUEUE
+     */
+    public SharedReceiveQueue createSharedReceiveQueue(int depth, int scatterEntries) throws RdmaException {
+        DeviceInfo info = device.info();
+        info.require(Capability.SHARED_RECEIVE_QUEUE);
+        Checks.between("depth", depth, 1, info.limit(Limit.QUEUE_DEPTH));
+        Checks.between("scatterEntries", scatterEntries, 1, info.limit(Limit.LIST_ENTRIES));
+        return lifetime.adopt(() -> new SharedReceiveQueue(this, depth, scatterEntries));
+    }
+
+    /** Closes the domain's connections, queue pairs, shared receive queues and regions. */
+    @Override
+    public void close() {
+        lifetime.close();
+    }
+}

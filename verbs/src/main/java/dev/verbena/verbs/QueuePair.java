@@ -1,0 +1,269 @@
+package dev.verbena.verbs;
+
+import dev.verbena.verbs.spi.Addresses;
+import dev.verbena.verbs.spi.QueuePairHandle;
+import dev.verbena.verbs.spi.Timeouts;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * A send queue and a receive queue, and their reliable connection to one peer. C name: {@code ibv_qp}.
+ *
+ * <p>Every signalled request that a queue accepts completes exactly once, in order: with success, an error or a flush.
+ * The first fault ends the connection and is kept as the {@link #failure}. The {@code post} methods are safe from any
+ * thread; each posts one signalled request as a {@link SendBatch} or {@link ReceiveBatch} would, and returns false if
+ * the queue is full.
+ */
+public final class QueuePair implements AutoCloseable {
+    /** The stages of a queue pair's life, which it never goes back through. C name: {@code ibv_qp_state}. */
+    public enum State {
+        /** It takes receives, but no other requests. */
+        INIT,
+        /** As {@link #INIT}, with a connection request under way. */
+        CONNECTING,
+        /** It is connected. C name: {@code IBV_QPS_RTS}. */
+        READY_TO_SEND,
+        /** It has failed or disconnected, and flushes every request. */
+        ERROR,
+        CLOSED
+    }
+
+    final QueuePairHandle handle;
+    final Lifetime lifetime;
+    private final ProtectionDomain domain;
+    private final QueuePairOptions options;
+    private final boolean sharesReceives;
+    private final SendBatch singleSend;
+    private final ReceiveBatch singleReceive;
+    private final AtomicBoolean claimed = new AtomicBoolean();
+
+    QueuePair(ProtectionDomain domain, CompletionQueue sends, CompletionQueue receives, QueuePairOptions options)
+            throws RdmaException {
+        this.domain = domain;
+        this.options = options;
+        SharedReceiveQueue shared = options.sharedReceiveQueue().orElse(null);
+        sharesReceives = shared != null;
+        Lifetime[] parents = {
+            domain.lifetime, sends.lifetime, receives.lifetime, shared == null ? domain.lifetime : shared.lifetime
+        };
+        for (Lifetime parent : parents) {
+            parent.checkOpen();
+        }
+        handle = domain.handle.createQueuePair(
+                this, sends.handle, receives.handle, shared == null ? null : shared.handle, options);
+        lifetime = new Lifetime(Lifetime.Kind.QUEUE_PAIR, this::release, parents);
+        singleSend = new SendBatch(this, 1);
+        singleReceive = new ReceiveBatch(domain, 1, 1, handle::postReceives);
+    }
+
+    public ProtectionDomain domain() {
+        return domain;
+    }
+
+    public QueuePairOptions options() {
+        return options;
+    }
+
+    /** Unique among the device's open queue pairs. C name: {@code qp_num}. */
+    public int number() {
+        return handle.number();
+    }
+
+    public State state() {
+        return handle.state();
+    }
+
+    /**
+     * Why the queue pair stopped working: its first fault, or {@link Cause#DISCONNECTED}. It stays readable after
+     * {@link #close}.
+     */
+    public Optional<Failure> failure() {
+        return Optional.ofNullable(handle.failure());
+    }
+
+    /** A new batch for up to {@code capacity} requests. */
+    public SendBatch sendBatch(int capacity) {
+        return new SendBatch(this, Checks.between("capacity", capacity, 1, options.sendDepth()));
+    }
+
+    /** A new batch for up to {@code capacity} receives. */
+    public ReceiveBatch receiveBatch(int capacity) {
+        checkOwnReceives();
+        Checks.between("capacity", capacity, 1, options.receiveDepth());
+        return new ReceiveBatch(domain, capacity, options.scatterEntries(), handle::postReceives);
+    }
+
+    /** Posts a {@linkplain ReceiveBatch receive}, which may be done before connecting or accepting. */
+    public boolean postReceive(long id, MemoryRegion region, long offset, long length) {
+        checkOwnReceives();
+        return singleReceive.postOne(id, region, offset, length);
+    }
+
+    private void checkOwnReceives() {
+        if (sharesReceives) {
+            throw new IllegalStateException("The queue pair uses a shared receive queue: post receives there");
+        }
+    }
+
+    /** Posts a {@linkplain SendBatch#send Send}. */
+    public boolean postSend(long id, MemoryRegion region, long offset, long length) {
+        synchronized (singleSend) {
+            singleSend.clear();
+            return singleSend.send(id).from(region, offset, length).post();
+        }
+    }
+
+    /** Posts a {@linkplain SendBatch#write Write}. */
+    public boolean postWrite(
+            long id, MemoryRegion region, long offset, long length, long remoteAddress, int remoteKey) {
+        synchronized (singleSend) {
+            singleSend.clear();
+            return singleSend
+                    .write(id, remoteAddress, remoteKey)
+                    .from(region, offset, length)
+                    .post();
+        }
+    }
+
+    /** Posts a {@linkplain SendBatch#read Read}. */
+    public boolean postRead(long id, MemoryRegion region, long offset, long length, long remoteAddress, int remoteKey) {
+        synchronized (singleSend) {
+            singleSend.clear();
+            return singleSend
+                    .read(id, remoteAddress, remoteKey)
+                    .into(region, offset, length)
+                    .post();
+        }
+    }
+
+    /** Makes a grant, shut, for this queue pair's peer. C name: {@code ibv_alloc_mw}. */
+    public Grant createGrant() throws RdmaException {
+        return lifetime.adopt(() -> new Grant(this));
+    }
+
+    /**
+     * Connects to a listener. If that fails or is interrupted, the queue pair is left in {@link State#ERROR} with its
+     * receives flushed. C name: {@code rdma_connect}.
+     *
+     * @throws RejectedException if nobody listens there, or the listener says no
+     */
+    public void connect(InetSocketAddress peer, byte[] privateData, Duration timeout)
+            throws RdmaException, InterruptedException {
+        beginConnect(peer, privateData, timeout);
+        try {
+            finishConnect();
+        } catch (InterruptedException e) {
+            disconnect();
+            throw e;
+        }
+    }
+
+    /**
+     * Starts to {@link #connect}, and returns at once. Within the timeout, the device raises {@code ESTABLISHED} or
+     * {@code CONNECT_ERROR}, and {@link #finishConnect} returns or throws.
+     */
+    public void beginConnect(InetSocketAddress peer, byte[] privateData, Duration timeout) throws RdmaException {
+        Checks.resolved(peer);
+        Checks.between("the port of peer", peer.getPort(), 1, 65_535);
+        byte[] data = domain.device().info().checkedPrivateData(privateData, Limit.CONNECT_DATA_BYTES);
+        long nanos = Timeouts.nanos(timeout);
+        claim();
+        handle.beginConnect(peer, data, nanos);
+    }
+
+    /** Takes the queue pair for its one connection. */
+    void claim() {
+        State state = state();
+        if (state != State.INIT || !claimed.compareAndSet(false, true)) {
+            throw new IllegalStateException(
+                    "The queue pair is in state " + state + ", but only a new one can connect or accept");
+        }
+    }
+
+    /** Waits for the outcome of {@link #beginConnect}. A connection that was made and has ended since is a success. */
+    public void finishConnect() throws RdmaException, InterruptedException {
+        if (!claimed.get()) {
+            throw new IllegalStateException("The queue pair is not connecting: call beginConnect first");
+        }
+        handle.awaitLeaving(State.CONNECTING, Timeouts.FOREVER);
+        Failure failure = handle.failure();
+        if (failure != null && handle.peer().localAddress() == null) {
+            throw failure.cause() == Cause.CONNECTION_REJECTED
+                    ? new RejectedException(failure, privateData())
+                    : failure.toException();
+        }
+    }
+
+    /** What the peer sent when it called or accepted. Some transports pad it with zeros. */
+    public byte[] privateData() {
+        return handle.peer().privateData().clone();
+    }
+
+    /** This end's address, once connected. */
+    public Optional<InetSocketAddress> localAddress() {
+        return Optional.ofNullable(handle.peer().localAddress());
+    }
+
+    /** The peer's address, once connecting. */
+    public Optional<InetSocketAddress> remoteAddress() {
+        return Optional.ofNullable(handle.peer().address());
+    }
+
+    /** How many of our Reads may be in flight, as agreed when connecting. */
+    public int outboundReads() {
+        return handle.peer().outboundReads();
+    }
+
+    /** How many of the peer's Reads may be in flight, as agreed when connecting. */
+    public int inboundReads() {
+        return handle.peer().inboundReads();
+    }
+
+    /**
+     * Ends the connection, or the attempt at one, and flushes every outstanding request. What has completed is still
+     * delivered. C name: {@code rdma_disconnect}.
+     */
+    public void disconnect() {
+        InetSocketAddress peer = handle.peer().address();
+        String summary = peer == null
+                ? "The queue pair was shut before it connected"
+                : "The connection to " + Addresses.format(peer) + " ended";
+        handle.disconnect(Failure.of(Cause.DISCONNECTED, summary, "This side closed it."));
+    }
+
+    /** Waits while the queue pair is connected, and returns false if it still is when the time is up. */
+    public boolean awaitDisconnect(Duration timeout) throws InterruptedException {
+        return handle.awaitLeaving(State.READY_TO_SEND, Timeouts.nanos(timeout));
+    }
+
+    /**
+     * What the queue pair has counted, by name.
+     *
+     * @see Capability#TRAFFIC_COUNTERS
+     */
+    public Map<String, Long> counters() {
+        return Collections.unmodifiableMap(handle.counters());
+    }
+
+    /** Disconnects. The completions of its flushed requests can still be polled. C name: {@code ibv_destroy_qp}. */
+    @Override
+    public void close() {
+        lifetime.close();
+    }
+
+    private void release() {
+        disconnect();
+        handle.close();
+        domain.device().events.forget(this);
+    }
+
+    @Override
+    public String toString() {
+        return "queue pair " + number() + " (" + state() + ", "
+                + Addresses.format(handle.peer().address()) + ")";
+    }
+}

@@ -1,0 +1,132 @@
+package dev.verbena.verbs;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sizes of a queue pair. Immutable: each {@code with} method returns a changed copy. C name:
+ * {@code ibv_qp_init_attr}.
+ */
+public final class QueuePairOptions {
+    private static final QueuePairOptions DEFAULTS = new QueuePairOptions();
+
+    private int sendDepth = 64;
+    private int receiveDepth = 64;
+    private int gatherEntries = 1;
+    private int scatterEntries = 1;
+    private int inlineBytes;
+    private int outboundReads = 16;
+    private int inboundReads = 16;
+    private @Nullable SharedReceiveQueue sharedReceiveQueue;
+
+    private QueuePairOptions() {}
+
+    public static QueuePairOptions defaults() {
+        return DEFAULTS;
+    }
+
+    /** The requests that the send queue holds, 64 by default. */
+    public QueuePairOptions withSendDepth(int depth) {
+        return with(copy -> copy.sendDepth = Checks.atLeast("depth", depth, 1));
+    }
+
+    /** The receives that the receive queue holds, 64 by default. */
+    public QueuePairOptions withReceiveDepth(int depth) {
+        return with(copy -> copy.receiveDepth = Checks.atLeast("depth", depth, 0));
+    }
+
+    /** The local buffers that one Send, Write or Read may name, 1 by default. */
+    public QueuePairOptions withGatherEntries(int entries) {
+        return with(copy -> copy.gatherEntries = Checks.atLeast("entries", entries, 1));
+    }
+
+    /** The buffers that one receive may name, 1 by default. */
+    public QueuePairOptions withScatterEntries(int entries) {
+        return with(copy -> copy.scatterEntries = Checks.atLeast("entries", entries, 1));
+    }
+
+    /** The bytes that an {@linkplain SendBatch#inline inline} request may hold, 0 by default. */
+    public QueuePairOptions withInlineBytes(int bytes) {
+        return with(copy -> copy.inlineBytes = Checks.atLeast("bytes", bytes, 0));
+    }
+
+    /**
+     * How many Reads may be in flight toward the peer, and from it; 16 and 16 by default. Connecting lowers them to
+     * what the peer agrees to. Further Reads wait in the send queue. C names: {@code initiator_depth} (ORD) and
+     * {@code responder_resources} (IRD).
+     */
+    public QueuePairOptions withReadDepths(int outbound, int inbound) {
+        return with(copy -> {
+            copy.outboundReads = Checks.atLeast("outbound", outbound, 0);
+            copy.inboundReads = Checks.atLeast("inbound", inbound, 0);
+        });
+    }
+
+    /** Takes receives from a shared queue, in place of a receive queue of its own. */
+    public QueuePairOptions withSharedReceiveQueue(SharedReceiveQueue queue) {
+        return with(copy -> copy.sharedReceiveQueue = requireNonNull(queue, "queue"));
+    }
+
+    public int sendDepth() {
+        return sendDepth;
+    }
+
+    public int receiveDepth() {
+        return receiveDepth;
+    }
+
+    public int gatherEntries() {
+        return gatherEntries;
+    }
+
+    public int scatterEntries() {
+        return scatterEntries;
+    }
+
+    public int inlineBytes() {
+        return inlineBytes;
+    }
+
+    public int outboundReads() {
+        return outboundReads;
+    }
+
+    public int inboundReads() {
+        return inboundReads;
+    }
+
+    public Optional<SharedReceiveQueue> sharedReceiveQueue() {
+        return Optional.ofNullable(sharedReceiveQueue);
+    }
+
+    void checkAgainst(ProtectionDomain domain) {
+        DeviceInfo info = domain.device().info();
+        Checks.between("sendDepth", sendDepth, 1, info.limit(Limit.QUEUE_DEPTH));
+        Checks.between("receiveDepth", receiveDepth, 0, info.limit(Limit.QUEUE_DEPTH));
+        Checks.between("gatherEntries", gatherEntries, 1, info.limit(Limit.LIST_ENTRIES));
+        Checks.between("scatterEntries", scatterEntries, 1, info.limit(Limit.LIST_ENTRIES));
+        Checks.between("inlineBytes", inlineBytes, 0, info.limit(Limit.INLINE_BYTES));
+        Checks.between("outboundReads", outboundReads, 0, info.limit(Limit.READ_DEPTH));
+        Checks.between("inboundReads", inboundReads, 0, info.limit(Limit.READ_DEPTH));
+        if (sharedReceiveQueue != null && !sharedReceiveQueue.domain().equals(domain)) {
+            throw new IllegalArgumentException("sharedReceiveQueue belongs to another protection domain");
+        }
+    }
+
+    private QueuePairOptions with(Consumer<QueuePairOptions> change) {
+        QueuePairOptions copy = new QueuePairOptions();
+        copy.sendDepth = sendDepth;
+        copy.receiveDepth = receiveDepth;
+        copy.gatherEntries = gatherEntries;
+        copy.scatterEntries = scatterEntries;
+        copy.inlineBytes = inlineBytes;
+        copy.outboundReads = outboundReads;
+        copy.inboundReads = inboundReads;
+        copy.sharedReceiveQueue = sharedReceiveQueue;
+        change.accept(copy);
+        return copy;
+    }
+}

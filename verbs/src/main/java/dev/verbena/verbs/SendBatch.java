@@ -1,0 +1,267 @@
+package dev.verbena.verbs;
+
+import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+
+/**
+ * Requests for a send queue that share one doorbell. C name: {@code ibv_wr_post(3)}.
+ *
+ * {@snippet :
+ * batch.write(1, remote.address(), remote.key()).from(data, 0, 4096).unsignalled();
+ * batch.send(2).from(header, 0, 16).from(body, 0, 100);
+ * boolean posted = batch.post();
+ * }
+ *
+ * <p>A batch is reusable, allocates nothing, and is for one thread at a time; a queue pair can have many. A call that
+ * is misused throws, and drops the request under way but not the earlier ones.
+ *
+ * <p>Requests run and complete in the order in which they were posted. From posting until its completion, or that of
+ * a later request, a request's buffers belong to the device. A request that fails on the way completes with an error,
+ * and its queue pair flushes all later ones.
+ */
+public final class SendBatch {
+    private final QueuePair queuePair;
+    private final RequestBuilder builder;
+    private final long maxReadEntries;
+    private final boolean canInvalidate;
+
+    SendBatch(QueuePair queuePair, int capacity) {
+        this.queuePair = queuePair;
+        QueuePairOptions options = queuePair.options();
+        DeviceInfo info = queuePair.domain().device().info();
+        builder = new RequestBuilder(queuePair.domain(), capacity, options.gatherEntries(), options.inlineBytes());
+        maxReadEntries = info.limit(Limit.READ_LIST_ENTRIES);
+        canInvalidate = info.has(Capability.REMOTE_INVALIDATION);
+    }
+
+    /**
+     * Begins a Send, which takes one of the peer's receives. On iWARP, it completes when it has left, not when it has
+     * arrived, and it ends the connection if no receive is waiting. C name: {@code ibv_wr_send}.
+     */
+    public SendBatch send(long id) {
+        builder.begin(Opcode.SEND, id);
+        return this;
+    }
+
+    /**
+     * Begins a Send that also revokes the peer's grant with this key. C name: {@code ibv_wr_send_inv}.
+     *
+     * @see Capability#REMOTE_INVALIDATION
+     */
+    public SendBatch sendInvalidating(long id, int remoteKey) {
+        if (!canInvalidate) {
+            queuePair.domain().device().info().require(Capability.REMOTE_INVALIDATION);
+        }
+        WorkRequest request = builder.begin(Opcode.SEND, id);
+        request.invalidates = true;
+        request.remoteKey = remoteKey;
+        return this;
+    }
+
+    /**
+     * Begins a Write to the peer's memory, of which the peer's program is not told. On iWARP, it completes when it has
+     * left; once a later Read completes, it has arrived. C name: {@code ibv_wr_rdma_write}.
+     */
+    public SendBatch write(long id, long remoteAddress, int remoteKey) {
+        return beginRemote(Opcode.WRITE, id, remoteAddress, remoteKey);
+    }
+
+    /**
+     * Begins a Read of the peer's memory. If that is being changed meanwhile, the data may be a mix of old and new.
+     * C name: {@code ibv_wr_rdma_read}.
+     *
+     * @throws IllegalStateException if the connection's outbound read depth is 0
+     */
+    public SendBatch read(long id, long remoteAddress, int remoteKey) {
+        if (queuePair.outboundReads() == 0 && queuePair.state() == QueuePair.State.READY_TO_SEND) {
+            throw new IllegalStateException("The connection allows no Reads: its outbound read depth is 0");
+        }
+        return beginRemote(Opcode.READ, id, remoteAddress, remoteKey);
+    }
+
+    private SendBatch beginRemote(Opcode opcode, long id, long remoteAddress, int remoteKey) {
+        WorkRequest request = builder.begin(opcode, id);
+        request.remoteAddress = remoteAddress;
+        request.remoteKey = remoteKey;
+        return this;
+    }
+
+    /**
+     * Adds a request that opens part of a region to this queue pair's peer, under the key that {@link Grant#key} gives
+     * from now on. The region needs {@link Access#GRANT}, and {@link Access#LOCAL_WRITE} too if the peer is to write.
+     * The request fails with {@code MW_BIND_ERR} if the grant is still open. C name: {@code ibv_wr_bind_mw}.
+     *
+     * @param access {@link Access#REMOTE_READ} or {@link Access#REMOTE_WRITE}
+     * @throws RdmaException if the device must register the memory to grant it, and cannot
+     */
+    public SendBatch grant(long id, Grant grant, MemoryRegion region, long offset, long length, Access access)
+            throws RdmaException {
+        return grant(id, grant, region, offset, length, remoteRight(access));
+    }
+
+    /** As {@link #grant(long, Grant, MemoryRegion, long, long, Access)}, with both rights. */
+    public SendBatch grant(
+            long id, Grant grant, MemoryRegion region, long offset, long length, Access first, Access second)
+            throws RdmaException {
+        return grant(id, grant, region, offset, length, remoteRight(first) | remoteRight(second));
+    }
+
+    SendBatch grant(long id, Grant grant, MemoryRegion region, long offset, long length, int rights)
+            throws RdmaException {
+        Checks.between("length", length, 1, Long.MAX_VALUE);
+        WorkRequest request = beginOn(grant, Opcode.GRANT, id);
+        builder.addEntry(request, region, offset, length, Access.GRANT);
+        if ((rights & Rights.REMOTE_WRITE) != 0 && (region.rights & Rights.LOCAL_WRITE) == 0) {
+            throw builder.refuse(new IllegalArgumentException(
+                    "region needs Access.LOCAL_WRITE to be granted for writing, but has " + region.access()));
+        }
+        try {
+            grant.aim(region, offset, length, rights);
+        } catch (RdmaException e) {
+            throw builder.refuse(e);
+        }
+        request.rights = rights;
+        request.remoteKey = grant.key();
+        return this;
+    }
+
+    static int remoteRight(Access access) {
+        return switch (access) {
+            case REMOTE_READ -> Rights.REMOTE_READ;
+            case REMOTE_WRITE -> Rights.REMOTE_WRITE;
+            default ->
+                throw new IllegalArgumentException(
+                        "access is " + access + ", but a grant gives only REMOTE_READ and REMOTE_WRITE");
+        };
+    }
+
+    /**
+     * Adds a request that shuts a grant. Once it has completed, the peer cannot reach the memory, and the grant can be
+     * opened again. Revoking a grant that is shut does nothing. C name: {@code ibv_wr_local_inv}.
+     */
+    public SendBatch revoke(long id, Grant grant) {
+        beginOn(grant, Opcode.REVOKE, id).remoteKey = grant.key();
+        return this;
+    }
+
+    private WorkRequest beginOn(Grant grant, Opcode opcode, long id) {
+        if (!grant.queuePair.equals(queuePair)) {
+            throw new IllegalArgumentException("grant belongs to another queue pair");
+        }
+        grant.lifetime.checkOpen();
+        WorkRequest request = builder.begin(opcode, id);
+        request.grant = grant.handle;
+        return request;
+    }
+
+    /** Adds a buffer to the gather list of the Send or Write under way. C name: {@code ibv_wr_set_sge_list}. */
+    public SendBatch from(MemoryRegion region, long offset, long length) {
+        WorkRequest request = outgoing("from");
+        if (request.inline) {
+            throw builder.refuse(new IllegalStateException("An inline request cannot also gather from a region"));
+        }
+        builder.addEntry(request, region, offset, length, null);
+        return this;
+    }
+
+    /**
+     * Copies bytes into the Send or Write under way, so that they need no region and can be changed at once. C name:
+     * {@code ibv_wr_set_inline_data}.
+     *
+     * @see QueuePairOptions#withInlineBytes
+     */
+    public SendBatch inline(MemorySegment data, long offset, int length) {
+        WorkRequest request = outgoing("inline");
+        try {
+            if (request.entries > 0) {
+                throw new IllegalStateException("A request that gathers from a region cannot also be inline");
+            }
+            Checks.between("the inline length", request.length + length, 0, request.inlineData.length);
+            Checks.range("data", offset, length, data.byteSize());
+            MemorySegment.copy(data, ValueLayout.JAVA_BYTE, offset, request.inlineData, (int) request.length, length);
+        } catch (RuntimeException e) {
+            throw builder.refuse(e);
+        }
+        request.inline = true;
+        request.length += length;
+        return this;
+    }
+
+    private WorkRequest outgoing(String method) {
+        WorkRequest request = builder.current();
+        if (request.opcode != Opcode.SEND && request.opcode != Opcode.WRITE) {
+            throw misplaced(method, request);
+        }
+        return request;
+    }
+
+    /** Adds a buffer, with {@link Access#READ_SINK}, to the scatter list of the Read under way. */
+    public SendBatch into(MemoryRegion region, long offset, long length) {
+        WorkRequest request = builder.current();
+        if (request.opcode != Opcode.READ) {
+            throw misplaced("into", request);
+        }
+        if (request.entries == maxReadEntries) {
+            throw builder.refuse(new IllegalArgumentException(
+                    "Read " + request.id + " has more entries than the " + maxReadEntries + " that the device allows"));
+        }
+        builder.addEntry(request, region, offset, length, Access.READ_SINK);
+        return this;
+    }
+
+    /**
+     * Lets the request under way succeed without a completion. Its place in the send queue stays taken until the
+     * completion of a later request has been polled, so signal one before the queue is full.
+     */
+    public SendBatch unsignalled() {
+        builder.current().signalled = false;
+        return this;
+    }
+
+    /** Holds the request under way back until all earlier Reads have completed. C name: {@code IBV_SEND_FENCE}. */
+    public SendBatch fenced() {
+        builder.current().fenced = true;
+        return this;
+    }
+
+    /** Makes the Send under way wake a peer that is in {@link CompletionQueue#awaitSolicited}. */
+    public SendBatch solicited() {
+        WorkRequest request = builder.current();
+        if (request.opcode != Opcode.SEND) {
+            throw misplaced("solicited", request);
+        }
+        request.solicited = true;
+        return this;
+    }
+
+    private IllegalStateException misplaced(String method, WorkRequest request) {
+        return builder.refuse(new IllegalStateException(method + "() does not apply to a " + request.opcode));
+    }
+
+    /** The number of requests in the batch. */
+    public int size() {
+        return builder.list.size();
+    }
+
+    /**
+     * Posts all the requests and empties the batch; or, if the send queue lacks room for them all, posts none, keeps
+     * them and returns false. Polling a completion makes room. A queue pair that has failed takes requests and flushes
+     * them. C name: {@code ibv_wr_complete}.
+     *
+     * @throws IllegalStateException if the queue pair is not connected yet, or is closed
+     */
+    public boolean post() {
+        boolean posted = queuePair.handle.postSends(builder.list);
+        if (posted) {
+            clear();
+        }
+        return posted;
+    }
+
+    /** Drops the requests. C name: {@code ibv_wr_abort}. */
+    public void clear() {
+        builder.clear();
+    }
+}

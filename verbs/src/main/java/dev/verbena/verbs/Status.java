@@ -1,0 +1,52 @@
+package dev.verbena.verbs;
+
+/** How a request ended. C name: {@code ibv_wc_status}, whose names and numbers these are. */
+public enum Status {
+    SUCCESS(0),
+    /** The message was longer than the receive, or than the port allows. */
+    LOC_LEN_ERR(1),
+    /** The device could not make sense of the request. */
+    LOC_QP_OP_ERR(2),
+    LOC_EEC_OP_ERR(3),
+    /** Local memory was out of the device's reach. */
+    LOC_PROT_ERR(4),
+    /** The queue pair had failed or disconnected, so the request was abandoned. It may have had some effect. */
+    WR_FLUSH_ERR(5),
+    /** A grant could not be opened or revoked. */
+    MW_BIND_ERR(6),
+    /** The peer's response made no sense. */
+    BAD_RESP_ERR(7),
+    /** An incoming request named memory that it may not touch. */
+    LOC_ACCESS_ERR(8),
+    /** The peer called the request invalid. */
+    REM_INV_REQ_ERR(9),
+    /** The peer refused the key, the range or the right. */
+    REM_ACCESS_ERR(10),
+    /** The peer failed on its own side. */
+    REM_OP_ERR(11),
+    /** The peer did not answer. */
+    RETRY_EXC_ERR(12),
+    /** The peer had no receive posted. */
+    RNR_RETRY_EXC_ERR(13),
+    LOC_RDD_VIOL_ERR(14),
+    REM_INV_RD_REQ_ERR(15),
+    REM_ABORT_ERR(16),
+    INV_EECN_ERR(17),
+    INV_EEC_STATE_ERR(18),
+    FATAL_ERR(19),
+    RESP_TIMEOUT_ERR(20),
+    GENERAL_ERR(21),
+    TM_ERR(22),
+    TM_RNDV_INCOMPLETE(23);
+
+    private final int code;
+
+    Status(int code) {
+        this.code = code;
+    }
+
+    /** The number that C programs print. */
+    public int code() {
+        return code;
+    }
+}

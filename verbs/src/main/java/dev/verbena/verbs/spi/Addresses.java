@@ -1,0 +1,50 @@
+package dev.verbena.verbs.spi;
+
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.nio.channels.DatagramChannel;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and prints network addresses. */
+public final class Addresses {
+    private Addresses() {}
+
+    /** The local address that the host's routes choose toward a peer. Sends nothing. */
+    public static InetAddress sourceToward(InetSocketAddress peer) throws IOException {
+        try (DatagramChannel probe = DatagramChannel.open()) {
+            probe.configureBlocking(false);
+            probe.connect(new InetSocketAddress(peer.getAddress(), Math.max(1, peer.getPort())));
+            return ((InetSocketAddress) probe.getLocalAddress()).getAddress();
+        } catch (java.nio.channels.UnsupportedAddressTypeException e) {
+            throw new SocketException("this host has no IPv6");
+        }
+    }
+
+    /** {@code 192.0.2.7:7471} or {@code [2001:db8::7]:7471}. */
+    public static String format(@Nullable InetSocketAddress address) {
+        if (address == null) {
+            return "no peer";
+        }
+        InetAddress host = address.getAddress();
+        return (host instanceof Inet6Address ? "[" + format(host) + "]" : format(host)) + ":" + address.getPort();
+    }
+
+    /** An IPv6 address has its longest run of zeros shortened (RFC 5952 §4.2). */
+    public static String format(InetAddress address) {
+        String text = address.getHostAddress();
+        if (!(address instanceof Inet6Address)) {
+            return text;
+        }
+        int scope = text.indexOf('%');
+        String groups = ":" + (scope < 0 ? text : text.substring(0, scope)) + ":";
+        for (int zeros = 8; zeros >= 2 && !groups.contains("::"); zeros--) {
+            groups = groups.replaceFirst("(:0){" + zeros + "}:", "::");
+        }
+        String trimmed =
+                groups.substring(groups.startsWith("::") ? 0 : 1, groups.length() - (groups.endsWith("::") ? 0 : 1));
+        return scope < 0 ? trimmed : trimmed + text.substring(scope);
+    }
+}

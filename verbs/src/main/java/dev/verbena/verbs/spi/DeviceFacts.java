@@ -1,0 +1,12 @@
+package dev.verbena.verbs.spi;
+
+import dev.verbena.verbs.Capability;
+import dev.verbena.verbs.DeviceInfo;
+import dev.verbena.verbs.Limit;
+import dev.verbena.verbs.Transport;
+import java.util.Map;
+import java.util.Set;
+
+/** What {@link DeviceInfo} shows. */
+public record DeviceFacts(
+        String provider, String name, Transport transport, Set<Capability> capabilities, Map<Limit, Long> limits) {}

@@ -1,0 +1,27 @@
+package dev.verbena.verbs.spi;
+
+import dev.verbena.verbs.CompletionQueue;
+import dev.verbena.verbs.Listener;
+import dev.verbena.verbs.RdmaException;
+import java.util.Map;
+
+/**
+ * An open device.
+ *
+ * <p>For all handles: the API creates and closes them one at a time, closes each once, and closes children first.
+ * Any other method may race with {@code close}, and must survive that. Timeouts are in nanoseconds, at most
+ * {@link Timeouts#FOREVER}.
+ */
+public interface DeviceHandle {
+    DeviceFacts facts();
+
+    DomainHandle createDomain() throws RdmaException;
+
+    CompletionQueueHandle createCompletionQueue(CompletionQueue owner, int capacity, int group) throws RdmaException;
+
+    ListenerHandle listen(Listener owner, int port, int backlog) throws RdmaException;
+
+    Map<String, Long> counters();
+
+    void close();
+}

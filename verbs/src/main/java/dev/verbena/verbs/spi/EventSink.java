@@ -1,0 +1,12 @@
+package dev.verbena.verbs.spi;
+
+import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.verbs.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a device's asynchronous events. It never blocks and runs no user code, so it may be called under a lock. */
+@FunctionalInterface
+public interface EventSink {
+    /** Queues an event about {@code subject}, the API object that was given as a handle's owner. */
+    void raise(AsyncEvent.Type type, @Nullable Object subject, @Nullable Failure failure);
+}

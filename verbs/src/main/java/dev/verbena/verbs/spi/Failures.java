@@ -1,0 +1,45 @@
+package dev.verbena.verbs.spi;
+
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.RdmaException;
+import java.net.InetSocketAddress;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The failures and phrases that the API and every provider word alike. */
+public final class Failures {
+    private Failures() {}
+
+    /** A wait or a poll met something that this side had closed. */
+    public static RdmaException closed(String what) {
+        return Failure.of(Cause.CLOSED, "The " + what + " is closed").toException();
+    }
+
+    /** {@code RDMA write 17 to 192.0.2.7:7471 failed}. */
+    public static String requestFailed(Opcode opcode, long id, @Nullable InetSocketAddress peer) {
+        String request = switch (opcode) {
+            case SEND -> "Send %d to %s";
+            case WRITE -> "RDMA write %d to %s";
+            case READ -> "RDMA read %d from %s";
+            case RECEIVE -> "Receive %d from %s";
+            case GRANT -> "Grant %d to %s";
+            case REVOKE -> "Revocation %d for %s";
+        };
+        return String.format(Locale.ROOT, request, id, Addresses.format(peer)) + " failed";
+    }
+
+    /** {@code 64 bytes at 0x7f3a10000ff0 under key 0x5a01c3}. */
+    public static String range(long length, long address, int key) {
+        return bytes(length) + " at 0x" + Long.toHexString(address) + " under key " + key(key);
+    }
+
+    public static String key(int key) {
+        return "0x" + Integer.toHexString(key);
+    }
+
+    public static String bytes(long count) {
+        return count == 1 ? "1 byte" : count + " bytes";
+    }
+}

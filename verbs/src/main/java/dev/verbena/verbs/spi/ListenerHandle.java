@@ -1,0 +1,16 @@
+package dev.verbena.verbs.spi;
+
+import dev.verbena.verbs.RdmaException;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** A listening port. */
+public interface ListenerHandle {
+    InetSocketAddress address();
+
+    /** The next request, or null if none came in time. */
+    @Nullable
+    RequestHandle take(long timeout) throws RdmaException, InterruptedException;
+
+    void close();
+}

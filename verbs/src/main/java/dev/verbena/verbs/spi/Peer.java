@@ -1,0 +1,15 @@
+package dev.verbena.verbs.spi;
+
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of the other end of a connection, and what was agreed with it. */
+@SuppressWarnings("ArrayRecordComponent") // Copied on its way out of the API.
+public record Peer(
+        @Nullable InetSocketAddress localAddress,
+        @Nullable InetSocketAddress address,
+        byte[] privateData,
+        int outboundReads,
+        int inboundReads) {
+    public static final Peer NONE = new Peer(null, null, new byte[0], 0, 0);
+}

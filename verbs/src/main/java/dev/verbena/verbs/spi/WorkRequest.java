@@ -1,0 +1,112 @@
+package dev.verbena.verbs.spi;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.verbs.Opcode;
+import org.jspecify.annotations.Nullable;
+
+/** One reusable slot for a work request, in a batch or in a queue. */
+public final class WorkRequest {
+    public Opcode opcode = Opcode.SEND;
+    public long id;
+    public boolean signalled;
+    public boolean fenced;
+    public boolean solicited;
+
+    /** A Send that also invalidates {@link #remoteKey}. */
+    public boolean invalidates;
+
+    public long remoteAddress;
+
+    /** The peer's key, or the key that a grant takes on. */
+    public int remoteKey;
+
+    /** The bytes in all entries, or in {@link #inlineData}. */
+    public long length;
+
+    public int entries;
+    public boolean inline;
+    public final byte[] inlineData;
+
+    /** The window to open onto entry 0 with {@link #rights}, or to revoke. */
+    public @Nullable GrantHandle grant;
+
+    public int rights;
+
+    private final @Nullable RegionHandle[] regions;
+    private final long[] ranges;
+
+    private static final byte[] NO_BYTES = {};
+
+    public WorkRequest(int maxEntries, int maxInline) {
+        regions = new RegionHandle[maxEntries];
+        ranges = new long[2 * maxEntries];
+        inlineData = maxInline == 0 ? NO_BYTES : new byte[maxInline];
+    }
+
+    public int maxEntries() {
+        return regions.length;
+    }
+
+    public void reset(Opcode opcode, long id) {
+        this.opcode = opcode;
+        this.id = id;
+        signalled = true;
+        fenced = false;
+        solicited = false;
+        invalidates = false;
+        inline = false;
+        length = 0;
+        entries = 0;
+    }
+
+    public void addEntry(RegionHandle region, long offset, long bytes) {
+        setRegion(entries, region);
+        ranges[2 * entries] = offset;
+        ranges[2 * entries + 1] = bytes;
+        entries++;
+        length += bytes;
+    }
+
+    public RegionHandle region(int entry) {
+        return requireNonNull(regions[entry]);
+    }
+
+    public long offset(int entry) {
+        return ranges[2 * entry];
+    }
+
+    public long length(int entry) {
+        return ranges[2 * entry + 1];
+    }
+
+    public void copyFrom(WorkRequest other) {
+        reset(other.opcode, other.id);
+        signalled = other.signalled;
+        fenced = other.fenced;
+        solicited = other.solicited;
+        invalidates = other.invalidates;
+        remoteAddress = other.remoteAddress;
+        remoteKey = other.remoteKey;
+        if (opcode == Opcode.GRANT || opcode == Opcode.REVOKE) {
+            grant = other.grant;
+            rights = other.rights;
+        }
+        for (int entry = 0; entry < other.entries; entry++) {
+            addEntry(other.region(entry), other.offset(entry), other.length(entry));
+        }
+        if (other.inline) {
+            inline = true;
+            length = other.length;
+            System.arraycopy(other.inlineData, 0, inlineData, 0, (int) length);
+        }
+    }
+
+    // A slot mostly sees the same region again, and storing a reference costs a collector's barrier.
+    @SuppressWarnings("ReferenceEquality")
+    private void setRegion(int entry, RegionHandle region) {
+        if (regions[entry] != region) {
+            regions[entry] = region;
+        }
+    }
+}

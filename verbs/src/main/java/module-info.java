@@ -1,0 +1,13 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The RDMA API. Add a provider, such as {@code dev.verbena.soft}, and start at {@link dev.verbena.verbs.Device}. */
+@NullMarked
+module dev.verbena.verbs {
+    requires static org.jspecify;
+
+    exports dev.verbena.verbs;
+    exports dev.verbena.verbs.spi to
+            dev.verbena.soft;
+
+    uses dev.verbena.verbs.spi.Provider;
+}
