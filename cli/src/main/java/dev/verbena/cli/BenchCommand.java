@@ -1,0 +1,195 @@
+package dev.verbena.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.verbena.cli.args.Address;
+import dev.verbena.cli.args.Seconds;
+import dev.verbena.cli.args.Sizes;
+import dev.verbena.cli.bench.BenchClient;
+import dev.verbena.cli.bench.BenchServer;
+import dev.verbena.cli.bench.Conditions;
+import dev.verbena.cli.bench.IdleConnections;
+import dev.verbena.cli.bench.LocalPeer;
+import dev.verbena.cli.bench.Mode;
+import dev.verbena.cli.bench.Operation;
+import dev.verbena.cli.bench.Result;
+import dev.verbena.cli.bench.ResultJson;
+import dev.verbena.cli.bench.ResultTable;
+import dev.verbena.cli.bench.Timing;
+import dev.verbena.cli.bench.Workload;
+import dev.verbena.cli.output.Json;
+import dev.verbena.cli.output.Text;
+import dev.verbena.verbs.Device;
+import dev.verbena.verbs.RdmaException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "bench",
+        description = {
+            "Measures latency and bandwidth, and checks the data.",
+            "With no ADDR it starts its own peer on loopback. With none of --op, --mode, --size, --depth and --batch"
+                    + " it runs a standard set."
+        },
+        customSynopsis = {"verbena bench [ADDR] [OPTIONS]", "       verbena bench --listen ADDR [OPTIONS]"})
+final class BenchCommand extends Subcommand {
+    private static final int DEFAULT_PORT = 18516;
+    private static final Duration LONGEST_DEFAULT_WARM_UP = Duration.ofSeconds(2);
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "ADDR",
+            converter = Address.Converter.class,
+            description = "The server: HOST, HOST:PORT or [IPV6]:PORT. The default port is " + DEFAULT_PORT + ".")
+    private @Nullable Address peer;
+
+    @Option(
+            names = "--listen",
+            paramLabel = "ADDR",
+            converter = Address.Converter.class,
+            description = "Serves callers until stopped. :PORT means loopback.")
+    private @Nullable Address listen;
+
+    @Option(names = "--op", paramLabel = "send|write|read", description = "Default: write.")
+    private @Nullable Operation operation;
+
+    @Option(names = "--mode", paramLabel = "latency|bandwidth", description = "Default: bandwidth.")
+    private @Nullable Mode mode;
+
+    @Option(
+            names = "--size",
+            paramLabel = "N|all",
+            description = "Bytes in a message; all sweeps from 1 to 8m. Default: 64 for latency, 1m for bandwidth.")
+    private @Nullable String size;
+
+    @Option(
+            names = "--depth",
+            paramLabel = "N",
+            description = "Requests in flight, for bandwidth. Default: 128, and fewer above 128k.")
+    private @Nullable Integer depth;
+
+    @Option(
+            names = "--batch",
+            paramLabel = "N",
+            description = "Requests a doorbell, for bandwidth. Default: half the depth, but no more than make 64k.")
+    private @Nullable Integer batch;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            converter = Seconds.class,
+            description = "The measured time of each row. Default: 1.")
+    private Duration measured = Duration.ofSeconds(1);
+
+    @Option(
+            names = "--warmup",
+            paramLabel = "SECONDS",
+            converter = Seconds.class,
+            description = "The time before each measurement. Default: as --seconds, but at most 2.")
+    private @Nullable Duration warmUp;
+
+    @Option(names = "--idle", paramLabel = "N", description = "Keeps N idle connections open between the two devices.")
+    private int idle;
+
+    @Option(names = LocalPeer.LIFELINE_OPTION, hidden = true)
+    private boolean stopAtEndOfInput;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (listen != null) {
+            serve(listen);
+            return ExitCode.OK;
+        }
+        checkRange("--idle", idle, 0, IdleConnections.MAX);
+        Timing timing = timing();
+        List<Workload> workloads = workloads();
+        if (peer != null) {
+            measure(resolvePeer(peer, DEFAULT_PORT), workloads, timing);
+        } else {
+            try (LocalPeer local = LocalPeer.start(Verbena.class, options().provider(), err())) {
+                measure(local.address(), workloads, timing);
+            }
+        }
+        return ExitCode.OK;
+    }
+
+    private void serve(Address address) throws RdmaException {
+        checkServer(peer, "--op", "--mode", "--size", "--depth", "--batch", "--seconds", "--warmup", "--idle");
+        if (stopAtEndOfInput) {
+            LocalPeer.interruptAtEndOfInput(Thread.currentThread());
+        }
+        InetSocketAddress local = address.resolve(DEFAULT_PORT);
+        // CRC is used if either end asks for it, so the server leaves the choice to each caller.
+        try (Device device =
+                Device.at(local.getAddress(), options().deviceOptions().withCrc(false))) {
+            new BenchServer(device, err()).serve(local.getPort());
+        }
+    }
+
+    private Timing timing() {
+        try {
+            Duration usual = Collections.min(List.of(measured, LONGEST_DEFAULT_WARM_UP));
+            return new Timing(requireNonNullElse(warmUp, usual), measured);
+        } catch (IllegalArgumentException e) {
+            throw misuse(Text.describe(e));
+        }
+    }
+
+    private List<Workload> workloads() {
+        if (operation == null && mode == null && size == null && depth == null && batch == null) {
+            return Workload.STANDARD_SET;
+        }
+        Operation chosen = requireNonNullElse(operation, Operation.WRITE);
+        try {
+            if (mode != Mode.LATENCY) {
+                return sizesOr("1m")
+                        .mapToObj(bytes -> Workload.bandwidth(chosen, bytes, depth, batch))
+                        .toList();
+            }
+            if (requireNonNullElse(depth, 1) != 1 || requireNonNullElse(batch, 1) != 1) {
+                err().println("Latency is measured one request at a time, whatever --depth and --batch say.");
+            }
+            return sizesOr("64")
+                    .mapToObj(bytes -> Workload.latency(chosen, bytes))
+                    .toList();
+        } catch (IllegalArgumentException e) {
+            throw misuse(Text.describe(e));
+        }
+    }
+
+    private LongStream sizesOr(String fallback) {
+        return "all".equals(size) ? Workload.sweep() : LongStream.of(Sizes.parse(requireNonNullElse(size, fallback)));
+    }
+
+    private void measure(InetSocketAddress server, List<Workload> workloads, Timing timing)
+            throws IOException, InterruptedException {
+        try (Device device = options().openToward(server)) {
+            BenchClient client = new BenchClient(device, server);
+            client.openIdle(idle);
+            Conditions conditions =
+                    new Conditions(device.info(), server, options().crc(), idle);
+            if (options().json()) {
+                List<Result> results = new ArrayList<>();
+                for (Workload workload : workloads) {
+                    results.add(client.measureWithLatency(workload, timing));
+                }
+                Json.print(out(), ResultJson.of(conditions, results));
+            } else {
+                ResultTable table = new ResultTable(out(), conditions);
+                for (Workload workload : workloads) {
+                    table.print(client.measure(workload, timing));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.verbena.cli;
+
+import dev.verbena.cli.args.Address;
+import dev.verbena.cli.args.CommonOptions;
+import dev.verbena.verbs.RdmaException;
+import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** What every command is given: the common options and its two streams. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+abstract class Subcommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    final CommonOptions options() {
+        return ((Verbena) spec.root().userObject()).options;
+    }
+
+    /** For results. */
+    final PrintWriter out() {
+        return spec.commandLine().getOut();
+    }
+
+    /** For progress and errors. */
+    final PrintWriter err() {
+        return spec.commandLine().getErr();
+    }
+
+    final ParameterException misuse(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+
+    final void checkRange(String option, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw misuse(option + " is " + value + ", but must be from " + least + " to " + most);
+        }
+    }
+
+    /** Refuses what only a client can use, since ignoring it would mislead. */
+    final void checkServer(@Nullable Address peer, String... clientOptions) {
+        if (peer != null) {
+            throw misuse("Give an address to call or --listen, but not both");
+        }
+        if (options().binds()) {
+            throw misuse("--bind is for a client: a server's address goes after --listen");
+        }
+        for (String option : clientOptions) {
+            if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+                throw misuse(option + " is for a client, and cannot go with --listen");
+            }
+        }
+    }
+
+    final InetSocketAddress resolvePeer(Address peer, int defaultPort) throws RdmaException {
+        checkRange("The port to call", peer.portOr(defaultPort), 1, Address.MAX_PORT);
+        return peer.resolve(defaultPort);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.verbena.cli.args;
+
+import dev.verbena.verbs.Device;
+import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.RdmaException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+
+/** The options that every command takes, before or after its name. */
+public final class CommonOptions {
+    private static final String DEFAULT_PROVIDER = "iwarp";
+    private static final List<String> PROVIDERS = List.of(DEFAULT_PROVIDER, "roce", "ibverbs");
+
+    @Option(
+            names = "--provider",
+            paramLabel = "NAME",
+            converter = ProviderName.class,
+            scope = ScopeType.INHERIT,
+            description = "iwarp, roce or ibverbs. Default: iwarp.")
+    private @Nullable String provider;
+
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            converter = Address.HostConverter.class,
+            scope = ScopeType.INHERIT,
+            description = "A client's local address.")
+    private @Nullable Address bind;
+
+    @Option(
+            names = "--no-crc",
+            scope = ScopeType.INHERIT,
+            description = "Asks for no iWARP CRCs. They are still used if the other end asks.")
+    private boolean noCrc;
+
+    @Option(names = "--json", scope = ScopeType.INHERIT, description = "Prints results as JSON.")
+    private boolean json;
+
+    @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Prints the stack trace of a failure.")
+    private boolean verbose;
+
+    public Optional<String> namedProvider() {
+        return Optional.ofNullable(provider);
+    }
+
+    public String provider() {
+        return namedProvider().orElse(DEFAULT_PROVIDER);
+    }
+
+    public boolean binds() {
+        return bind != null;
+    }
+
+    public boolean crc() {
+        return !noCrc;
+    }
+
+    public boolean json() {
+        return json;
+    }
+
+    public boolean verbose() {
+        return verbose;
+    }
+
+    public DeviceOptions deviceOptions() {
+        return DeviceOptions.defaults().withProvider(provider()).withCrc(crc());
+    }
+
+    /** Opens a client's device. */
+    public Device openToward(InetSocketAddress peer) throws RdmaException {
+        return bind == null
+                ? Device.toward(peer, deviceOptions())
+                : Device.at(bind.resolve(0).getAddress(), deviceOptions());
+    }
+
+    static final class ProviderName implements ITypeConverter<String> {
+        @Override
+        public String convert(String name) {
+            if (!PROVIDERS.contains(name)) {
+                throw new TypeConversionException("'" + name + "' is none of " + String.join(", ", PROVIDERS));
+            }
+            return name;
+        }
+    }
+}

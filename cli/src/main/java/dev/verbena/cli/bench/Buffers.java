@@ -1,0 +1,69 @@
+package dev.verbena.cli.bench;
+
+import dev.verbena.verbs.Access;
+import dev.verbena.verbs.MemoryRegion;
+import dev.verbena.verbs.ProtectionDomain;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.RemoteRegion;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+
+/** The memory of one end. As in perftest, every message leaves from one buffer and lands in one buffer. */
+final class Buffers {
+    static final int FLAG_VALUES = 256;
+
+    private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
+
+    final MemoryRegion source;
+
+    /** Room for a message or a receipt, and then the flag that tells of a Write. */
+    final MemoryRegion sink;
+
+    /** Every value of a flag, so that none changes while it is being written, and then a receipt. */
+    final MemoryRegion control;
+
+    private final long outgoingBytes;
+    private final long incomingBytes;
+    private final long flagOffset;
+    private final MemoryRegion offered;
+
+    Buffers(ProtectionDomain domain, Workload workload, boolean server) throws RdmaException {
+        long toServer = workload.movesDataToServer() ? workload.size() : 0;
+        long toClient = workload.movesDataToClient() ? workload.size() : 0;
+        outgoingBytes = server ? toClient : toServer;
+        incomingBytes = server ? toServer : toClient;
+        flagOffset = Math.max(incomingBytes, Receipt.BYTES);
+
+        Operation operation = workload.operation();
+        source = domain.allocate(Math.max(1, outgoingBytes), Access.REMOTE_READ);
+        sink = domain.allocate(flagOffset + 1, operation == Operation.WRITE ? Access.REMOTE_WRITE : Access.READ_SINK);
+        offered = operation == Operation.WRITE ? sink : source;
+        control = domain.allocate(FLAG_VALUES + Receipt.BYTES);
+        for (int value = 0; value < FLAG_VALUES; value++) {
+            control.memory().set(ValueLayout.JAVA_BYTE, value, (byte) value);
+        }
+        DataPattern.fill(sink.memory().asSlice(0, incomingBytes), -1);
+    }
+
+    /** What the peer writes to or reads from. */
+    RemoteRegion offer() {
+        return offered.remote();
+    }
+
+    long receiveBytes() {
+        return flagOffset;
+    }
+
+    byte flag() {
+        return (byte) BYTE.getAcquire(sink.memory(), flagOffset);
+    }
+
+    void fillSource(int round) {
+        DataPattern.fill(source.memory().asSlice(0, outgoingBytes), round);
+    }
+
+    /** Where the data that came differs from the round's, or -1. */
+    long firstWrongByte(int round) {
+        return DataPattern.firstWrongByte(sink.memory().asSlice(0, incomingBytes), round);
+    }
+}

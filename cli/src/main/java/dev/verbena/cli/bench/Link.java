@@ -1,0 +1,236 @@
+package dev.verbena.cli.bench;
+
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.CompletionQueue;
+import dev.verbena.verbs.Completions;
+import dev.verbena.verbs.Device;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Limit;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.ProtectionDomain;
+import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.ReceiveBatch;
+import dev.verbena.verbs.RemoteRegion;
+import dev.verbena.verbs.SendBatch;
+import java.time.Duration;
+
+/**
+ * One end of a measured connection, in a protection domain of its own, for one thread. Posting and polling allocate
+ * nothing. A Send of no bytes is a signal: from the client it ends a round, and from the server it gives credits.
+ */
+final class Link implements AutoCloseable {
+    /** The depth of a queue that is never meant to fill. */
+    static final int FEW_REQUESTS = 16;
+
+    private static final int POLLS_BETWEEN_CHECKS = 1024;
+    private static final int MAX_COMPLETIONS_A_POLL = 256;
+
+    private final Operation operation;
+    private final long size;
+    private final long patience;
+    private final ProtectionDomain domain;
+    private final Buffers buffers;
+    private final CompletionQueue queue;
+    private final QueuePair queuePair;
+    private final SendBatch requests;
+    private final ReceiveBatch receives;
+    private final Completions completions = new Completions(MAX_COMPLETIONS_A_POLL);
+    private RemoteRegion peer = new RemoteRegion(0, 0, 0);
+
+    // A request's id is its number, so the id of a completion says how many requests are done.
+    private long posted;
+    private long completed;
+    private long signals;
+    private long messages;
+    private long messageBytes;
+    private int receivesToPost;
+
+    private int polls;
+    private long lastProgress = -1;
+    private long lastProgressAt;
+
+    /** A poll throws once nothing has completed for as long as {@code patience}. */
+    Link(Device device, Workload workload, boolean server, Duration patience) throws RdmaException {
+        operation = workload.operation();
+        size = workload.size();
+        this.patience = patience.toNanos();
+        int sendDepth = server ? FEW_REQUESTS : Math.max(workload.depth(), FEW_REQUESTS);
+        receivesToPost = server ? workload.serverReceives() : FEW_REQUESTS;
+        int reads = (int) Math.min(workload.depth(), device.info().limit(Limit.READ_DEPTH));
+        domain = device.createDomain();
+        CompletionQueue made = null;
+        try {
+            buffers = new Buffers(domain, workload, server);
+            made = device.createCompletionQueue(sendDepth + receivesToPost);
+            queue = made;
+            queuePair = domain.createQueuePair(
+                    queue,
+                    QueuePairOptions.defaults()
+                            .withSendDepth(sendDepth)
+                            .withReceiveDepth(receivesToPost)
+                            .withReadDepths(reads, reads));
+            requests = queuePair.sendBatch(sendDepth);
+            receives = queuePair.receiveBatch(receivesToPost);
+            replenish();
+        } catch (RdmaException | RuntimeException e) {
+            domain.close();
+            if (made != null) {
+                made.close();
+            }
+            throw e;
+        }
+    }
+
+    QueuePair queuePair() {
+        return queuePair;
+    }
+
+    Buffers buffers() {
+        return buffers;
+    }
+
+    void aimAt(RemoteRegion peerMemory) {
+        peer = peerMemory;
+    }
+
+    long inFlight() {
+        return posted - completed;
+    }
+
+    long signals() {
+        return signals;
+    }
+
+    /** How many Sends have come, other than signals. */
+    long messages() {
+        return messages;
+    }
+
+    long messageBytes() {
+        return messageBytes;
+    }
+
+    /** Posts the workload's request so many times behind one doorbell. Only the last has a completion. */
+    void postData(int count) throws RdmaException, InterruptedException {
+        for (int i = 1; i < count; i++) {
+            addData().unsignalled();
+        }
+        addData();
+        ring();
+    }
+
+    /** The bytes of a Write land in no set order, so a second Write tells the peer that they are all there. */
+    void postDataAndFlag(byte flag) throws RdmaException, InterruptedException {
+        addData().unsignalled();
+        requests.write(++posted, peer.address() + peer.length() - 1, peer.key())
+                .from(buffers.control, Byte.toUnsignedInt(flag), 1);
+        ring();
+    }
+
+    private SendBatch addData() {
+        return switch (operation) {
+            case SEND -> requests.send(++posted).from(buffers.source, 0, size);
+            case WRITE -> requests.write(++posted, peer.address(), peer.key()).from(buffers.source, 0, size);
+            case READ -> requests.read(++posted, peer.address(), peer.key()).into(buffers.sink, 0, size);
+        };
+    }
+
+    void postSignal() throws RdmaException, InterruptedException {
+        requests.send(++posted);
+        ring();
+    }
+
+    void postReceipt(Receipt receipt) throws RdmaException, InterruptedException {
+        receipt.writeTo(buffers.control.memory().asSlice(Buffers.FLAG_VALUES));
+        requests.send(++posted).from(buffers.control, Buffers.FLAG_VALUES, Receipt.BYTES);
+        ring();
+    }
+
+    /** On iWARP a Send or Write completes when it has left. A Read of no bytes comes back once they have arrived. */
+    void awaitDelivery() throws RdmaException, InterruptedException {
+        requests.read(++posted, peer.address(), peer.key());
+        ring();
+        awaitCompletions();
+    }
+
+    void awaitCompletions() throws RdmaException, InterruptedException {
+        while (completed < posted) {
+            poll();
+        }
+    }
+
+    private void ring() throws RdmaException, InterruptedException {
+        while (!requests.post()) {
+            poll();
+        }
+    }
+
+    /** Posts again the receives that have been used, and returns their number. */
+    int replenish() {
+        int count = receivesToPost;
+        if (count == 0) {
+            return 0;
+        }
+        for (int i = 0; i < count; i++) {
+            receives.receive(0).into(buffers.sink, 0, buffers.receiveBytes());
+        }
+        if (!receives.post()) {
+            throw new IllegalStateException("The receive queue is full, though " + count + " receives have completed");
+        }
+        receivesToPost = 0;
+        return count;
+    }
+
+    /** Takes what has completed, and never waits. */
+    void poll() throws RdmaException, InterruptedException {
+        queue.poll(completions);
+        while (completions.next()) {
+            completions.throwIfFailed();
+            if (completions.opcode() == Opcode.RECEIVE) {
+                countReceive(completions.length());
+            } else {
+                completed = completions.id();
+            }
+        }
+        if (++polls % POLLS_BETWEEN_CHECKS == 0) {
+            checkProgress();
+        }
+    }
+
+    private void countReceive(long length) {
+        receivesToPost++;
+        if (length == 0) {
+            signals++;
+        } else {
+            messages++;
+            messageBytes += length;
+        }
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
+    private void checkProgress() throws RdmaException, InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        long progress = completed + signals + messages;
+        long now = System.nanoTime();
+        if (progress != lastProgress) {
+            lastProgress = progress;
+            lastProgressAt = now;
+        } else if (now - lastProgressAt > patience) {
+            throw Failure.of(Cause.TIMED_OUT, "The peer did nothing for " + patience / 1_000_000_000 + " s")
+                    .toException();
+        } else {
+            // The peer may be waiting for this very core.
+            Thread.yield();
+        }
+    }
+
+    @Override
+    public void close() {
+        domain.close();
+        queue.close();
+    }
+}

@@ -1,0 +1,114 @@
+package dev.verbena.cli.bench;
+
+import dev.verbena.cli.args.Address;
+import dev.verbena.cli.serve.Server;
+import java.io.BufferedReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * A bench server on loopback, in a second JVM with the flags of this one. It stops when its standard input ends, which
+ * happens however this process dies.
+ */
+public final class LocalPeer implements AutoCloseable {
+    public static final String LIFELINE_OPTION = "--stop-at-end-of-input";
+
+    private static final int START_SECONDS = 60;
+    private static final int STOP_SECONDS = 5;
+
+    private final Process process;
+    private final CompletableFuture<String> listening = new CompletableFuture<>();
+
+    private LocalPeer(Process process) {
+        this.process = process;
+    }
+
+    /** Starts the peer. What it logs goes to {@code log}. */
+    public static LocalPeer start(Class<?> main, String provider, PrintWriter log) throws IOException {
+        // Software RoCE has one port, so each process needs an address of its own.
+        String address = provider.equals("roce") ? "127.0.0.2:0" : "127.0.0.1:0";
+        List<String> command = javaCommand(main);
+        command.addAll(List.of("bench", "--listen", address, "--provider", provider, LIFELINE_OPTION));
+        LocalPeer peer = new LocalPeer(new ProcessBuilder(command)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start());
+        Thread.ofPlatform().name("verbena-peer-log").daemon().start(() -> peer.relayLog(log));
+        return peer;
+    }
+
+    private static List<String> javaCommand(Class<?> main) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                // A debugger's port can be held only once.
+                .filter(flag -> !flag.startsWith("-agentlib:jdwp"))
+                .forEach(command::add);
+        Module module = main.getModule();
+        command.addAll(
+                module.isNamed()
+                        ? List.of("--module", module.getName() + "/" + main.getName())
+                        : List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        return command;
+    }
+
+    private void relayLog(PrintWriter log) {
+        try (BufferedReader lines = process.errorReader()) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                if (line.startsWith(Server.READY)) {
+                    listening.complete(line.substring(Server.READY.length()));
+                } else {
+                    log.println("peer: " + line);
+                }
+            }
+            listening.completeExceptionally(new EOFException());
+        } catch (IOException e) {
+            listening.completeExceptionally(e);
+        }
+    }
+
+    /** Waits until the peer listens. */
+    public InetSocketAddress address() throws IOException, InterruptedException {
+        try {
+            return Address.parse(listening.get(START_SECONDS, TimeUnit.SECONDS)).resolve(0);
+        } catch (ExecutionException e) {
+            throw new IOException("The peer on loopback ended before it was listening", e);
+        } catch (TimeoutException e) {
+            throw new IOException("The peer on loopback was not listening within " + START_SECONDS + " s", e);
+        }
+    }
+
+    /** The peer's end of the lifeline. */
+    public static void interruptAtEndOfInput(Thread server) {
+        Thread.ofPlatform().name("verbena-lifeline").daemon().start(() -> {
+            try {
+                System.in.transferTo(OutputStream.nullOutputStream());
+            } catch (IOException e) {
+                // A broken pipe says the same as its end.
+            }
+            server.interrupt();
+        });
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            process.getOutputStream().close();
+            process.waitFor(STOP_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+}

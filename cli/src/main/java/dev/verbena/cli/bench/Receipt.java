@@ -1,0 +1,24 @@
+package dev.verbena.cli.bench;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
+/**
+ * The server's answer at the end of a round.
+ *
+ * @param sentBytes how many bytes came in Sends
+ * @param firstWrongByte where its buffer differs from the round's pattern, or -1
+ * @param allocatedBytes what its process allocated during the round
+ */
+record Receipt(long sentBytes, long firstWrongByte, long allocatedBytes) {
+    static final int BYTES = 24;
+
+    void writeTo(MemorySegment memory) {
+        memory.asByteBuffer().putLong(sentBytes).putLong(firstWrongByte).putLong(allocatedBytes);
+    }
+
+    static Receipt readFrom(MemorySegment memory) {
+        ByteBuffer bytes = memory.asByteBuffer();
+        return new Receipt(bytes.getLong(), bytes.getLong(), bytes.getLong());
+    }
+}

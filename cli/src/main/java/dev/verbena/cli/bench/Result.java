@@ -1,0 +1,43 @@
+package dev.verbena.cli.bench;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One measured row.
+ *
+ * @param operations the client's requests; a ping-pong counts as one
+ * @param allocatedBytes on all the threads of this process, while the clock ran
+ * @param peerAllocatedBytes the same for the server's process
+ */
+public record Result(
+        Workload workload,
+        long operations,
+        long nanos,
+        @Nullable Latency latency,
+        long allocatedBytes,
+        long peerAllocatedBytes) {
+
+    Result withLatency(@Nullable Latency measured) {
+        return new Result(workload, operations, nanos, measured, allocatedBytes, peerAllocatedBytes);
+    }
+
+    double seconds() {
+        return nanos / 1e9;
+    }
+
+    double operationsPerSecond() {
+        return operations / seconds();
+    }
+
+    double mibPerSecond() {
+        return operationsPerSecond() * workload.size() / (1 << 20);
+    }
+
+    double allocatedPerOperation() {
+        return (double) allocatedBytes / operations;
+    }
+
+    double peerAllocatedPerOperation() {
+        return (double) peerAllocatedBytes / operations;
+    }
+}

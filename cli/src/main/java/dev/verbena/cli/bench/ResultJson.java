@@ -1,0 +1,47 @@
+package dev.verbena.cli.bench;
+
+import dev.verbena.cli.args.Address;
+import dev.verbena.cli.output.Json;
+import dev.verbena.cli.output.Text;
+import java.util.List;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The results as scripts read them. */
+public final class ResultJson {
+    private ResultJson() {}
+
+    public static ObjectNode of(Conditions conditions, List<Result> results) {
+        ObjectNode root = Json.object()
+                .put("provider", conditions.device().provider())
+                .put("peer", Address.format(conditions.server()))
+                .put("idle_connections", conditions.idleConnections());
+        conditions.crc().ifPresent(on -> root.put("crc", on));
+        ArrayNode rows = root.putArray("results");
+        results.forEach(result -> describe(result, rows.addObject()));
+        return root;
+    }
+
+    private static void describe(Result result, ObjectNode row) {
+        Workload workload = result.workload();
+        row.put("op", Text.lowerCase(workload.operation()))
+                .put("mode", Text.lowerCase(workload.mode()))
+                .put("size", workload.size())
+                .put("depth", workload.depth())
+                .put("batch", workload.batch())
+                .put("ops", result.operations())
+                .put("seconds", Json.rounded(result.seconds()))
+                .put("ops_per_s", Json.rounded(result.operationsPerSecond()))
+                .put("mib_per_s", Json.rounded(result.mibPerSecond()));
+        Latency latency = result.latency();
+        if (latency != null) {
+            row.putObject("latency_us")
+                    .put("p50", Json.rounded(latency.p50()))
+                    .put("p99", Json.rounded(latency.p99()))
+                    .put("p999", Json.rounded(latency.p999()))
+                    .put("mean", Json.rounded(latency.mean()));
+        }
+        row.put("allocated_bytes_per_op", Json.rounded(result.allocatedPerOperation()))
+                .put("peer_allocated_bytes_per_op", Json.rounded(result.peerAllocatedPerOperation()));
+    }
+}

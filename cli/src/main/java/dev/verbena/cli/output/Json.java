@@ -1,0 +1,26 @@
+package dev.verbena.cli.output;
+
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Prints results for scripts. */
+public final class Json {
+    private Json() {}
+
+    public static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    /** Six figures: more than any measurement here is good for. */
+    public static double rounded(double value) {
+        return BigDecimal.valueOf(value).round(new MathContext(6)).doubleValue();
+    }
+
+    public static void print(PrintWriter out, JsonNode json) {
+        out.println(json.toPrettyString());
+    }
+}

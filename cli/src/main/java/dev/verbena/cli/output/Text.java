@@ -1,0 +1,45 @@
+package dev.verbena.cli.output;
+
+import dev.verbena.verbs.RejectedException;
+import java.io.IOException;
+import java.util.Locale;
+
+/** Words for people. */
+public final class Text {
+    private Text() {}
+
+    /** A failure as a message, with no stack trace. */
+    public static String describe(Exception failure) {
+        String message = failure.getMessage();
+        return switch (failure) {
+            case InterruptedException _ -> "Stopped before the work was done";
+            case RejectedException rejected -> withReason(rejected);
+            case IOException _, IllegalArgumentException _ when message != null -> message;
+            default -> failure.toString();
+        };
+    }
+
+    private static String withReason(RejectedException rejected) {
+        String reason = printable(rejected.privateData());
+        return rejected.failure() + (reason.isEmpty() ? "" : "\n  The server said: " + reason);
+    }
+
+    /** A peer's text up to its first NUL, with everything that could steer a terminal replaced. */
+    public static String printable(byte[] fromPeer) {
+        StringBuilder text = new StringBuilder();
+        for (int i = 0; i < fromPeer.length && fromPeer[i] != 0; i++) {
+            text.append(fromPeer[i] >= ' ' && fromPeer[i] <= '~' ? (char) fromPeer[i] : '?');
+        }
+        return text.toString();
+    }
+
+    /** {@code 1 round}, {@code 1,000 rounds}. */
+    public static String count(long count, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+    }
+
+    /** A constant as commands and JSON spell it. */
+    public static String lowerCase(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.verbena.cli.ping;
+
+import dev.verbena.cli.output.Text;
+import dev.verbena.verbs.Access;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.CompletionQueue;
+import dev.verbena.verbs.Completions;
+import dev.verbena.verbs.Device;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.MemoryRegion;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.ProtectionDomain;
+import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.RemoteRegion;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+
+/**
+ * One end of an rping connection, in a protection domain of its own. Every message has 16 bytes: an address in 8, a
+ * key in 4 and a length in 4, all big-endian. The ends take turns, so one request and one receive are enough.
+ */
+final class PingLink implements AutoCloseable {
+    private static final int MESSAGE_BYTES = 16;
+    private static final QueuePairOptions OPTIONS =
+            QueuePairOptions.defaults().withSendDepth(1).withReceiveDepth(1).withReadDepths(1, 1);
+
+    private final Duration timeout;
+    private final ProtectionDomain domain;
+    private final CompletionQueue queue;
+    private final QueuePair queuePair;
+    private final MemoryRegion inbox;
+    private final MemoryRegion outbox;
+    private final Completions completion = new Completions(1);
+    private boolean requestPending;
+    private long inboxBytes = -1;
+
+    PingLink(Device device, Duration timeout) throws RdmaException {
+        this.timeout = timeout;
+        domain = device.createDomain();
+        CompletionQueue made = null;
+        try {
+            inbox = domain.allocate(MESSAGE_BYTES, Access.LOCAL_WRITE);
+            outbox = domain.allocate(MESSAGE_BYTES);
+            made = device.createCompletionQueue(2);
+            queue = made;
+            queuePair = domain.createQueuePair(queue, OPTIONS);
+            postReceive();
+        } catch (RdmaException | RuntimeException e) {
+            domain.close();
+            if (made != null) {
+                made.close();
+            }
+            throw e;
+        }
+    }
+
+    ProtectionDomain domain() {
+        return domain;
+    }
+
+    QueuePair queuePair() {
+        return queuePair;
+    }
+
+    void advertise(RemoteRegion buffer) throws RdmaException, InterruptedException {
+        outbox.memory()
+                .asByteBuffer()
+                .putLong(buffer.address())
+                .putInt(buffer.key())
+                .putInt((int) buffer.length());
+        finish(queuePair.postSend(0, outbox, 0, MESSAGE_BYTES));
+    }
+
+    /** The peer ignores what this message holds. */
+    void sendGoAhead() throws RdmaException, InterruptedException {
+        finish(queuePair.postSend(0, outbox, 0, MESSAGE_BYTES));
+    }
+
+    void read(RemoteRegion source, MemoryRegion sink) throws RdmaException, InterruptedException {
+        finish(queuePair.postRead(0, sink, 0, source.length(), source.address(), source.key()));
+    }
+
+    void write(MemoryRegion source, long length, RemoteRegion sink) throws RdmaException, InterruptedException {
+        finish(queuePair.postWrite(0, source, 0, length, sink.address(), sink.key()));
+    }
+
+    /** Waits for the peer's message, and returns the buffer that it names. */
+    RemoteRegion receive() throws RdmaException, InterruptedException {
+        while (inboxBytes < 0) {
+            awaitCompletion();
+        }
+        if (inboxBytes != MESSAGE_BYTES) {
+            throw Failure.of(
+                            Cause.INCOMPATIBLE_PEER,
+                            "The peer does not speak rping",
+                            "It sent a message of " + Text.count(inboxBytes, "byte") + ", and rping's have 16.")
+                    .toException();
+        }
+        ByteBuffer message = inbox.memory().asByteBuffer();
+        RemoteRegion buffer =
+                new RemoteRegion(message.getLong(), message.getInt(), Integer.toUnsignedLong(message.getInt()));
+        postReceive();
+        return buffer;
+    }
+
+    private void postReceive() {
+        inboxBytes = -1;
+        checkPosted(queuePair.postReceive(0, inbox, 0, MESSAGE_BYTES));
+    }
+
+    private void finish(boolean posted) throws RdmaException, InterruptedException {
+        checkPosted(posted);
+        requestPending = true;
+        while (requestPending) {
+            awaitCompletion();
+        }
+    }
+
+    private static void checkPosted(boolean posted) {
+        if (!posted) {
+            throw new IllegalStateException("A queue is full, though its last request has completed");
+        }
+    }
+
+    private void awaitCompletion() throws RdmaException, InterruptedException {
+        if (queue.await(completion, timeout) == 0 || !completion.next()) {
+            throw Failure.of(Cause.TIMED_OUT, "The peer did not answer within " + timeout.toMillis() + " ms")
+                    .toException();
+        }
+        completion.throwIfFailed();
+        if (completion.opcode() == Opcode.RECEIVE) {
+            inboxBytes = completion.length();
+        } else {
+            requestPending = false;
+        }
+    }
+
+    @Override
+    public void close() {
+        domain.close();
+        queue.close();
+    }
+}

@@ -1,0 +1,129 @@
+package dev.verbena.cli.serve;
+
+import dev.verbena.cli.args.Address;
+import dev.verbena.cli.output.Text;
+import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.verbs.ConnectionRequest;
+import dev.verbena.verbs.Device;
+import dev.verbena.verbs.Limit;
+import dev.verbena.verbs.Listener;
+import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.RdmaException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** What the servers share: taking callers, a thread for each up to a cap, and a log in which one's failure ends. */
+public final class Server {
+    /** Starts the line that tells scripts that the server is ready. */
+    public static final String READY = "listening on ";
+
+    private static final Duration EVENT_WAIT = Duration.ofHours(1);
+
+    /** Deals with a caller. */
+    public interface Handler {
+        void handle(ConnectionRequest caller) throws IOException, InterruptedException;
+    }
+
+    private final Device device;
+    private final int maxCallers;
+    private final PrintWriter log;
+    private final Set<Thread> sessions = ConcurrentHashMap.newKeySet();
+
+    public Server(Device device, int maxCallers, PrintWriter log) {
+        this.device = device;
+        this.maxCallers = maxCallers;
+        this.log = log;
+    }
+
+    /**
+     * Serves until this thread is interrupted.
+     *
+     * @param greeter is given each caller on this thread, so it must not wait: see {@link #startSession}
+     * @param onDisconnect is given each queue pair whose connection ends, on another thread
+     */
+    public void run(int port, Handler greeter, Consumer<QueuePair> onDisconnect) throws RdmaException {
+        Thread watcher = Thread.ofPlatform().name("verbena-events").daemon().start(() -> watchEvents(onDisconnect));
+        try (Listener listener = device.listen(port)) {
+            log.println(READY + Address.format(listener.address()));
+            while (true) {
+                greet(listener.take(), greeter);
+            }
+        } catch (InterruptedException stopped) {
+            sessions.forEach(Thread::interrupt);
+            sessions.forEach(Server::awaitEnd);
+        } finally {
+            watcher.interrupt();
+        }
+    }
+
+    private void greet(ConnectionRequest caller, Handler greeter) throws InterruptedException {
+        try {
+            greeter.handle(caller);
+        } catch (IOException | RuntimeException e) {
+            log(caller, Text.describe(e));
+            caller.close();
+        }
+    }
+
+    /** Gives the caller a thread, or refuses it if there are too many. */
+    public void startSession(ConnectionRequest caller, Handler session) {
+        if (sessions.size() >= maxCallers) {
+            refuse(caller, "It is busy with " + Text.count(maxCallers, "caller") + ", its limit");
+            return;
+        }
+        Thread thread = Thread.ofPlatform().name("verbena-caller").daemon().unstarted(() -> {
+            try (caller) {
+                greet(caller, session);
+            } catch (InterruptedException stopped) {
+                log(caller, "Cut off, since the server is stopping");
+            } finally {
+                sessions.remove(Thread.currentThread());
+            }
+        });
+        sessions.add(thread);
+        thread.start();
+    }
+
+    /** Rejects a caller, and tells it as much of the reason as fits. */
+    public void refuse(ConnectionRequest caller, String reason) {
+        log(caller, "Refused: " + reason);
+        byte[] text = reason.getBytes(StandardCharsets.US_ASCII);
+        int room = (int) device.info().limit(Limit.REJECT_DATA_BYTES);
+        caller.reject(Arrays.copyOf(text, Math.min(text.length, room)));
+    }
+
+    public void log(ConnectionRequest caller, String message) {
+        log.println(Address.format(caller.remoteAddress()) + ": " + message);
+    }
+
+    private void watchEvents(Consumer<QueuePair> onDisconnect) {
+        try {
+            while (true) {
+                device.awaitEvent(EVENT_WAIT).ifPresent(event -> {
+                    if (event.listener().isPresent()) {
+                        event.failure().ifPresent(log::println);
+                    } else if (event.type() == AsyncEvent.Type.DISCONNECTED) {
+                        event.queuePair().ifPresent(onDisconnect);
+                    }
+                });
+            }
+        } catch (RdmaException | InterruptedException stopped) {
+            // Either means that the server has stopped.
+        }
+    }
+
+    private static void awaitEnd(Thread session) {
+        try {
+            // Closing the device ends one that is slower than this.
+            var _ = session.join(Duration.ofSeconds(1));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

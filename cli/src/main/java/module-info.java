@@ -1,0 +1,17 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The {@code verbena} command. It exports nothing: its interface is the command line. */
+@NullMarked
+module dev.verbena.cli {
+    requires static org.jspecify;
+    requires HdrHistogram;
+    requires dev.verbena.verbs;
+    requires info.picocli;
+    requires jdk.management;
+    requires tools.jackson.databind;
+
+    opens dev.verbena.cli to
+            info.picocli;
+    opens dev.verbena.cli.args to
+            info.picocli;
+}

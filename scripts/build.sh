@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Sourced by the project's launchers, after find-jdk.sh: builds what is out of date, quietly and with no tests.
+
+# build_if_stale ROOT PRODUCT MODULE PHASE SOURCE...
+# Takes MODULE to Maven's PHASE, unless the file PRODUCT is newer than everything in the SOURCEs.
+build_if_stale() (
+  cd "$1" || exit 1
+  local product=$2 module=$3 phase=$4 log
+  shift 4
+  # The check is under the lock too, or a second launcher would take a half-written jar for a fresh one.
+  exec 9<.
+  if command -v flock >/dev/null; then flock 9; elif command -v lockf >/dev/null; then lockf -s 9; fi
+  [[ -f $product && -z $(find "$@" -newer "$product" -print -quit) ]] && exit 0
+
+  need_maven
+  echo "verbena: building $module" >&2
+  # A running JVM keeps a jar that is removed, but not one that is overwritten.
+  rm -f "$product"
+  trap 'rm -f "$product"; exit 1' INT TERM HUP
+  if ! log=$(mvn -B -ntp -q -Dstyle.color=never -Dmaven.test.skip=true -pl "$module" -am "$phase" 2>&1 </dev/null); then
+    rm -f "$product"
+    printf '%s\nverbena: the build failed\n' "$log" >&2
+    exit 1
+  fi
+  touch "$product"
+)
+
+# build_cli ROOT
+build_cli() {
+  local sources=("$1/pom.xml") source
+  for source in "$1"/*/pom.xml "$1"/*/src/main; do
+    [[ $source == "$1"/acceptance/* ]] || sources+=("$source")
+  done
+  build_if_stale "$1" cli/target/verbena.jar cli package "${sources[@]}"
+}
