@@ -1,0 +1,41 @@
+package dev.verbena.acceptance.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** {@code verbena bench} with its own peer, as a user runs it. */
+record BenchTrial(Path launcher, String options) implements Trial {
+    @Override
+    public String name() {
+        return "bench " + options;
+    }
+
+    @Override
+    public Sample run(Times times) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(launcher.toString(), "bench", "--json"));
+        command.addAll(List.of("--warmup", times.warmUpText(), "--seconds", times.measuredText()));
+        command.addAll(List.of(options.split(" ")));
+        try (Child bench = new Child(command, Map.of())) {
+            return parse(bench.output(times.deadline()));
+        }
+    }
+
+    static Sample parse(String output) throws IOException {
+        // The JVM's own flags, such as one for a flight recording, can make it print too.
+        int start = output.indexOf('{');
+        if (start < 0) {
+            throw new IOException("verbena bench printed no JSON: " + output);
+        }
+        String json = output.substring(start, output.lastIndexOf('}') + 1);
+        JsonNode result = JsonMapper.shared().readTree(json).required("results").required(0);
+        return new Sample(
+                result.required("latency_us").required("mean").asDouble(),
+                result.required("ops_per_s").asDouble(),
+                result.required("mib_per_s").asDouble());
+    }
+}

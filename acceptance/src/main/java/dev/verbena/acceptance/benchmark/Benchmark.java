@@ -1,0 +1,97 @@
+package dev.verbena.acceptance.benchmark;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+/** What {@code scripts/benchmark} runs. */
+@Command(
+        name = "scripts/benchmark",
+        description = {
+            "Runs Verbena, UCX over TCP and a bare JVM socket in turn, each as two processes on loopback, and prints"
+                    + " the medians and their ratios. Use a machine that has nothing else to do."
+        },
+        footer = {"", Ucx.HOW_TO_GET},
+        sortOptions = false)
+public final class Benchmark implements Callable<Integer> {
+    @Option(names = "--row", split = ",", paramLabel = "ID", description = "The rows to run. Default: all.")
+    private List<String> rowIds = new ArrayList<>();
+
+    @Option(names = "--runs", paramLabel = "N", description = "Runs of each contender. Default: 5.")
+    private int runs = 5;
+
+    @Option(names = "--seconds", paramLabel = "N", description = "The measured time of a run. Default: 2.")
+    private double seconds = 2;
+
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "A JVM's time to warm up. Default: 3.")
+    private double warmUpSeconds = 3;
+
+    @Option(names = "--ucx", paramLabel = "PATH", description = "A ucx_perftest besides those on the PATH. Repeatable.")
+    private List<Path> extraUcx = new ArrayList<>();
+
+    @Option(names = "--list", description = "Lists the rows.")
+    private boolean list;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this.")
+    @SuppressWarnings("UnusedVariable") // picocli reads it
+    private boolean help;
+
+    private Benchmark() {}
+
+    public static void main(String[] args) {
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(
+                        () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
+        System.exit(new CommandLine(new Benchmark()).execute(args));
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+        PrintWriter progress = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
+        try {
+            run(out, progress);
+            return ExitCode.OK;
+        } catch (IllegalArgumentException | IOException e) {
+            progress.println("benchmark: " + e.getMessage());
+            return e instanceof IOException ? ExitCode.SOFTWARE : ExitCode.USAGE;
+        }
+    }
+
+    private void run(PrintWriter out, PrintWriter progress) throws IOException, InterruptedException {
+        if (runs < 1 || !(seconds > 0) || !(warmUpSeconds >= 0)) {
+            throw new IllegalArgumentException("--runs and --seconds must be more than 0, and --warmup at least 0");
+        }
+        List<Ucx> builds = Ucx.find(System.getenv().getOrDefault("PATH", ""), extraUcx);
+        Path launcher = Path.of(System.getProperty("verbena.checkout", "."), "verbena");
+        List<Row> rows = new Rows(launcher, builds).select(rowIds);
+        if (list) {
+            rows.forEach(row -> out.printf("%-16s%s%n", row.id(), row.title()));
+            return;
+        }
+
+        Machine.describe().forEach(out::println);
+        builds.forEach(build -> out.println(build.name() + ": " + build.program()));
+        if (builds.isEmpty()) {
+            out.println("No UCX was found, so its figures are left out. " + Ucx.HOW_TO_GET);
+        }
+        Trial.Times times = new Trial.Times(warmUpSeconds, seconds);
+        out.println("Medians of " + runs + (runs == 1 ? " run" : " runs") + " of " + times.measuredText()
+                + " s, with the least and the most in brackets.");
+        for (Row row : rows) {
+            out.println();
+            Report.of(row, Figures.measure(row, runs, times, progress)).forEach(out::println);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.verbena.acceptance.benchmark;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** A process that the benchmark started, which closing ends. */
+final class Child implements AutoCloseable {
+    private final List<String> command;
+    private final Process process;
+    private final Future<String> errors;
+
+    Child(List<String> command, Map<String, String> environment) throws IOException {
+        this.command = command;
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        process = builder.start();
+        errors = inBackground(() -> process.errorReader().readAllAsString());
+    }
+
+    /** Waits for the process to succeed, and returns its standard output. */
+    String output(Duration deadline) throws IOException, InterruptedException {
+        String output = await(inBackground(() -> process.inputReader().readAllAsString()), deadline);
+        if (!process.waitFor(deadline) || process.exitValue() != 0) {
+            throw failure("failed", output);
+        }
+        return output;
+    }
+
+    String firstLine(Duration deadline) throws IOException, InterruptedException {
+        String line = await(
+                inBackground(() -> process.inputReader().lines().findFirst().orElse("")), deadline);
+        if (line.isEmpty()) {
+            throw failure("printed nothing", "");
+        }
+        return line;
+    }
+
+    void checkRunning() throws IOException, InterruptedException {
+        if (!process.isAlive()) {
+            throw failure("ended early", process.inputReader().readAllAsString());
+        }
+    }
+
+    private IOException failure(String what, String output) throws IOException, InterruptedException {
+        String said = (output + await(errors, Duration.ofSeconds(10))).strip();
+        return new IOException("'" + String.join(" ", command) + "' " + what + ":\n" + said);
+    }
+
+    private static Future<String> inBackground(Callable<String> reader) {
+        FutureTask<String> task = new FutureTask<>(reader);
+        Thread.ofPlatform().daemon().start(task);
+        return task;
+    }
+
+    private String await(Future<String> text, Duration deadline) throws IOException, InterruptedException {
+        try {
+            return text.get(deadline.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new IOException(
+                    "'" + String.join(" ", command) + "' gave no answer within " + deadline.toSeconds() + " s", e);
+        }
+    }
+
+    /** Waits too, so that the next run has the machine to itself. */
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}

@@ -1,0 +1,40 @@
+package dev.verbena.acceptance.benchmark;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What a reader needs to know of the machine to judge the figures. */
+final class Machine {
+    private Machine() {}
+
+    static List<String> describe() throws IOException {
+        OperatingSystemMXBean system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+        return List.of(
+                String.format(
+                        Locale.ROOT,
+                        "Machine: %s, %d CPUs, %.1f GiB, load %.2f",
+                        processor().orElse(system.getArch()),
+                        system.getAvailableProcessors(),
+                        system.getTotalMemorySize() / (double) (1 << 30),
+                        system.getSystemLoadAverage()),
+                "System: " + system.getName() + " " + system.getVersion() + " " + system.getArch(),
+                "JVM: " + System.getProperty("java.vm.vendor") + " " + Runtime.version());
+    }
+
+    private static Optional<String> processor() throws IOException {
+        Path cpuInfo = Path.of("/proc/cpuinfo");
+        if (!Files.isReadable(cpuInfo)) {
+            return Optional.empty();
+        }
+        return Files.readAllLines(cpuInfo).stream()
+                .filter(line -> line.startsWith("model name"))
+                .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                .findFirst();
+    }
+}

@@ -1,0 +1,72 @@
+package dev.verbena.acceptance.benchmark;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+
+/** One comparison: who takes part, and which of their ratios are shown or held to a target. */
+final class Row {
+    /** One who takes part. Its figure is the best of its trials' medians, and it has none if it has no trial. */
+    record Contender(String name, List<Trial> trials) {}
+
+    /** The target is a most for a time, and a least for a speed. */
+    record Ratio(String subject, String baseline, OptionalDouble target) {}
+
+    private final String id;
+    private final String title;
+    private final Quantity quantity;
+    private final List<Contender> contenders = new ArrayList<>();
+    private final List<Ratio> ratios = new ArrayList<>();
+
+    Row(String id, String title, Quantity quantity) {
+        this.id = id;
+        this.title = title;
+        this.quantity = quantity;
+    }
+
+    Row with(String name, Trial trial) {
+        return with(name, List.of(trial));
+    }
+
+    Row with(String name, List<Trial> trials) {
+        contenders.add(new Contender(name, trials));
+        return this;
+    }
+
+    Row ratio(String subject, String baseline) {
+        return add(new Ratio(subject, baseline, OptionalDouble.empty()));
+    }
+
+    Row target(String subject, String baseline, double target) {
+        return add(new Ratio(subject, baseline, OptionalDouble.of(target)));
+    }
+
+    private Row add(Ratio ratio) {
+        List<String> names = contenders.stream().map(Contender::name).toList();
+        if (!names.contains(ratio.subject()) || !names.contains(ratio.baseline())) {
+            throw new IllegalStateException("Row " + id + " has only " + names + ", and cannot have " + ratio);
+        }
+        ratios.add(ratio);
+        return this;
+    }
+
+    String id() {
+        return id;
+    }
+
+    String title() {
+        return title;
+    }
+
+    Quantity quantity() {
+        return quantity;
+    }
+
+    List<Contender> contenders() {
+        return contenders;
+    }
+
+    List<Ratio> ratios() {
+        return ratios;
+    }
+}

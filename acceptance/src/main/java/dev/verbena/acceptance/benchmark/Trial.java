@@ -1,0 +1,35 @@
+package dev.verbena.acceptance.benchmark;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+
+/** One way of measuring one contender, which can be run again and again. */
+interface Trial {
+    /** In seconds. */
+    record Times(double warmUp, double measured) {
+        String warmUpText() {
+            return plain(warmUp);
+        }
+
+        String measuredText() {
+            return plain(measured);
+        }
+
+        /** How long to wait before a run is taken to have hung. */
+        Duration deadline() {
+            return Duration.ofSeconds(120 + (long) (10 * (warmUp + measured)));
+        }
+
+        private static String plain(double seconds) {
+            return BigDecimal.valueOf(seconds).stripTrailingZeros().toPlainString();
+        }
+    }
+
+    /** What one run saw. The time of a ping-pong is half its round trip. */
+    record Sample(double meanMicros, double operationsPerSecond, double mibPerSecond) {}
+
+    String name();
+
+    Sample run(Times times) throws IOException, InterruptedException;
+}
