@@ -68,7 +68,9 @@ final class BlockingReceiver {
             holdsMessage = message.next();
         }
         // A failed completion stays held, so that every later call throws too.
-        message.throwIfFailed();
+        if (!message.succeeded()) {
+            throw Waits.ended(queuePair);
+        }
         return (int) message.length();
     }
 

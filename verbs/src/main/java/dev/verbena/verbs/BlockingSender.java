@@ -176,7 +176,7 @@ final class BlockingSender {
             }
         }
         if (ticket > succeeded) {
-            throw queuePair.failure().orElseThrow().toException();
+            throw Waits.ended(queuePair);
         }
     }
 

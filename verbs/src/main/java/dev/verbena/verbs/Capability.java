@@ -9,5 +9,7 @@ public enum Capability {
     /** A completion queue can be resized. */
     COMPLETION_QUEUE_RESIZE,
     /** The counters of the device and its queue pairs count messages and bytes. */
-    TRAFFIC_COUNTERS
+    TRAFFIC_COUNTERS,
+    /** Keys are random, so that a peer cannot guess one from earlier ones. An adapter's mostly count up. */
+    RANDOM_KEYS
 }

@@ -107,7 +107,7 @@ public final class Connection implements AutoCloseable {
 
     /** Why the connection ended, if it has. */
     public Optional<Failure> failure() {
-        return queuePair.failure();
+        return Waits.failure(queuePair);
     }
 
     /** What the connection has counted, by name. */

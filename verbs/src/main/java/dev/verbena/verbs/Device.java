@@ -185,7 +185,7 @@ public final class Device implements AutoCloseable {
 
     /** What the device has counted since it was opened, by name. */
     public Map<String, Long> counters() {
-        Map<String, Long> counters = new LinkedHashMap<>(handle.counters());
+        Map<String, Long> counters = new LinkedHashMap<>(handle.readCounters());
         counters.put("events_dropped", events.dropped());
         return Collections.unmodifiableMap(counters);
     }

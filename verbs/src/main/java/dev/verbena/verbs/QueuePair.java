@@ -190,7 +190,7 @@ public final class QueuePair implements AutoCloseable {
             throw new IllegalStateException("The queue pair is not connecting: call beginConnect first");
         }
         handle.awaitLeaving(State.CONNECTING, Timeouts.FOREVER);
-        Failure failure = handle.failure();
+        Failure failure = Waits.failure(this).orElse(null);
         if (failure != null && handle.peer().localAddress() == null) {
             throw failure.cause() == Cause.CONNECTION_REJECTED
                     ? new RejectedException(failure, privateData())
@@ -246,7 +246,7 @@ public final class QueuePair implements AutoCloseable {
      * @see Capability#TRAFFIC_COUNTERS
      */
     public Map<String, Long> counters() {
-        return Collections.unmodifiableMap(handle.counters());
+        return Collections.unmodifiableMap(handle.readCounters());
     }
 
     /** Disconnects. The completions of its flushed requests can still be polled. C name: {@code ibv_destroy_qp}. */

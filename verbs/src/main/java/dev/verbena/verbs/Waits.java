@@ -2,6 +2,7 @@ package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.Addresses;
 import dev.verbena.verbs.spi.Timeouts;
+import java.util.Optional;
 
 /** How the waits of a {@link Connection} end. */
 final class Waits {
@@ -13,7 +14,7 @@ final class Waits {
         try {
             return queue.await(into, false, Math.max(0, deadline - System.nanoTime()));
         } catch (RdmaException e) {
-            throw queuePair.failure().map(Failure::toException).orElse(e);
+            throw failure(queuePair).map(Failure::toException).orElse(e);
         }
     }
 
@@ -23,12 +24,21 @@ final class Waits {
             throw misuse;
         }
         queuePair.disconnect();
-        return queuePair.failure().orElseThrow().toException();
+        return ended(queuePair);
     }
 
     static RdmaException timedOut(String what, QueuePair queuePair, long timeout) {
         String peer = Addresses.format(queuePair.remoteAddress().orElse(null));
         return Failure.of(Cause.TIMED_OUT, what.replace("%s", peer) + " within " + Timeouts.describe(timeout))
                 .toException();
+    }
+
+    /** The first fault, without the count of flushed requests, most of which the caller never made. */
+    static Optional<Failure> failure(QueuePair queuePair) {
+        return queuePair.failure().map(failure -> failure.withFlushed(0));
+    }
+
+    static RdmaException ended(QueuePair queuePair) {
+        return failure(queuePair).orElseThrow().toException();
     }
 }

@@ -14,4 +14,25 @@ public final class Completion {
     public boolean invalidated;
     public int invalidatedKey;
     public @Nullable QueuePair queuePair;
+
+    /** Sets what every completion has, and clears the rest, but for the queue pair. */
+    public void set(long id, Opcode opcode, Status status, long length) {
+        this.id = id;
+        this.opcode = opcode;
+        this.status = status;
+        this.length = length;
+        invalidated = false;
+    }
+
+    public void setInvalidated(int key) {
+        invalidated = true;
+        invalidatedKey = key;
+    }
+
+    public void copyFrom(Completion other) {
+        set(other.id, other.opcode, other.status, other.length);
+        invalidated = other.invalidated;
+        invalidatedKey = other.invalidatedKey;
+        queuePair = other.queuePair;
+    }
 }

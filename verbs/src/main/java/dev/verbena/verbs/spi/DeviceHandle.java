@@ -21,7 +21,7 @@ public interface DeviceHandle {
 
     ListenerHandle listen(Listener owner, int port, int backlog) throws RdmaException;
 
-    Map<String, Long> counters();
+    Map<String, Long> readCounters();
 
     void close();
 }

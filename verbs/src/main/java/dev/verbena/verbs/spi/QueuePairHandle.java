@@ -35,7 +35,7 @@ public interface QueuePairHandle {
 
     Peer peer();
 
-    Map<String, Long> counters();
+    Map<String, Long> readCounters();
 
     void close();
 }

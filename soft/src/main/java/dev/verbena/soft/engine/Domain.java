@@ -1,0 +1,62 @@
+package dev.verbena.soft.engine;
+
+import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.SharedReceiveQueue;
+import dev.verbena.verbs.spi.CompletionQueueHandle;
+import dev.verbena.verbs.spi.DomainHandle;
+import dev.verbena.verbs.spi.QueuePairHandle;
+import dev.verbena.verbs.spi.RegionHandle;
+import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A protection domain. */
+final class Domain implements DomainHandle {
+    final SoftDevice device;
+
+    Domain(SoftDevice device) {
+        this.device = device;
+    }
+
+    @Override
+    public RegionHandle register(MemorySegment memory, int rights) throws RdmaException {
+        return device.regions.add(this, memory, rights);
+    }
+
+    @Override
+    public QueuePairHandle createQueuePair(
+            QueuePair owner,
+            CompletionQueueHandle sends,
+            CompletionQueueHandle receives,
+            @Nullable SharedReceiveQueueHandle shared,
+            QueuePairOptions options)
+            throws RdmaException {
+        SoftQueuePair queuePair = new SoftQueuePair(
+                owner,
+                this,
+                device.queuePairNumbers.take(),
+                (CompletionRing) sends,
+                (CompletionRing) receives,
+                (ReceiveRing) shared,
+                options);
+        try {
+            queuePair.attach();
+        } catch (RdmaException e) {
+            queuePair.close();
+            throw e;
+        }
+        return queuePair;
+    }
+
+    @Override
+    public SharedReceiveQueueHandle createSharedReceiveQueue(SharedReceiveQueue owner, int depth, int scatterEntries) {
+        return new ReceiveRing(
+                depth, scatterEntries, () -> device.events().raise(AsyncEvent.Type.SRQ_LIMIT_REACHED, owner, null));
+    }
+
+    @Override
+    public void close() {}
+}

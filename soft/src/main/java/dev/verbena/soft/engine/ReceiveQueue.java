@@ -1,0 +1,84 @@
+package dev.verbena.soft.engine;
+
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.Completion;
+import dev.verbena.verbs.spi.Failures;
+import dev.verbena.verbs.spi.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** A queue pair's receives, its own or shared, and the one that a message is landing in. */
+public final class ReceiveQueue {
+    final ReceiveRing ring;
+    final boolean shared;
+    private final SoftQueuePair queuePair;
+    private final CompletionRing completions;
+    private final WorkRequest current;
+    private boolean landing;
+
+    ReceiveQueue(
+            SoftQueuePair queuePair,
+            CompletionRing completions,
+            @Nullable ReceiveRing sharedRing,
+            QueuePairOptions options) {
+        this.queuePair = queuePair;
+        this.completions = completions;
+        shared = sharedRing != null;
+        ring = sharedRing != null
+                ? sharedRing
+                : new ReceiveRing(options.receiveDepth(), options.scatterEntries(), () -> {});
+        current = ring.newSlot();
+    }
+
+    /** Whether a message has taken a receive, and not yet ended. */
+    public boolean isLanding() {
+        return landing;
+    }
+
+    /** Takes the oldest receive for a new message, if one is posted. */
+    public boolean begin() {
+        landing = ring.take(current);
+        return landing;
+    }
+
+    public WorkRequest current() {
+        return current;
+    }
+
+    /** Completes the current receive, and returns its completion for the caller to add to. */
+    public Completion complete(long length, boolean solicited) {
+        landing = false;
+        if (solicited) {
+            completions.markUrgent();
+        }
+        return completions.add(queuePair, current, Status.SUCCESS, length, ring, 1);
+    }
+
+    /** A fault that the current receive completes with. */
+    public Fault receiveFault(Status status, Cause cause, String... facts) {
+        String summary = Failures.requestFailed(
+                Opcode.RECEIVE, current.id, queuePair.peer().address());
+        return Fault.of(Failure.of(cause, summary, facts).withStatus(status)).blameReceive();
+    }
+
+    /** Completes the current receive with the status, and flushes the rest unless they are shared. */
+    void flush(Status statusOfCurrent) {
+        if (landing) {
+            abandon(statusOfCurrent);
+        }
+        while (!shared && begin()) {
+            abandon(Status.WR_FLUSH_ERR);
+        }
+    }
+
+    private void abandon(Status status) {
+        landing = false;
+        completions.add(queuePair, current, status, 0, ring, 1);
+        if (status == Status.WR_FLUSH_ERR) {
+            queuePair.counters().increment(Counter.REQUESTS_FLUSHED);
+        }
+    }
+}

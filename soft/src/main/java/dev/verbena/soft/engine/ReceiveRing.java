@@ -1,0 +1,73 @@
+package dev.verbena.soft.engine;
+
+import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
+import dev.verbena.verbs.spi.WorkList;
+import dev.verbena.verbs.spi.WorkRequest;
+import java.util.Arrays;
+
+/** Posted receives that no message has taken yet. It has its own lock, since groups may share it. */
+final class ReceiveRing implements WorkQueue, SharedReceiveQueueHandle {
+    private final WorkRequest[] ring;
+    private final int scatterEntries;
+    private final Runnable onLowWater;
+    private int head;
+    private int waiting;
+    private int slotsTaken;
+    private int lowWater;
+    private boolean closed;
+
+    ReceiveRing(int depth, int scatterEntries, Runnable onLowWater) {
+        this.scatterEntries = scatterEntries;
+        this.onLowWater = onLowWater;
+        ring = new WorkRequest[depth];
+        Arrays.setAll(ring, _ -> newSlot());
+    }
+
+    WorkRequest newSlot() {
+        return new WorkRequest(scatterEntries, 0);
+    }
+
+    @Override
+    public synchronized boolean postReceives(WorkList requests) {
+        if (closed) {
+            throw new IllegalStateException("The shared receive queue is closed");
+        }
+        if (slotsTaken + requests.size() > ring.length) {
+            return false;
+        }
+        for (int index = 0; index < requests.size(); index++) {
+            ring[(head + waiting++) % ring.length].copyFrom(requests.get(index));
+        }
+        slotsTaken += requests.size();
+        return true;
+    }
+
+    /** Moves the oldest receive out, if there is one. */
+    synchronized boolean take(WorkRequest into) {
+        if (waiting == 0) {
+            return false;
+        }
+        into.copyFrom(ring[head]);
+        head = (head + 1) % ring.length;
+        if (--waiting < lowWater) {
+            lowWater = 0;
+            onLowWater.run();
+        }
+        return true;
+    }
+
+    @Override
+    public synchronized void free(int slots) {
+        slotsTaken -= slots;
+    }
+
+    @Override
+    public synchronized void armLowWater(int level) {
+        lowWater = level;
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+    }
+}

@@ -1,0 +1,146 @@
+package dev.verbena.soft.engine;
+
+import dev.verbena.verbs.spi.Failures;
+import dev.verbena.verbs.spi.RegionHandle;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Registered memory. It is touched only under a group's lock, which is what lets closing shut the device out. */
+public final class Region implements RegionHandle {
+    /** A view starts at a multiple of this, and is longer than it by a frame or more, so no frame straddles two. */
+    private static final long VIEW_STRIDE = 1L << 30;
+
+    private static final long VIEW_BYTES = VIEW_STRIDE + (1 << 20);
+
+    final Domain domain;
+    final int key;
+    final long address;
+    final long length;
+    final int rights;
+    private final MemorySegment memory;
+    private final boolean mapped;
+    private final @Nullable Views[] viewsByGroup;
+    private volatile boolean open = true;
+
+    Region(Domain domain, MemorySegment memory, int rights, int key, long address) {
+        this.domain = domain;
+        this.memory = memory;
+        this.rights = rights;
+        this.key = key;
+        this.address = address;
+        length = memory.byteSize();
+        mapped = memory.isMapped();
+        viewsByGroup = new Views[domain.device.groups().size()];
+    }
+
+    @Override
+    public long remoteAddress() {
+        return address;
+    }
+
+    @Override
+    public int remoteKey() {
+        return key;
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    /** A mapped file can shrink, and then only a plain copy survives touching it. It is never given out as a view. */
+    public boolean isMapped() {
+        return mapped;
+    }
+
+    public void checkReachable() throws LostMemory {
+        if (!open) {
+            throw new LostMemory(this, "was closed");
+        }
+        if (!memory.scope().isAlive()) {
+            throw freed();
+        }
+    }
+
+    public void read(long offset, MemorySegment into, long at, int bytes) throws LostMemory {
+        checkReachable();
+        copy(memory, offset, into, at, bytes);
+    }
+
+    /** Reads memory that was lent out as a view, which a closing region still allows. */
+    public void readLent(long offset, MemorySegment into, long at, int bytes) throws LostMemory {
+        copy(memory, offset, into, at, bytes);
+    }
+
+    void write(long offset, MemorySegment from, long at, int bytes) throws LostMemory {
+        checkReachable();
+        copy(from, at, memory, offset, bytes);
+    }
+
+    @SuppressWarnings("ReturnValueIgnored")
+    private void copy(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, int bytes)
+            throws LostMemory {
+        try {
+            MemorySegment.copy(from, fromOffset, to, toOffset, bytes);
+            if (mapped) {
+                // The JVM reports a fault in a copy some time after it. A native call makes it do so here.
+                Thread.holdsLock(this);
+            }
+        } catch (IllegalStateException e) {
+            throw freed();
+        } catch (InternalError e) {
+            throw new LostMemory(this, "maps a file that was truncated, or whose disk failed or is full");
+        }
+    }
+
+    public LostMemory freed() {
+        return new LostMemory(this, "is still open, but its arena was closed");
+    }
+
+    /**
+     * Part of the memory, for one system call by the group. Views are reused, so each that the call needs has a slot
+     * of its own.
+     */
+    public ByteBuffer view(ProgressGroup group, int slot, long offset, int bytes) {
+        Views views = viewsByGroup[group.index()];
+        if (views == null) {
+            views = new Views();
+            viewsByGroup[group.index()] = views;
+        }
+        long start = offset & -VIEW_STRIDE;
+        int position = (int) (offset - start);
+        return views.startingAt(slot, start).limit(position + bytes).position(position);
+    }
+
+    private final class Views {
+        private @Nullable ByteBuffer[] buffers = {};
+        private long[] starts = {};
+
+        ByteBuffer startingAt(int slot, long start) {
+            if (slot >= buffers.length) {
+                buffers = Arrays.copyOf(buffers, slot + 1);
+                starts = Arrays.copyOf(starts, slot + 1);
+            }
+            ByteBuffer buffer = buffers[slot];
+            if (buffer == null || starts[slot] != start) {
+                buffer = memory.asSlice(start, Math.min(length - start, VIEW_BYTES))
+                        .asByteBuffer();
+                buffers[slot] = buffer;
+                starts[slot] = start;
+            }
+            return buffer;
+        }
+    }
+
+    @Override
+    public void close() {
+        open = false;
+        domain.device.forget(this);
+    }
+
+    @Override
+    public String toString() {
+        return Failures.range(length, address, key);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.verbena.soft.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.Failures;
+import dev.verbena.verbs.spi.WorkList;
+import dev.verbena.verbs.spi.WorkRequest;
+import java.util.Arrays;
+
+/**
+ * The ring of a queue pair's Sends, Writes, Reads and grants. Requests are numbered from 0 as they are posted, and
+ * stay readable after they complete, until their slot is used again.
+ */
+public final class SendQueue implements WorkQueue {
+    private final SoftQueuePair queuePair;
+    private final CompletionRing completions;
+    private final WorkRequest[] ring;
+    private long posted;
+    private long completed;
+    private long reported;
+    private long freed;
+
+    SendQueue(SoftQueuePair queuePair, CompletionRing completions, QueuePairOptions options) {
+        this.queuePair = queuePair;
+        this.completions = completions;
+        ring = new WorkRequest[options.sendDepth()];
+        Arrays.setAll(ring, _ -> new WorkRequest(options.gatherEntries(), options.inlineBytes()));
+    }
+
+    /** The number that the next request will get. */
+    public long posted() {
+        return posted;
+    }
+
+    /** The number of the oldest request that has not completed. */
+    public long completed() {
+        return completed;
+    }
+
+    /** The number of the oldest request that can still be read. */
+    public long remembered() {
+        return Math.max(0, posted - ring.length);
+    }
+
+    public WorkRequest get(long number) {
+        return ring[(int) (number % ring.length)];
+    }
+
+    boolean post(WorkList requests) {
+        if (posted - freed + requests.size() > ring.length) {
+            return false;
+        }
+        for (int index = 0; index < requests.size(); index++) {
+            get(posted++).copyFrom(requests.get(index));
+        }
+        return true;
+    }
+
+    /** Completes every request before this one with success. */
+    public void completeBefore(long number) {
+        while (completed < number) {
+            WorkRequest request = get(completed++);
+            if (request.signalled) {
+                report(request, Status.SUCCESS, request.opcode == Opcode.GRANT ? 0 : request.length);
+            }
+        }
+    }
+
+    /** Completes every request that is left: the culprit with its status, and the others as flushed. */
+    void flush(long culprit, Status status) {
+        while (completed < posted) {
+            boolean atFault = completed == culprit;
+            report(get(completed++), atFault ? status : Status.WR_FLUSH_ERR, 0);
+            if (!atFault) {
+                queuePair.counters().increment(Counter.REQUESTS_FLUSHED);
+            }
+        }
+    }
+
+    private void report(WorkRequest request, Status status, long length) {
+        completions.add(queuePair, request, status, length, this, (int) (completed - reported));
+        reported = completed;
+    }
+
+    @Override
+    public void free(int slots) {
+        freed += slots;
+    }
+
+    /** Runs a request that opens or shuts a grant. */
+    public void runLocally(long number) throws Fault {
+        WorkRequest request = get(number);
+        Window window = (Window) requireNonNull(request.grant);
+        if (request.opcode == Opcode.REVOKE) {
+            window.shut();
+            return;
+        }
+        if (window.closed || window.region != null) {
+            String fact = window.closed ? "The grant was closed." : "The grant is still open from an earlier request.";
+            throw requestFault(number, Status.MW_BIND_ERR, Cause.MALFORMED_WORK_REQUEST, fact)
+                    .advise("Check that a grant is revoked or invalidated before it is opened again.");
+        }
+        try {
+            ((Region) request.region(0)).checkReachable();
+        } catch (LostMemory e) {
+            throw requestFault(number, Status.MW_BIND_ERR, Cause.BAD_LOCAL_BUFFER, e.fact());
+        }
+        window.open(request);
+    }
+
+    /** A fault that one of this queue's requests is to blame for. */
+    public Fault requestFault(long number, Status status, Cause cause, String... facts) {
+        WorkRequest request = get(number);
+        String summary = Failures.requestFailed(
+                request.opcode, request.id, queuePair.peer().address());
+        return Fault.of(Failure.of(cause, summary, facts).withStatus(status)).blameRequest(number);
+    }
+}

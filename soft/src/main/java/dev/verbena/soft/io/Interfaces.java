@@ -1,0 +1,74 @@
+package dev.verbena.soft.io;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.ProtocolFamily;
+import java.net.SocketException;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.SocketChannel;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the host's network interfaces say of an address. */
+public final class Interfaces {
+    private static final int ETHERNET_MTU = 1500;
+    private static final int LOOPBACK_MTU = 65_536;
+    private static final int TCP_HEADER_WITH_TIMESTAMPS = 32;
+
+    // Looking an interface up takes milliseconds on some hosts. Only the host's own addresses are ever keys.
+    private static final Map<InetAddress, Integer> MTUS = new ConcurrentHashMap<>();
+
+    private Interfaces() {}
+
+    /** Throws unless the address is this host's, or the wildcard. */
+    public static void checkLocal(InetAddress address) throws IOException {
+        try (SocketChannel probe = SocketChannel.open(familyOf(address))) {
+            probe.bind(new InetSocketAddress(address, 0));
+        }
+    }
+
+    static ProtocolFamily familyOf(InetAddress address) throws SocketException {
+        if (address instanceof Inet4Address) {
+            return StandardProtocolFamily.INET;
+        }
+        if (!Ipv6.AVAILABLE) {
+            throw new BindException("this host, or this JVM, has no IPv6");
+        }
+        return StandardProtocolFamily.INET6;
+    }
+
+    private static final class Ipv6 {
+        static final boolean AVAILABLE = probe();
+
+        private static boolean probe() {
+            try {
+                SocketChannel.open(StandardProtocolFamily.INET6).close();
+                return true;
+            } catch (UnsupportedOperationException e) {
+                return false;
+            } catch (IOException e) {
+                return true; // The family is known. The real attempt will say what is wrong.
+            }
+        }
+    }
+
+    /** The JDK cannot read a socket's maximum segment size, so it is worked out from the interface. */
+    static int segmentBytes(InetAddress local, InetAddress remote) {
+        boolean staysHere = local.isLoopbackAddress() || local.equals(remote);
+        int mtu = staysHere ? LOOPBACK_MTU : MTUS.computeIfAbsent(local, Interfaces::mtuAt);
+        return mtu - (local instanceof Inet4Address ? 20 : 40) - TCP_HEADER_WITH_TIMESTAMPS;
+    }
+
+    private static int mtuAt(InetAddress address) {
+        try {
+            NetworkInterface owner = NetworkInterface.getByInetAddress(address);
+            return owner == null || owner.getMTU() <= 0 ? ETHERNET_MTU : owner.getMTU();
+        } catch (SocketException e) {
+            return ETHERNET_MTU;
+        }
+    }
+}

@@ -1,0 +1,6 @@
+package dev.verbena.soft.io;
+
+/** What a selection key is attached to. */
+interface Selectable {
+    void serve(int readyOps);
+}

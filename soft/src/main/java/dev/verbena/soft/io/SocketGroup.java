@@ -1,0 +1,256 @@
+package dev.verbena.soft.io;
+
+import dev.verbena.soft.engine.Acceptor;
+import dev.verbena.soft.engine.ByteStream;
+import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.engine.Timers;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A progress group on real sockets and the real clock.
+ *
+ * <p>A thread that polls does the socket work, since a hand-off between threads costs more than a round trip. The
+ * group's own thread stands by while anyone polls, and otherwise blocks in the selector.
+ */
+public final class SocketGroup extends ProgressGroup {
+    private static final System.Logger LOG = System.getLogger(SocketGroup.class.getName());
+
+    /** A poller that has been away for this long is taken to have left. */
+    private static final long POLLER_GONE_NANOS = 200_000;
+
+    /** How often the group's thread looks whether the poller has left: sooner if others wait for completions. */
+    private static final long STAND_BY_NANOS = 2_000_000;
+
+    private static final long EAGER_STAND_BY_NANOS = 300_000;
+
+    /** How long the group's thread keeps polling after its last work, in case more follows. */
+    private static final long LINGER_NANOS = 50_000;
+
+    /** How often a poller that has completions to take also looks at the sockets. */
+    private static final long BUSY_STEP_NANOS = 20_000;
+
+    private final long epoch = System.nanoTime() - POLLER_GONE_NANOS;
+    private final Sockets sockets;
+    private final Thread thread;
+    private final Condition leftSelector = newCondition();
+    private final AtomicBoolean spinning = new AtomicBoolean();
+    private final AtomicLong lastPoll = new AtomicLong();
+    private final long keepAlive;
+    private volatile int eagerWaiters;
+    private volatile boolean closed;
+    private boolean selecting;
+    private int selectorWanted;
+    private long selectingUntil;
+    private long lastStep;
+    private boolean wokeWaiter;
+
+    private SocketGroup(int index, long keepAlive) throws IOException {
+        super(index);
+        this.keepAlive = keepAlive;
+        sockets = new Sockets(this);
+        thread = Thread.ofPlatform()
+                .name("verbena-progress-" + index)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(this::runThread);
+    }
+
+    /** Starts a group whose streams ask, after so many idle nanoseconds, whether their peers are still there. */
+    public static SocketGroup start(int index, long keepAlive) throws IOException {
+        SocketGroup group = new SocketGroup(index, keepAlive);
+        group.thread.start();
+        return group;
+    }
+
+    @Override
+    public long now() {
+        return System.nanoTime() - epoch;
+    }
+
+    @Override
+    public void notePoll(long now) {
+        lastPoll.setOpaque(now);
+    }
+
+    @Override
+    public void step(long now, boolean idle) {
+        // While the group's thread is in the selector, the next event is its to handle. It then sees the poller.
+        if (!selecting && (idle || now - lastStep >= BUSY_STEP_NANOS)) {
+            lastStep = now;
+            sockets.serveNow(now);
+            timers.runDue(now);
+        }
+    }
+
+    @Override
+    public boolean beginSpin() {
+        return spinning.compareAndSet(false, true);
+    }
+
+    @Override
+    public void endSpin() {
+        spinning.set(false);
+    }
+
+    @Override
+    @SuppressWarnings({"WaitNotInLoop", "NonAtomicVolatileUpdate"}) // Callers loop, and hold the lock.
+    public void await(Condition condition, long deadline, boolean eager) throws InterruptedException {
+        if (!spinning.get()) {
+            lastPoll.set(0);
+            if (!selecting) {
+                LockSupport.unpark(thread);
+            }
+        }
+        eagerWaiters += eager ? 1 : 0;
+        try {
+            condition.awaitNanos(deadline - now());
+        } finally {
+            eagerWaiters -= eager ? 1 : 0;
+        }
+    }
+
+    @Override
+    public void signal(Condition condition) {
+        wokeWaiter = true;
+        super.signal(condition);
+    }
+
+    @Override
+    protected void deadlineMoved(long deadline) {
+        if (deadline < selectingUntil) {
+            selectionChanged();
+        }
+    }
+
+    /** A selector that is blocked sees no change to its keys until it is woken. */
+    void selectionChanged() {
+        if (selecting) {
+            sockets.wakeUp();
+        }
+    }
+
+    /** Has the selector let go of closed channels, which keep their descriptors and ports until it does. */
+    void releaseClosedChannels() {
+        selectorWanted++;
+        while (selecting) {
+            sockets.wakeUp();
+            leftSelector.awaitUninterruptibly();
+        }
+        selectorWanted--;
+        sockets.dropCancelledKeys();
+        LockSupport.unpark(thread);
+    }
+
+    Sockets sockets() {
+        return sockets;
+    }
+
+    long keepAlive() {
+        return keepAlive;
+    }
+
+    @Override
+    public ByteStream connect(InetAddress source, InetSocketAddress peer, ByteStream.Handler handler)
+            throws IOException {
+        return SocketStream.connect(this, source, peer, handler);
+    }
+
+    @Override
+    public Acceptor listen(InetSocketAddress address, int backlog, Runnable onCaller) throws IOException {
+        return SocketAcceptor.open(this, address, backlog, onCaller);
+    }
+
+    private void runThread() {
+        while (!closed) {
+            try {
+                // Nothing of ours interrupts this thread, and a stray interrupt would make every wait return at once.
+                Thread.interrupted();
+                if (isPolled(now()) || !selectAndServe()) {
+                    LockSupport.parkNanos(eagerWaiters > 0 ? EAGER_STAND_BY_NANOS : STAND_BY_NANOS);
+                } else {
+                    linger();
+                }
+            } catch (RuntimeException | Error e) {
+                LOG.log(System.Logger.Level.ERROR, "The progress thread met an error, and carries on", e);
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+            }
+        }
+    }
+
+    private boolean isPolled(long now) {
+        return now - lastPoll.getOpaque() < POLLER_GONE_NANOS;
+    }
+
+    private boolean selectAndServe() {
+        lock();
+        try {
+            if (selectorWanted > 0 || closed) {
+                return false;
+            }
+            selectingUntil = timers.nextDeadline();
+            selecting = true;
+        } finally {
+            unlock();
+        }
+        try {
+            sockets.select(selectingUntil == Timers.NEVER ? Timers.NEVER : selectingUntil - now());
+        } finally {
+            lock();
+            try {
+                selecting = false;
+                wokeWaiter = false;
+                leftSelector.signalAll();
+                sockets.serveSelected();
+                timers.runDue(now());
+            } finally {
+                unlock();
+            }
+        }
+        return true;
+    }
+
+    /** Polls for a moment after data has come, unless a thread has been woken that needs the core more. */
+    private void linger() {
+        long until = Long.MIN_VALUE;
+        for (long now = now(); !closed && !isPolled(now) && tryLockToPoll(); now = now()) {
+            try {
+                if (sockets.takeActivity()) {
+                    until = now + LINGER_NANOS;
+                }
+                if (wokeWaiter || now >= until) {
+                    return;
+                }
+                step(now, true);
+            } finally {
+                unlock();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        run(() -> {
+            closed = true;
+            releaseClosedChannels();
+            sockets.close();
+        });
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,204 @@
+package dev.verbena.soft.io;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.soft.engine.ByteStream;
+import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.verbs.spi.Addresses;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.TimeUnit;
+import jdk.net.ExtendedSocketOptions;
+import org.jspecify.annotations.Nullable;
+
+/** A TCP socket. It never blocks, which also means that no interrupt closes it. */
+final class SocketStream implements ByteStream, Selectable {
+    private static final int KEEP_ALIVE_PROBES = 3;
+
+    private final SocketChannel channel;
+    private final InetSocketAddress remote;
+    private SocketGroup group;
+    private @Nullable SelectionKey key;
+    private @Nullable Handler handler;
+    private @Nullable InetSocketAddress local;
+    private boolean wantWrite;
+
+    private SocketStream(SocketGroup group, SocketChannel channel, InetSocketAddress remote) throws IOException {
+        this.group = group;
+        this.channel = channel;
+        this.remote = remote;
+        channel.configureBlocking(false);
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        keepAlive();
+    }
+
+    static SocketStream connect(SocketGroup group, InetAddress source, InetSocketAddress peer, Handler handler)
+            throws IOException {
+        SocketChannel channel = SocketChannel.open(Interfaces.familyOf(peer.getAddress()));
+        try {
+            SocketStream stream = new SocketStream(group, channel, peer);
+            // A port that is bound cannot be shared between peers or taken out of TIME_WAIT, so bind only if needed.
+            if (!source.isAnyLocalAddress() && !source.equals(Addresses.sourceToward(peer))) {
+                channel.bind(new InetSocketAddress(source, 0));
+            }
+            int ops = channel.connect(peer) ? SelectionKey.OP_WRITE : SelectionKey.OP_CONNECT;
+            stream.handler = handler;
+            stream.key = group.sockets().register(channel, ops, stream);
+            return stream;
+        } catch (IOException e) {
+            Sockets.closeQuietly(channel);
+            throw e;
+        } catch (java.nio.channels.UnsupportedAddressTypeException e) {
+            Sockets.closeQuietly(channel);
+            throw new BindException("the device's address and the peer's are not of one IP version");
+        }
+    }
+
+    static SocketStream accepted(SocketGroup group, SocketChannel channel) throws IOException {
+        try {
+            SocketStream stream = new SocketStream(group, channel, (InetSocketAddress) channel.getRemoteAddress());
+            stream.local = (InetSocketAddress) channel.getLocalAddress();
+            stream.join(group);
+            return stream;
+        } catch (IOException e) {
+            Sockets.closeQuietly(channel);
+            throw e;
+        }
+    }
+
+    /** A peer whose host dies sends nothing, and an idle connection would otherwise never find out. */
+    private void keepAlive() throws IOException {
+        channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+        int seconds = Math.clamp(TimeUnit.NANOSECONDS.toSeconds(group.keepAlive()), 10, 7200);
+        setIfSupported(ExtendedSocketOptions.TCP_KEEPIDLE, seconds);
+        setIfSupported(ExtendedSocketOptions.TCP_KEEPINTERVAL, seconds / KEEP_ALIVE_PROBES);
+        setIfSupported(ExtendedSocketOptions.TCP_KEEPCOUNT, KEEP_ALIVE_PROBES);
+    }
+
+    private void setIfSupported(SocketOption<Integer> option, int value) throws IOException {
+        if (channel.supportedOptions().contains(option)) {
+            channel.setOption(option, value);
+        }
+    }
+
+    @Override
+    public void serve(int readyOps) {
+        if ((readyOps & SelectionKey.OP_READ) != 0 && handler != null) {
+            handler.onReadable();
+        }
+        if ((readyOps & (SelectionKey.OP_WRITE | SelectionKey.OP_CONNECT)) != 0 && handler != null) {
+            handler.onWritable();
+        }
+    }
+
+    @Override
+    public boolean finishConnect() throws IOException {
+        if (!channel.finishConnect()) {
+            return false;
+        }
+        local = (InetSocketAddress) channel.getLocalAddress();
+        updateInterest();
+        return true;
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return requireNonNull(local);
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return remote;
+    }
+
+    @Override
+    public int segmentBytes() {
+        return Interfaces.segmentBytes(localAddress().getAddress(), remote.getAddress());
+    }
+
+    @Override
+    public int read(ByteBuffer into) throws IOException {
+        return (int) noteRead(channel.read(into));
+    }
+
+    @Override
+    public long read(ByteBuffer[] into) throws IOException {
+        return noteRead(channel.read(into));
+    }
+
+    private long noteRead(long count) {
+        if (count > 0) {
+            group.sockets().noteRead(this);
+        }
+        return count;
+    }
+
+    @Override
+    public long write(ByteBuffer[] from, int count) throws IOException {
+        return count == 1 ? channel.write(from[0]) : channel.write(from, 0, count);
+    }
+
+    @Override
+    public void wantWrite(boolean wanted) {
+        if (wanted != wantWrite && key != null) {
+            wantWrite = wanted;
+            group.sockets().countWriters(wanted ? 1 : -1);
+            updateInterest();
+        }
+    }
+
+    private void updateInterest() {
+        group.sockets()
+                .setInterest(requireNonNull(key), SelectionKey.OP_READ | (wantWrite ? SelectionKey.OP_WRITE : 0));
+    }
+
+    @Override
+    public void setHandler(Handler handler) {
+        this.handler = handler;
+    }
+
+    @Override
+    public void leave() {
+        if (key != null) {
+            wantWrite(false);
+            key.cancel();
+            key = null;
+            handler = null;
+            group.sockets().forget(this);
+        }
+    }
+
+    @Override
+    public void join(ProgressGroup group) throws IOException {
+        this.group = (SocketGroup) group;
+        key = this.group.sockets().register(channel, SelectionKey.OP_READ, this);
+    }
+
+    @Override
+    public void shutdownOutput() throws IOException {
+        channel.shutdownOutput();
+    }
+
+    @Override
+    public void close() {
+        leave();
+        Sockets.closeQuietly(channel);
+    }
+
+    @Override
+    public void reset() {
+        try {
+            channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+        } catch (IOException e) {
+            // It is closed or reset already.
+        }
+        close();
+    }
+}

@@ -1,0 +1,147 @@
+package dev.verbena.soft.io;
+
+import dev.verbena.soft.engine.Timers;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A group's selector. A poll costs the same for any number of idle sockets. When one stream has all the traffic it is
+ * read without asking the selector first, which saves a system call on each message.
+ */
+final class Sockets {
+    /** The reads in a row after which a stream counts as having all the traffic. */
+    private static final int HOT_STREAK = 8;
+
+    /** How long the other sockets may wait while one is hot. */
+    private static final long SELECT_NANOS = 40_000;
+
+    private final SocketGroup group;
+    private final Selector selector = Selector.open();
+    private final List<SelectionKey> selected = new ArrayList<>();
+    private final Consumer<SelectionKey> collect = selected::add;
+    private @Nullable SocketStream lastRead;
+    private int streak;
+    private int writers;
+    private long lastSelect;
+    private boolean active;
+
+    Sockets(SocketGroup group) throws IOException {
+        this.group = group;
+    }
+
+    SelectionKey register(SelectableChannel channel, int ops, Selectable attachment) throws IOException {
+        if (!selector.isOpen()) {
+            throw new ClosedChannelException();
+        }
+        SelectionKey key = channel.register(selector, ops, attachment);
+        group.selectionChanged();
+        return key;
+    }
+
+    void setInterest(SelectionKey key, int ops) {
+        if (key.isValid()) {
+            key.interestOps(ops);
+            group.selectionChanged();
+        }
+    }
+
+    void countWriters(int change) {
+        writers += change;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    void noteRead(SocketStream stream) {
+        active = true;
+        if (stream != lastRead) {
+            lastRead = stream;
+            streak = 0;
+        } else if (streak < HOT_STREAK) {
+            streak++;
+        }
+    }
+
+    void forget(SocketStream stream) {
+        if (stream.equals(lastRead)) {
+            lastRead = null;
+        }
+        group.selectionChanged();
+    }
+
+    /** Whether any data has been read since the last call. */
+    boolean takeActivity() {
+        boolean was = active;
+        active = false;
+        return was;
+    }
+
+    void serveNow(long now) {
+        if (lastRead != null && streak == HOT_STREAK) {
+            lastRead.serve(SelectionKey.OP_READ);
+            if (writers == 0 && now - lastSelect < SELECT_NANOS) {
+                return;
+            }
+        }
+        lastSelect = now;
+        select(0);
+        serveSelected();
+    }
+
+    /** Collects the ready sockets. Only the group's thread, without the lock, gives a timeout above 0. */
+    void select(long timeout) {
+        try {
+            if (timeout <= 0) {
+                selector.selectNow(collect);
+            } else {
+                selector.select(collect, timeout == Timers.NEVER ? 0 : Math.ceilDiv(timeout, 1_000_000));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void serveSelected() {
+        try {
+            for (int index = 0; index < selected.size(); index++) {
+                SelectionKey key = selected.get(index);
+                if (key.isValid()) {
+                    ((Selectable) key.attachment()).serve(key.readyOps());
+                }
+            }
+        } finally {
+            selected.clear();
+        }
+    }
+
+    void dropCancelledKeys() {
+        if (selector.isOpen()) {
+            select(0);
+            // Whatever is ready now still is at the next selection.
+            selected.clear();
+        }
+    }
+
+    void wakeUp() {
+        selector.wakeup();
+    }
+
+    void close() {
+        List.copyOf(selector.keys()).forEach(key -> closeQuietly(key.channel()));
+        closeQuietly(selector);
+    }
+
+    static void closeQuietly(java.io.Closeable closeable) {
+        try {
+            closeable.close();
+        } catch (IOException e) {
+            // The descriptor is gone either way, and nothing is left to do about it.
+        }
+    }
+}

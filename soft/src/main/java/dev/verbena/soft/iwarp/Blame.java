@@ -1,0 +1,169 @@
+package dev.verbena.soft.iwarp;
+
+import dev.verbena.soft.engine.Fault;
+import dev.verbena.soft.engine.SendQueue;
+import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.Addresses;
+import dev.verbena.verbs.spi.Failures;
+import dev.verbena.verbs.spi.WorkRequest;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Traces a peer's Terminate to the request that drew it. A Send or Write has mostly completed by then, and is found
+ * as long as its slot in the send queue has not been used again.
+ */
+final class Blame {
+    private static final long NOT_FOUND = -1;
+
+    private final SoftQueuePair queuePair;
+    private final SendQueue sends;
+    private final Requester requester;
+    private final ByteBuffer header;
+    private final List<String> facts = new ArrayList<>();
+    private Cause cause;
+    private String summary;
+
+    private Blame(SoftQueuePair queuePair, Requester requester, Terminate terminate) {
+        this.queuePair = queuePair;
+        this.requester = requester;
+        sends = queuePair.sends();
+        header = ByteBuffer.wrap(terminate.header());
+        cause = terminate.code().map(code -> code.cause).orElse(Cause.PEER_FAILED);
+        summary = Complaints.connectionFailed(queuePair);
+    }
+
+    static Fault of(SoftQueuePair queuePair, Requester requester, Terminate terminate) {
+        return new Blame(queuePair, requester, terminate).toFault(terminate);
+    }
+
+    private Fault toFault(Terminate terminate) {
+        int opcode = header.hasRemaining() ? Fpdu.opcode(header, 0) : Fpdu.TERMINATE;
+        boolean tagged = header.hasRemaining() && Fpdu.isTagged(header, 0);
+        long number = NOT_FOUND;
+        if (tagged && opcode == Fpdu.WRITE) {
+            number = findWrite();
+        } else if (!tagged && opcode == Fpdu.READ_REQUEST) {
+            number = findRead();
+        } else if (!tagged && Fpdu.isSend(opcode)) {
+            number = findSend();
+        }
+        String reason = terminate.code().map(code -> '"' + code.text + '"').orElse("with a code that no RFC lists");
+        facts.add("The peer answered %s (Terminate 0x%08x).".formatted(reason, terminate.control()));
+        if (cause == Cause.NO_RECEIVE_POSTED && terminate.isFromSiw()) {
+            facts.add("It is Linux's siw, which gives the same answer to a message that is too long for its receive.");
+        }
+        String[] known = facts.toArray(String[]::new);
+        if (number != NOT_FOUND) {
+            return sends.requestFault(number, status(), cause, known);
+        }
+        return Fault.of(Failure.of(cause, summary, known).withStatus(status()));
+    }
+
+    private Status status() {
+        return switch (cause) {
+            case BAD_REMOTE_BUFFER -> Status.REM_ACCESS_ERR;
+            case NO_RECEIVE_POSTED -> Status.RNR_RETRY_EXC_ERR;
+            case MESSAGE_TOO_LONG, PROTOCOL_VIOLATION, MALFORMED_WORK_REQUEST -> Status.REM_INV_REQ_ERR;
+            default -> Status.REM_OP_ERR;
+        };
+    }
+
+    private long findWrite() {
+        int key = Fpdu.stag(header, 0);
+        long address = Fpdu.taggedOffset(header, 0);
+        List<Long> suspects = new ArrayList<>();
+        for (long number = Math.max(sends.remembered(), requester.delivered()); number < requester.begun(); number++) {
+            if (sentThatFrame(sends.get(number), key, address)) {
+                suspects.add(number);
+            }
+        }
+        if (suspects.isEmpty()) {
+            summary = "An RDMA write to " + Addresses.format(queuePair.peer().address()) + " failed";
+            facts.add("It reached address 0x" + Long.toHexString(address) + " under key " + Failures.key(key) + ".");
+            return NOT_FOUND;
+        }
+        // Had one from before the peer's last frame been refused, the Terminate would likely have come in its place.
+        long number = suspects.stream()
+                .filter(suspect -> suspect >= requester.begunWhenLastHeard())
+                .findFirst()
+                .orElse(suspects.getFirst());
+        describeRange(sends.get(number));
+        if (suspects.size() > 1) {
+            facts.add("It is the likeliest of " + suspects.size() + " Writes that look the same on the wire.");
+        }
+        return number;
+    }
+
+    private boolean sentThatFrame(WorkRequest request, int key, long address) {
+        long offset = address - request.remoteAddress;
+        if (request.opcode != Opcode.WRITE || request.remoteKey != key || offset < 0 || offset >= request.length) {
+            return false;
+        }
+        long payload = Math.min(request.length - offset, requester.maxTaggedPayload());
+        int quoted = Fpdu.contentBytes(header, 0);
+        // siw quotes the length of the payload, not of the segment.
+        return quoted == payload + Fpdu.TAGGED_HEADER || quoted == payload + Fpdu.LENGTH_BYTES;
+    }
+
+    private long findRead() {
+        if (cause == Cause.NO_RECEIVE_POSTED) {
+            cause = Cause.MALFORMED_WORK_REQUEST;
+            facts.add("It went beyond the peer's inbound read depth.");
+        }
+        // Not by its sequence number where the request is quoted, since siw makes that number up.
+        long number = header.remaining() == Fpdu.READ_REQUEST_HEADER
+                ? findQuotedRead()
+                : countBack(Opcode.READ, requester.lastReadSequence());
+        if (number != NOT_FOUND) {
+            describeRange(sends.get(number));
+        }
+        return number;
+    }
+
+    private long findQuotedRead() {
+        ReadRequest quoted = new ReadRequest();
+        quoted.read(header, 0);
+        for (long number = sends.completed(); number < requester.begun(); number++) {
+            WorkRequest request = sends.get(number);
+            if (request.opcode == Opcode.READ
+                    && request.remoteKey == quoted.sourceStag
+                    && request.remoteAddress == quoted.sourceOffset
+                    && request.length == quoted.size) {
+                return number;
+            }
+        }
+        return NOT_FOUND;
+    }
+
+    private long findSend() {
+        long number = countBack(Opcode.SEND, requester.lastSendSequence());
+        if (number == NOT_FOUND) {
+            summary = "A Send to " + Addresses.format(queuePair.peer().address()) + " failed";
+            return NOT_FOUND;
+        }
+        WorkRequest request = sends.get(number);
+        facts.add("It had " + Failures.bytes(request.length)
+                + (request.invalidates ? ", and was to invalidate key " + Failures.key(request.remoteKey) : "") + ".");
+        return number;
+    }
+
+    private long countBack(Opcode opcode, int lastSequence) {
+        int sequence = lastSequence;
+        for (long number = requester.begun() - 1; number >= sends.remembered(); number--) {
+            if (sends.get(number).opcode == opcode && sequence-- == Fpdu.sequence(header, 0)) {
+                return number;
+            }
+        }
+        return NOT_FOUND;
+    }
+
+    private void describeRange(WorkRequest request) {
+        facts.add("It covered " + Failures.range(request.length, request.remoteAddress, request.remoteKey) + ".");
+    }
+}

@@ -1,0 +1,172 @@
+package dev.verbena.soft.iwarp;
+
+import dev.verbena.soft.engine.Fault;
+import dev.verbena.soft.engine.ListCursor;
+import dev.verbena.soft.engine.LostMemory;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a byte stream into frames for a {@link Receiver} (RFC 5044 §6).
+ *
+ * <p>With CRCs, a frame is passed on only when it is whole and checked. Without, a large frame is begun as soon as its
+ * header is there, so that its payload can be read straight into its place.
+ */
+final class Deframer {
+    /** Below this, a copy costs less than another system call. */
+    private static final int MIN_DIRECT = Integer.getInteger("DIRECT", 8) * 1024;
+
+    private final Receiver receiver;
+    private final Complaints complaints;
+    private final boolean crc;
+    private boolean lastWasLarge;
+
+    // Of a frame that has been begun before it was whole.
+    private final byte[] openHeader = new byte[Fpdu.UNTAGGED_HEADER];
+    private int payloadLeft;
+    private int trailerLeft;
+
+    Deframer(Receiver receiver, Complaints complaints, Terms terms) {
+        this.receiver = receiver;
+        this.complaints = complaints;
+        crc = terms.crc();
+    }
+
+    boolean isMidFrame() {
+        return trailerLeft > 0;
+    }
+
+    int payloadLeft() {
+        return payloadLeft;
+    }
+
+    /** Where the next bytes of the stream can be read to directly, if that is worth it. */
+    @Nullable
+    ListCursor directSink() throws Violation {
+        if (payloadLeft == 0) {
+            return null;
+        }
+        try {
+            ListCursor sink = receiver.resume(payloadLeft);
+            boolean worthIt = sink.contiguous() >= Math.min(payloadLeft, MIN_DIRECT);
+            if (!worthIt || sink.region().isMapped()) {
+                return null;
+            }
+            sink.region().checkReachable();
+            return sink;
+        } catch (LostMemory e) {
+            throw lost(e);
+        } catch (Violation e) {
+            throw aboutOpenFrame(e);
+        }
+    }
+
+    void placedDirectly(ListCursor sink, int bytes) {
+        sink.skip(bytes);
+        payloadLeft -= bytes;
+    }
+
+    Violation lost(LostMemory lost) {
+        return aboutOpenFrame(receiver.lost(lost));
+    }
+
+    /** How many bytes beyond the payload to take, so as to stop at the next payload if that is likely to be large. */
+    int bytesToNextPayload() {
+        return lastWasLarge ? trailerLeft + Fpdu.UNTAGGED_HEADER : 0;
+    }
+
+    /** Takes what it can of the first bytes, and returns how many. The rest must be offered again with more. */
+    int consume(Frames in, int end) throws Violation, Fault {
+        int at = isMidFrame() ? continueFrame(in, 0, end) : 0;
+        try {
+            while (end - at >= Fpdu.LENGTH_BYTES) {
+                int content = Fpdu.contentBytes(in.bytes, at);
+                int frame = Fpdu.frameBytes(content);
+                if (end - at < frame) {
+                    return beginEarly(in, at, end) ? end : at;
+                }
+                takeWhole(in, at, content, frame);
+                at += frame;
+            }
+            return at;
+        } catch (Violation e) {
+            throw e.about(headerOf(in.bytes, at));
+        }
+    }
+
+    private void takeWhole(Frames in, int at, int content, int frame) throws Violation, Fault {
+        if (crc) {
+            int crcAt = at + frame - Fpdu.CRC_BYTES;
+            int computed = in.checksum(at, crcAt);
+            if (computed != Fpdu.crc(in.bytes, crcAt)) {
+                throw complaints.badCrc(frame, Fpdu.crc(in.bytes, crcAt), computed);
+            }
+        }
+        int payload = receiver.begin(in.bytes, at, content);
+        place(in, at + content - payload, payload);
+        receiver.end();
+        lastWasLarge = !crc && payload >= MIN_DIRECT;
+    }
+
+    private boolean beginEarly(Frames in, int at, int end) throws Violation, Fault {
+        int content = Fpdu.contentBytes(in.bytes, at);
+        int missing = at + content - end;
+        if (crc
+                || end - at < Fpdu.UNTAGGED_HEADER
+                || missing < MIN_DIRECT
+                || !Receiver.isPlaced(Fpdu.opcode(in.bytes, at))) {
+            return false;
+        }
+        int payload = receiver.begin(in.bytes, at, content);
+        place(in, at + content - payload, payload - missing);
+        in.bytes.get(at, openHeader);
+        payloadLeft = missing;
+        trailerLeft = Fpdu.frameBytes(content) - content;
+        lastWasLarge = true;
+        return true;
+    }
+
+    private int continueFrame(Frames in, int at, int end) throws Violation {
+        try {
+            int payload = Math.min(payloadLeft, end - at);
+            if (payload > 0) {
+                receiver.resume(payloadLeft);
+                place(in, at, payload);
+                payloadLeft -= payload;
+            }
+            int trailer = Math.min(trailerLeft, end - at - payload);
+            trailerLeft -= trailer;
+            if (trailerLeft == 0) {
+                receiver.end();
+            }
+            return at + payload + trailer;
+        } catch (Violation e) {
+            throw aboutOpenFrame(e);
+        }
+    }
+
+    private void place(Frames in, int at, int bytes) throws Violation {
+        try {
+            receiver.sink().scatter(in.memory, at, bytes);
+        } catch (LostMemory e) {
+            throw receiver.lost(e);
+        }
+    }
+
+    private Violation aboutOpenFrame(Violation violation) {
+        return violation.about(headerOf(ByteBuffer.wrap(openHeader), 0));
+    }
+
+    private static byte[] headerOf(ByteBuffer bytes, int at) {
+        int content = Fpdu.contentBytes(bytes, at);
+        int length = content < Fpdu.TAGGED_HEADER ? 0 : Fpdu.headerBytes(bytes, at);
+        if (length == Fpdu.UNTAGGED_HEADER
+                && content == Fpdu.READ_REQUEST_HEADER
+                && Fpdu.opcode(bytes, at) == Fpdu.READ_REQUEST) {
+            length = content;
+        }
+        byte[] header = new byte[length <= content ? length : 0];
+        bytes.get(at, header);
+        return header;
+    }
+}

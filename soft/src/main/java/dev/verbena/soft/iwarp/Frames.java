@@ -1,0 +1,37 @@
+package dev.verbena.soft.iwarp;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/** Native memory for frames, with views of it for headers, for copies, and for system calls and checksums. */
+final class Frames {
+    /** For absolute access only. */
+    final ByteBuffer bytes;
+
+    final MemorySegment memory;
+    private final ByteBuffer window;
+    private final CRC32C crc = new CRC32C();
+
+    Frames(int capacity) {
+        // Not an arena's memory, which costs the JDK an allocation in every gathering write.
+        bytes = ByteBuffer.allocateDirect(capacity);
+        memory = MemorySegment.ofBuffer(bytes);
+        window = bytes.duplicate();
+    }
+
+    int capacity() {
+        return bytes.capacity();
+    }
+
+    /** A view that holds until the next call on this object. */
+    ByteBuffer window(int from, int to) {
+        return window.limit(to).position(from);
+    }
+
+    int checksum(int from, int to) {
+        crc.reset();
+        crc.update(window(from, to));
+        return (int) crc.getValue();
+    }
+}

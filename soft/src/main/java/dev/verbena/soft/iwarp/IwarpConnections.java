@@ -1,0 +1,110 @@
+package dev.verbena.soft.iwarp;
+
+import dev.verbena.soft.engine.ConnectionManager;
+import dev.verbena.soft.engine.Keys;
+import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.engine.SoftDevice;
+import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.verbs.Capability;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.Limit;
+import dev.verbena.verbs.Listener;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.Transport;
+import dev.verbena.verbs.spi.Addresses;
+import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.EventSink;
+import dev.verbena.verbs.spi.ListenerHandle;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** The iWARP side of a software device. */
+public final class IwarpConnections implements ConnectionManager {
+    private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private final InetAddress address;
+    private final DeviceOptions options;
+    private final EventSink events;
+    private final List<Staging> stagings;
+
+    private IwarpConnections(InetAddress address, DeviceOptions options, List<ProgressGroup> groups, EventSink events) {
+        this.address = address;
+        this.options = options;
+        this.events = events;
+        stagings = groups.stream().map(Staging::new).toList();
+    }
+
+    public static DeviceFacts facts() {
+        Map<Limit, Long> limits = SoftDevice.limits();
+        for (Limit limit : List.of(Limit.CONNECT_DATA_BYTES, Limit.ACCEPT_DATA_BYTES, Limit.REJECT_DATA_BYTES)) {
+            limits.put(limit, (long) Startup.MAX_SENT_PRIVATE_BYTES);
+        }
+        Set<Capability> capabilities = EnumSet.of(
+                Capability.REMOTE_INVALIDATION,
+                Capability.SHARED_RECEIVE_QUEUE,
+                Capability.COMPLETION_QUEUE_RESIZE,
+                Capability.TRAFFIC_COUNTERS,
+                Capability.RANDOM_KEYS);
+        return new DeviceFacts("iwarp", "soft-iwarp", Transport.IWARP, capabilities, limits);
+    }
+
+    /** An iWARP device on these groups, which it then owns. */
+    public static SoftDevice openDevice(
+            InetAddress address, DeviceOptions options, List<ProgressGroup> groups, Keys keys, EventSink events) {
+        return new SoftDevice(facts(), groups, new IwarpConnections(address, options, groups, events), keys, events);
+    }
+
+    DeviceOptions options() {
+        return options;
+    }
+
+    EventSink events() {
+        return events;
+    }
+
+    Staging staging(ProgressGroup group) {
+        return stagings.get(group.index());
+    }
+
+    @Override
+    public void connect(SoftQueuePair queuePair, InetSocketAddress peer, byte[] privateData, long timeout) {
+        Dialer.dial(
+                queuePair, staging(queuePair.group()), options, new Dialer.Call(address, peer, privateData, timeout));
+    }
+
+    @Override
+    public ListenerHandle listen(Listener owner, int port, int backlog) throws RdmaException {
+        InetSocketAddress local = new InetSocketAddress(address, port);
+        Staging staging = stagings.getFirst();
+        staging.group.lock();
+        try {
+            return new IwarpListener(owner, this, staging, local, backlog);
+        } catch (IOException e) {
+            throw Mishaps.ofSocket("Listening on " + Addresses.format(local) + " failed", e, Cause.BAD_ADDRESS_CONFIG)
+                    .toException();
+        } finally {
+            staging.group.unlock();
+        }
+    }
+
+    @Override
+    public void returnLentMemory(ProgressGroup group) {
+        staging(group).returnLentMemory();
+    }
+
+    @Override
+    public void close() {
+        long start = stagings.getFirst().group.now();
+        for (Staging staging : stagings) {
+            long left = CLOSE_NANOS - (stagings.getFirst().group.now() - start);
+            staging.group.run(() -> staging.awaitFarewells(left));
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.verbena.soft.iwarp;
+
+import dev.verbena.soft.engine.Acceptor;
+import dev.verbena.soft.engine.ByteStream;
+import dev.verbena.soft.engine.Counter;
+import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.engine.Timer;
+import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Listener;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.spi.Addresses;
+import dev.verbena.verbs.spi.Failures;
+import dev.verbena.verbs.spi.ListenerHandle;
+import dev.verbena.verbs.spi.RequestHandle;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A listening port and its half-open connections, of which it holds at most the backlog. At that limit the caller
+ * that has been silent longest makes way, so that silent ones cannot shut others out.
+ */
+final class IwarpListener implements ListenerHandle {
+    private static final int MAX_ACCEPTS_A_CALL = 64;
+    private static final long ERROR_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final Listener owner;
+    private final IwarpConnections connections;
+    private final Staging staging;
+    private final ProgressGroup group;
+    private final int backlog;
+    private final Condition called;
+    private final Acceptor acceptor;
+    private final Timer resume;
+    private final Set<Caller> silent = new LinkedHashSet<>();
+    private final Set<Caller> untaken = new LinkedHashSet<>();
+    private int halfOpen;
+    private boolean closed;
+
+    IwarpListener(Listener owner, IwarpConnections connections, Staging staging, InetSocketAddress address, int backlog)
+            throws IOException {
+        this.owner = owner;
+        this.connections = connections;
+        this.staging = staging;
+        this.backlog = backlog;
+        group = staging.group;
+        called = group.newCondition();
+        // The kernel's queue is not the limit that was asked for, and one that is too short loses callers unseen.
+        acceptor = group.listen(address, Math.max(backlog, 128), this::acceptCallers);
+        resume = group.newTimer(() -> acceptor.pause(false));
+    }
+
+    private void acceptCallers() {
+        try {
+            for (int count = 0; count < MAX_ACCEPTS_A_CALL; count++) {
+                ByteStream stream = acceptor.accept();
+                if (stream == null) {
+                    return;
+                }
+                admit(new Caller(this, connections, stream, staging));
+            }
+        } catch (IOException e) {
+            // Mostly a lack of descriptors, which trying again at once would not cure.
+            acceptor.pause(true);
+            resume.armIn(ERROR_PAUSE_NANOS);
+            onDropped(Mishaps.ofSocket(
+                    "Taking a call at " + Addresses.format(address()) + " failed", e, Cause.RESOURCE_LIMIT));
+        }
+    }
+
+    private void admit(Caller caller) {
+        halfOpen++;
+        silent.add(caller);
+        caller.start();
+        if (halfOpen > backlog) {
+            Caller oldestSilent = silent.isEmpty() ? caller : silent.iterator().next();
+            oldestSilent.refuse(Cause.RESOURCE_LIMIT, "The listener's backlog of " + backlog + " was full");
+        }
+    }
+
+    void onRequest(Caller caller) {
+        silent.remove(caller);
+        untaken.add(caller);
+        group.signal(called);
+    }
+
+    void forget(Caller caller) {
+        halfOpen--;
+        silent.remove(caller);
+        untaken.remove(caller);
+    }
+
+    void onDropped(Failure failure) {
+        group.counters().increment(Counter.CALLERS_DROPPED);
+        if (!closed) {
+            connections.events().raise(AsyncEvent.Type.CONNECT_ERROR, owner, failure);
+        }
+    }
+
+    @Override
+    public InetSocketAddress address() {
+        return acceptor.address();
+    }
+
+    @Override
+    public @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
+        long deadline = group.now() + timeout;
+        group.lock();
+        try {
+            while (untaken.isEmpty() && !closed && group.now() < deadline) {
+                group.await(called, deadline, false);
+            }
+            if (closed) {
+                throw Failures.closed("listener");
+            }
+            Caller oldest = untaken.isEmpty() ? null : untaken.iterator().next();
+            untaken.remove(oldest);
+            return oldest;
+        } finally {
+            group.unlock();
+        }
+    }
+
+    @Override
+    public void close() {
+        group.run(() -> {
+            closed = true;
+            resume.cancel();
+            for (Set<Caller> callers : List.of(silent, untaken)) {
+                List.copyOf(callers).forEach(caller -> caller.refuse(Cause.CLOSED, "The listener was closed"));
+            }
+            group.signal(called);
+            acceptor.close();
+        });
+    }
+}

@@ -1,0 +1,49 @@
+package dev.verbena.soft.iwarp;
+
+import dev.verbena.soft.engine.Fault;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import java.io.IOException;
+import java.net.BindException;
+import java.util.Locale;
+
+/** Words the errors that come from this host, not from a peer. */
+final class Mishaps {
+    private static final System.Logger LOG = System.getLogger(Mishaps.class.getName());
+
+    private Mishaps() {}
+
+    /** Costs one connection, in place of a thread that others depend on. */
+    static Fault unexpected(String summary, Throwable error) {
+        if (error instanceof OutOfMemoryError) {
+            return Fault.of(Cause.RESOURCE_LIMIT, summary, "The JVM ran out of memory: " + error.getMessage() + ".")
+                    .advise("Check -Xmx and -XX:MaxDirectMemorySize against the number of busy connections.");
+        }
+        LOG.log(System.Logger.Level.ERROR, summary, error);
+        return Fault.of(Cause.DRIVER_BUG, summary, "The provider threw " + error + ".");
+    }
+
+    /** The JDK tells socket errors apart by little more than the system's text. */
+    static Failure ofSocket(String summary, IOException error, Cause otherwise) {
+        String said = String.valueOf(error.getMessage());
+        String text = said.toLowerCase(Locale.ROOT);
+        String fact = "The system said: " + said + ".";
+        if (text.contains("refused")) {
+            return Failure.of(Cause.CONNECTION_REJECTED, summary, "Nothing listens on that TCP port.");
+        }
+        if (text.contains("too many open files")) {
+            return Failure.of(Cause.RESOURCE_LIMIT, summary, fact).withAdvice("Check 'ulimit -n', and raise it.");
+        }
+        if (text.contains("in use")) {
+            return Failure.of(Cause.ADDRESS_IN_USE, summary, fact);
+        }
+        if (text.contains("permission denied") && error instanceof BindException) {
+            return Failure.of(Cause.BAD_ADDRESS_CONFIG, summary, fact)
+                    .withAdvice("Check the port: those below 1024 need privileges.");
+        }
+        boolean misaddressed = error instanceof BindException
+                || text.contains("network is unreachable")
+                || text.contains("invalid argument");
+        return Failure.of(misaddressed ? Cause.BAD_ADDRESS_CONFIG : otherwise, summary, fact);
+    }
+}

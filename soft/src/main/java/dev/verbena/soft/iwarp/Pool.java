@@ -1,0 +1,38 @@
+package dev.verbena.soft.iwarp;
+
+import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.engine.Timer;
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Buffers that a group's connections borrow. Spare ones beyond a few are let go after a while. */
+final class Pool<T> {
+    private static final int KEPT = 2;
+    private static final long TRIM_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final ArrayDeque<T> spare = new ArrayDeque<>();
+    private final Supplier<T> maker;
+    private final Timer trim;
+
+    Pool(ProgressGroup group, Supplier<T> maker) {
+        this.maker = maker;
+        trim = group.newTimer(() -> {
+            while (spare.size() > KEPT) {
+                spare.removeFirst();
+            }
+        });
+    }
+
+    T borrow() {
+        T last = spare.pollLast();
+        return last != null ? last : maker.get();
+    }
+
+    void giveBack(T buffer) {
+        spare.addLast(buffer);
+        if (spare.size() > KEPT && !trim.isArmed()) {
+            trim.armIn(TRIM_NANOS);
+        }
+    }
+}

@@ -1,0 +1,231 @@
+package dev.verbena.soft.iwarp;
+
+import dev.verbena.soft.engine.Counter;
+import dev.verbena.soft.engine.Counters;
+import dev.verbena.soft.engine.Fault;
+import dev.verbena.soft.engine.ListCursor;
+import dev.verbena.soft.engine.LostMemory;
+import dev.verbena.soft.engine.SendQueue;
+import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.WorkRequest;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Frames the requests of a send queue, in order, and completes them. */
+final class Requester {
+    /** The number of a Read that no request asked for. */
+    static final long UNASKED = -1;
+
+    final ReadQueue reads;
+    private final SendQueue sends;
+    private final Counters counters;
+    private final boolean crc;
+    private final int maxContent;
+    private final ListCursor source = new ListCursor();
+    private @Nullable Ready ready;
+    private boolean midMessage;
+    private int sendSequence;
+    private int readSequence;
+
+    // Request numbers: those before each have been framed, have left, or are known to have been taken by the peer.
+    private long framed;
+    private long sent;
+    private long delivered;
+    private long begunWhenLastHeard;
+
+    Requester(SoftQueuePair queuePair, Terms terms, int maxContent) {
+        this.maxContent = maxContent;
+        sends = queuePair.sends();
+        counters = queuePair.counters();
+        crc = terms.crc();
+        reads = new ReadQueue(terms.outboundReads());
+        ready = terms.called() ? terms.ready() : null;
+    }
+
+    /** Has a Write of no bytes sent before the next message. */
+    void nudge() {
+        ready = ready == null ? Ready.WRITE : ready;
+    }
+
+    boolean isMidMessage() {
+        return midMessage;
+    }
+
+    /** Whether {@link #frame} has anything to do. */
+    boolean hasWork() {
+        if (midMessage || ready != null) {
+            return true;
+        }
+        if (framed == sends.posted()) {
+            return false;
+        }
+        WorkRequest request = sends.get(framed);
+        boolean waitsForReads = request.fenced || (request.opcode == Opcode.READ && reads.isFull());
+        return reads.isEmpty() || !waitsForReads;
+    }
+
+    boolean isNextLocal() {
+        if (midMessage || ready != null) {
+            return false;
+        }
+        Opcode opcode = sends.get(framed).opcode;
+        return opcode == Opcode.GRANT || opcode == Opcode.REVOKE;
+    }
+
+    /** Adds one frame, or runs one local request. Returns false if there is no room. */
+    boolean frame(Outgoing out) throws Violation {
+        if (!out.fits(Fpdu.READ_REQUEST_HEADER)) {
+            return false;
+        }
+        if (ready != null && !midMessage) {
+            frameReady(out, ready);
+            ready = null;
+            return true;
+        }
+        WorkRequest request = sends.get(framed);
+        try {
+            switch (request.opcode) {
+                case SEND, WRITE -> {
+                    return frameData(out, request);
+                }
+                case READ -> frameRead(out, request);
+                default -> sends.runLocally(framed);
+            }
+            framed++;
+            return true;
+        } catch (LostMemory e) {
+            throw new Violation(
+                    TerminateCode.LOCAL_CATASTROPHIC,
+                    sends.requestFault(framed, Status.LOC_PROT_ERR, Cause.BAD_LOCAL_BUFFER, e.fact()));
+        } catch (Fault e) {
+            throw new Violation(TerminateCode.LOCAL_CATASTROPHIC, e);
+        }
+    }
+
+    private boolean frameData(Outgoing out, WorkRequest request) throws LostMemory {
+        boolean tagged = request.opcode == Opcode.WRITE;
+        int header = tagged ? Fpdu.TAGGED_HEADER : Fpdu.UNTAGGED_HEADER;
+        long offset = midMessage ? source.position() : 0;
+        int payload = (int) Math.min(request.length - offset, maxContent - header);
+        if (!out.fits(header + payload)) {
+            return false;
+        }
+        if (!midMessage) {
+            source.start(request);
+            sendSequence += tagged ? 0 : 1;
+            midMessage = true;
+        }
+        boolean last = offset + payload == request.length;
+        ByteBuffer bytes = out.frames.bytes;
+        if (tagged) {
+            Fpdu.putTagged(
+                    bytes, out.end(), Fpdu.WRITE, last, request.remoteKey, request.remoteAddress + offset, payload);
+        } else {
+            int opcode = Fpdu.sendOpcode(request.solicited, request.invalidates);
+            int stag = request.invalidates ? request.remoteKey : 0;
+            Fpdu.putUntagged(bytes, out.end(), opcode, last, stag, sendSequence, offset, payload);
+        }
+        out.putPayload(out.end() + header, source, payload, crc);
+        seal(out, header + payload);
+        counters.add(Counter.BYTES_SENT, payload);
+        if (last) {
+            counters.increment(tagged ? Counter.WRITES_SENT : Counter.SENDS_SENT);
+            midMessage = false;
+            framed++;
+        }
+        return true;
+    }
+
+    private void frameRead(Outgoing out, WorkRequest request) throws Fault {
+        if (reads.depth() == 0) {
+            throw sends.requestFault(
+                    framed, Status.LOC_QP_OP_ERR, Cause.MALFORMED_WORK_REQUEST, "The outbound read depth is 0.");
+        }
+        ReadRequest read = addRead(framed, request.length, request.remoteKey, request.remoteAddress);
+        // The response is matched to the request and scattered over its list, so the first entry stands for all.
+        if (request.entries > 0) {
+            read.sinkStag = request.region(0).remoteKey();
+            read.sinkOffset = request.region(0).remoteAddress() + request.offset(0);
+        }
+        read.write(out.frames.bytes, out.end());
+        seal(out, Fpdu.READ_REQUEST_HEADER);
+        counters.increment(Counter.READS_SENT);
+    }
+
+    private void frameReady(Outgoing out, Ready kind) {
+        ByteBuffer bytes = out.frames.bytes;
+        switch (kind) {
+            case WRITE -> Fpdu.putTagged(bytes, out.end(), Fpdu.WRITE, true, Fpdu.ANY_STAG, 0, 0);
+            case READ -> addRead(UNASKED, 0, Fpdu.ANY_STAG, 0).write(bytes, out.end());
+            case SEND -> Fpdu.putUntagged(bytes, out.end(), Fpdu.SEND, true, 0, ++sendSequence, 0, 0);
+        }
+        seal(out, Fpdu.contentBytes(bytes, out.end()));
+    }
+
+    private ReadRequest addRead(long number, long size, int sourceStag, long sourceOffset) {
+        ReadRequest read = reads.add();
+        read.number = number;
+        read.sequence = ++readSequence;
+        read.size = size;
+        read.sourceStag = sourceStag;
+        read.sourceOffset = sourceOffset;
+        read.sinkStag = Fpdu.ANY_STAG;
+        read.sinkOffset = 0;
+        return read;
+    }
+
+    private void seal(Outgoing out, int contentBytes) {
+        out.seal(contentBytes, crc);
+        counters.increment(Counter.FRAMES_SENT);
+    }
+
+    /** Everything that has been framed has left. */
+    void onSent() {
+        sent = framed;
+        complete();
+    }
+
+    /** The oldest Read has all its data. */
+    void onReadAnswered() {
+        delivered = reads.oldest().number + 1;
+        sent = Math.max(sent, delivered);
+        reads.removeOldest();
+        complete();
+    }
+
+    private void complete() {
+        sends.completeBefore(reads.isEmpty() ? sent : Math.min(sent, reads.oldest().number));
+    }
+
+    void onPeerHeard() {
+        begunWhenLastHeard = begun();
+    }
+
+    /** The number of the first request of which nothing has been framed. */
+    long begun() {
+        return midMessage ? framed + 1 : framed;
+    }
+
+    long begunWhenLastHeard() {
+        return begunWhenLastHeard;
+    }
+
+    long delivered() {
+        return delivered;
+    }
+
+    int lastSendSequence() {
+        return sendSequence;
+    }
+
+    int lastReadSequence() {
+        return readSequence;
+    }
+
+    int maxTaggedPayload() {
+        return maxContent - Fpdu.TAGGED_HEADER;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.verbena.soft.iwarp;
+
+import dev.verbena.soft.engine.Counter;
+import dev.verbena.soft.engine.ListCursor;
+import dev.verbena.soft.engine.LostMemory;
+import dev.verbena.soft.engine.Refusal;
+import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.WorkRequest;
+
+/** Frames the responses to a peer's Reads. */
+final class Responder {
+    final ReadQueue reads;
+    private final SoftQueuePair queuePair;
+    private final Complaints complaints;
+    private final boolean crc;
+    private final int maxPayload;
+    private final WorkRequest range = new WorkRequest(1, 0);
+    private final ListCursor source = new ListCursor();
+
+    Responder(SoftQueuePair queuePair, Complaints complaints, Terms terms, int maxContent) {
+        this.queuePair = queuePair;
+        this.complaints = complaints;
+        crc = terms.crc();
+        maxPayload = maxContent - Fpdu.TAGGED_HEADER;
+        reads = new ReadQueue(terms.inboundReads());
+    }
+
+    boolean hasWork() {
+        return !reads.isEmpty();
+    }
+
+    boolean isMidMessage() {
+        return hasWork() && reads.oldest().answered > 0;
+    }
+
+    /** Adds one frame. Returns false if there is no room. */
+    boolean frame(Outgoing out) throws Violation {
+        ReadRequest read = reads.oldest();
+        long left = read.size - read.answered;
+        int payload = (int) Math.min(left, maxPayload);
+        if (!out.fits(Fpdu.TAGGED_HEADER + payload)) {
+            return false;
+        }
+        // A Read of no bytes names no memory (RFC 5040 §5.2.1).
+        if (payload > 0) {
+            putPayload(out, read, payload);
+        }
+        Fpdu.putTagged(
+                out.frames.bytes,
+                out.end(),
+                Fpdu.READ_RESPONSE,
+                payload == left,
+                read.sinkStag,
+                read.sinkOffset + read.answered,
+                payload);
+        out.seal(Fpdu.TAGGED_HEADER + payload, crc);
+        queuePair.counters().increment(Counter.FRAMES_SENT);
+        queuePair.counters().add(Counter.BYTES_SENT, payload);
+        read.answered += payload;
+        if (payload == left) {
+            reads.removeOldest();
+        }
+        return true;
+    }
+
+    /** Checks all that is left for every frame, since the key may be withdrawn between two. */
+    private void putPayload(Outgoing out, ReadRequest read, int payload) throws Violation {
+        try {
+            queuePair
+                    .remoteAccess()
+                    .resolve(
+                            read.sourceStag,
+                            read.sourceOffset + read.answered,
+                            read.size - read.answered,
+                            Rights.REMOTE_READ,
+                            range);
+            source.start(range);
+            out.putPayload(out.end() + Fpdu.TAGGED_HEADER, source, payload, crc);
+        } catch (Refusal e) {
+            throw complaints.refusedRead(e, read);
+        } catch (LostMemory e) {
+            throw complaints.lost("An RDMA read", e).about(read.toBytes());
+        }
+    }
+}
