@@ -24,7 +24,7 @@ final class Link implements AutoCloseable {
     /** The depth of a queue that is never meant to fill. */
     static final int FEW_REQUESTS = 16;
 
-    private static final int POLLS_BETWEEN_CHECKS = 1024;
+    private static final int POLLS_BETWEEN_CHECKS = 128;
     private static final int MAX_COMPLETIONS_A_POLL = 256;
 
     private final Operation operation;

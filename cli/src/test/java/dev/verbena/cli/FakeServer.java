@@ -1,0 +1,33 @@
+package dev.verbena.cli;
+
+import dev.verbena.cli.args.Address;
+import dev.verbena.verbs.ConnectionRequest;
+import dev.verbena.verbs.Device;
+import dev.verbena.verbs.Listener;
+import dev.verbena.verbs.RdmaException;
+import java.net.InetAddress;
+
+/** A listener on loopback whose answers the test gives by hand. */
+public final class FakeServer implements AutoCloseable {
+    private final Device device = Device.at(InetAddress.getLoopbackAddress());
+    private final Listener listener = device.listen(0);
+
+    public FakeServer() throws RdmaException {}
+
+    public Device device() {
+        return device;
+    }
+
+    public String address() {
+        return Address.format(listener.address());
+    }
+
+    public ConnectionRequest take() throws RdmaException, InterruptedException {
+        return listener.take(Run.DEADLINE);
+    }
+
+    @Override
+    public void close() {
+        device.close();
+    }
+}
