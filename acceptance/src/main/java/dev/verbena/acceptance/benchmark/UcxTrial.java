@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** One test of {@code ucx_perftest}, over TCP on loopback. It counts iterations, so a pilot run finds how many. */
+/** One test of {@code ucx_perftest}, over TCP on loopback. It counts iterations, so each run sizes the next. */
 final class UcxTrial implements Trial {
     private static final Map<String, String> OVER_LOOPBACK = Map.of("UCX_TLS", "tcp", "UCX_NET_DEVICES", "lo");
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
@@ -17,7 +17,7 @@ final class UcxTrial implements Trial {
     private final Ucx build;
     private final String test;
     private final int size;
-    private double pilotRate;
+    private double lastRate;
 
     /** The test's name may be followed by options. */
     UcxTrial(Ucx build, String test, int size) {
@@ -33,10 +33,12 @@ final class UcxTrial implements Trial {
 
     @Override
     public Sample run(Times times) throws IOException, InterruptedException {
-        if (pilotRate == 0) {
-            pilotRate = run(Math.clamp((256L << 20) / size, 100, 20_000), times).operationsPerSecond();
+        if (lastRate == 0) {
+            lastRate = run(Math.clamp((256L << 20) / size, 100, 20_000), times).operationsPerSecond();
         }
-        return run(Math.max(100, Math.round(pilotRate * times.measured())), times);
+        Sample sample = run(Math.max(100, Math.round(lastRate * times.measured())), times);
+        lastRate = sample.operationsPerSecond();
+        return sample;
     }
 
     private Sample run(long iterations, Times times) throws IOException, InterruptedException {
