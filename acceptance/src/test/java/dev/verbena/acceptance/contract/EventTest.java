@@ -1,0 +1,89 @@
+package dev.verbena.acceptance.contract;
+
+import static dev.verbena.acceptance.contract.Fabric.MOMENT;
+import static dev.verbena.acceptance.contract.Fabric.NO_DATA;
+import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
+import static dev.verbena.verbs.Access.LOCAL_WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class EventTest extends Contract {
+    @Test
+    void aQuietDeviceHasNoEvents() throws Exception {
+        assertThat(fabric.client().pollEvent()).isEmpty();
+        assertThat(fabric.client().awaitEvent(MOMENT)).isEmpty();
+    }
+
+    @Test
+    void anOrderlyConnectionIsEstablishedAndDisconnectedOnBothEnds() throws Exception {
+        Pair pair = fabric.pair();
+        pair.assertWorks();
+
+        pair.client().queuePair().disconnect();
+
+        for (End end : List.of(pair.client(), pair.server())) {
+            List<AsyncEvent> events = end.eventsUntil(AsyncEvent.Type.DISCONNECTED);
+            assertThat(events)
+                    .extracting(AsyncEvent::type)
+                    .containsExactly(AsyncEvent.Type.ESTABLISHED, AsyncEvent.Type.DISCONNECTED);
+            assertThat(events.getFirst().failure()).isEmpty();
+            assertThat(events.getLast().failure().map(Failure::cause)).contains(Cause.DISCONNECTED);
+            assertThat(end.device().pollEvent()).isEmpty();
+        }
+    }
+
+    @Test
+    void aFaultIsRaisedBeforeTheDisconnect() throws Exception {
+        Pair pair = fabric.pair();
+
+        pair.client().write(1, pair.client().random(8), pair.server().zeros(8).remote());
+
+        assertThat(pair.server().eventsUntil(AsyncEvent.Type.DISCONNECTED))
+                .extracting(AsyncEvent::type)
+                .containsExactly(
+                        AsyncEvent.Type.ESTABLISHED, AsyncEvent.Type.QP_ACCESS_ERR, AsyncEvent.Type.DISCONNECTED);
+        assertThat(pair.client()
+                        .eventsUntil(AsyncEvent.Type.DISCONNECTED)
+                        .getLast()
+                        .failure()
+                        .map(Failure::cause))
+                .contains(Cause.BAD_REMOTE_BUFFER);
+    }
+
+    @Test
+    void anInvalidRequestIsRaisedAsOne() throws Exception {
+        Pair pair = fabric.pair();
+        pair.server().receive(1, pair.server().zeros(8, LOCAL_WRITE));
+
+        pair.client().send(2, pair.client().random(9));
+
+        assertThat(pair.server().eventsUntil(AsyncEvent.Type.DISCONNECTED))
+                .extracting(AsyncEvent::type)
+                .containsExactly(AsyncEvent.Type.ESTABLISHED, AsyncEvent.Type.QP_REQ_ERR, AsyncEvent.Type.DISCONNECTED);
+    }
+
+    @Test
+    void aFailedConnectIsRaisedWithItsCause() throws Exception {
+        End caller = End.on(fabric.client());
+
+        caller.queuePair().beginConnect(fabric.listener().address(), NO_DATA, PATIENCE);
+        fabric.listener().take(PATIENCE).close();
+
+        assertThat(caller.eventsUntil(AsyncEvent.Type.CONNECT_ERROR))
+                .singleElement()
+                .satisfies(
+                        event -> assertThat(event.failure().map(Failure::cause)).contains(Cause.CONNECTION_REJECTED));
+    }
+
+    @Test
+    void closingAQueuePairDropsItsEvents() throws Exception {
+        fabric.pair().client().queuePair().close();
+
+        assertThat(fabric.client().awaitEvent(MOMENT)).isEmpty();
+    }
+}
