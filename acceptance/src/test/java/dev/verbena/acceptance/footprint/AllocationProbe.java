@@ -1,0 +1,109 @@
+package dev.verbena.acceptance.footprint;
+
+import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
+import static dev.verbena.verbs.Access.READ_SINK;
+import static dev.verbena.verbs.Access.REMOTE_READ;
+import static dev.verbena.verbs.Access.REMOTE_WRITE;
+
+import dev.verbena.acceptance.contract.End;
+import dev.verbena.verbs.CompletionQueue;
+import dev.verbena.verbs.Completions;
+import dev.verbena.verbs.Connection;
+import dev.verbena.verbs.MemoryRegion;
+import dev.verbena.verbs.RemoteRegion;
+import dev.verbena.verbs.SendBatch;
+
+/** Reports the bytes that all threads allocate for each operation of 64 bytes. The argument turns CRCs on or off. */
+final class AllocationProbe {
+    private static final int SIZE = 64;
+    private static final int DEPTH = 16;
+    private static final int OPERATIONS_A_ROUND = 8000;
+    private static final int MOST_ROUNDS = 12;
+
+    private interface Step {
+        void run() throws Exception;
+    }
+
+    private AllocationProbe() {}
+
+    static void main(String[] arguments) throws Exception {
+        try (Loopback loopback = new Loopback(Loopback.IWARP.withCrc(Boolean.parseBoolean(arguments[0])))) {
+            MemoryRegion local = loopback.client.allocate(SIZE, READ_SINK);
+            MemoryRegion far = loopback.server.allocate(SIZE, REMOTE_READ, REMOTE_WRITE);
+            measureVerbs(loopback, local, far);
+            measureBlockingCalls(loopback.connect(), local, far);
+        }
+    }
+
+    private static void measureVerbs(Loopback loopback, MemoryRegion local, MemoryRegion far) throws Exception {
+        End client = End.on(loopback.client);
+        End server = End.on(loopback.server);
+        loopback.connect(client.queuePair(), server.queuePair());
+        RemoteRegion remote = far.remote();
+        SendBatch batch = client.queuePair().sendBatch(DEPTH);
+        Completions cursor = new Completions(DEPTH);
+
+        measure("send", DEPTH, () -> {
+            for (int id = 0; id < DEPTH; id++) {
+                check(server.queuePair().postReceive(id, far, 0, SIZE));
+                batch.send(id).from(local, 0, SIZE);
+            }
+            check(batch.post());
+            drain(client.sends(), cursor);
+            drain(server.receives(), cursor);
+        });
+        measure("write", DEPTH, () -> {
+            for (int id = 0; id < DEPTH; id++) {
+                check(client.queuePair().postWrite(id, local, 0, SIZE, remote.address(), remote.key()));
+            }
+            drain(client.sends(), cursor);
+        });
+        measure("read", DEPTH, () -> {
+            for (int id = 0; id < DEPTH; id++) {
+                batch.read(id, remote.address(), remote.key()).into(local, 0, SIZE);
+            }
+            check(batch.post());
+            drain(client.sends(), cursor);
+        });
+    }
+
+    private static void measureBlockingCalls(Loopback.Ends<Connection> ends, MemoryRegion local, MemoryRegion far)
+            throws Exception {
+        RemoteRegion remote = far.remote();
+        measure("blocking send", 1, () -> {
+            ends.client().send(local, 0, SIZE);
+            check(ends.server().receive(far.memory(), PATIENCE) == SIZE);
+        });
+        measure("blocking write", 1, () -> ends.client().write(local, remote));
+        measure("blocking read", 1, () -> ends.client().read(remote, local));
+    }
+
+    /** The state is steady once the compiler has caught up, which takes more rounds on a busy machine. */
+    private static void measure(String name, int operationsAStep, Step step) throws Exception {
+        double bytes = Double.MAX_VALUE;
+        for (int round = 0; round < MOST_ROUNDS && bytes >= 1; round++) {
+            long before = Gauges.THREADS.getTotalThreadAllocatedBytes();
+            for (int done = 0; done < OPERATIONS_A_ROUND; done += operationsAStep) {
+                step.run();
+            }
+            bytes = (Gauges.THREADS.getTotalThreadAllocatedBytes() - before) / (double) OPERATIONS_A_ROUND;
+        }
+        Gauges.report(name, bytes);
+    }
+
+    private static void drain(CompletionQueue queue, Completions cursor) throws Exception {
+        for (int left = DEPTH; left > 0; ) {
+            check(queue.await(cursor, PATIENCE) > 0);
+            for (; cursor.next(); left--) {
+                cursor.throwIfFailed();
+            }
+        }
+    }
+
+    /** Unlike an assertion library, this allocates nothing. */
+    private static void check(boolean condition) {
+        if (!condition) {
+            throw new AssertionError("An operation did not go through");
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.verbena.acceptance.footprint;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What software iWARP costs in memory, descriptors, threads and idle CPU. */
+class FootprintTest {
+    @ParameterizedTest(name = "crc {0}")
+    @ValueSource(strings = {"true", "false"})
+    void aSmallOperationAllocatesUnderOneByte(String crc) throws Exception {
+        Map<String, Double> bytes = ChildJvm.measure(AllocationProbe.class, ChildJvm.Jit.OPTIMISING, crc);
+
+        assertThat(bytes).containsOnlyKeys("send", "write", "read", "blocking send", "blocking write", "blocking read");
+        assertThat(bytes)
+                .allSatisfy((operation, each) -> assertThat(each).as(operation).isLessThan(1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"verbs", "blocking"})
+    void aThousandIdleConnectionsTakeUnder64KibAnEndAndNoCpu(String layer) throws Exception {
+        Map<String, Double> cost = ChildJvm.measure(IdleProbe.class, ChildJvm.Jit.QUICK, layer);
+
+        assertThat(cost.get("bytes an end")).isStrictlyBetween(0.0, 65_536.0);
+        assertThat(cost.get("threads")).isBetween(2.0, 8.0);
+        assertThat(cost.get("CPU ms a second")).isLessThan(1);
+    }
+
+    @ParameterizedTest(name = "{1} {0}")
+    @CsvSource({"connections, 10000", "failures, 900", "devices, 30"})
+    void whatIsClosedOrFailsLeavesNothingBehind(String what, String times) throws Exception {
+        Map<String, Double> left = ChildJvm.measure(ChurnProbe.class, ChildJvm.Jit.QUICK, what, times);
+
+        assertThat(left.get("descriptors")).isLessThanOrEqualTo(0);
+        assertThat(left.get("threads")).isLessThanOrEqualTo(0);
+        // The JVM's own tables move by some KiB. One smallest object kept by each of 10,000 cycles would be 156 KiB.
+        assertThat(left.get("bytes")).isLessThan(64 * 1024);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.verbena.acceptance.footprint;
+
+import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
+
+import com.sun.management.ThreadMXBean;
+import com.sun.management.UnixOperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import javax.management.JMException;
+import javax.management.ObjectName;
+
+/** What a probe can measure of its own JVM. */
+final class Gauges {
+    static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    // Arenas and direct buffers are both tracked under this heading.
+    private static final Pattern NATIVE = Pattern.compile("Other \\(reserved=\\d+, committed=(\\d+)");
+
+    private Gauges() {}
+
+    static void report(String name, Number value) {
+        System.out.println(name + " = " + value);
+    }
+
+    /** The live heap, and the native memory that Java code has allocated. */
+    static long memoryBytes() throws JMException, InterruptedException {
+        long last = Long.MAX_VALUE;
+        // A collected direct buffer is freed a little later, by another thread.
+        for (long now = collectAndCount(); now < last; now = collectAndCount()) {
+            last = now;
+            Thread.sleep(20);
+        }
+        return last;
+    }
+
+    private static long collectAndCount() throws JMException {
+        System.gc();
+        long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getCollectionUsage() != null)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
+        String summary = (String) ManagementFactory.getPlatformMBeanServer()
+                .invoke(
+                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                        "vmNativeMemory",
+                        new Object[] {new String[] {"summary", "scale=1"}},
+                        new String[] {String[].class.getName()});
+        Matcher other = NATIVE.matcher(summary);
+        if (!other.find()) {
+            throw new IllegalStateException("No figure for native memory in: " + summary);
+        }
+        return heap + Long.parseLong(other.group(1));
+    }
+
+    static long descriptors() {
+        return ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getOpenFileDescriptorCount();
+    }
+
+    static Set<Long> threadIds() {
+        return LongStream.of(THREADS.getAllThreadIds()).boxed().collect(Collectors.toCollection(HashSet::new));
+    }
+
+    /** Reads a gauge once it is down to a level, or when the wait for that is over. */
+    static long settled(LongSupplier gauge, long level) throws InterruptedException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long reading = gauge.getAsLong();
+        while (reading > level && deadline - System.nanoTime() > 0) {
+            Thread.sleep(10);
+            reading = gauge.getAsLong();
+        }
+        return reading;
+    }
+}
