@@ -1,0 +1,141 @@
+package dev.verbena.soft.iwarp;
+
+import static dev.verbena.soft.iwarp.Rig.NOTHING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.verbena.verbs.Access;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.Grant;
+import dev.verbena.verbs.MemoryRegion;
+import dev.verbena.verbs.QueuePair;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Peers that stop reading, stop writing, or die. */
+class SlowPeerTest {
+    private static final Duration PATIENCE = Duration.ofSeconds(29);
+    private static final Duration THE_REST = Duration.ofSeconds(9);
+
+    private Rig rig;
+    private MemoryRegion big;
+
+    @BeforeEach
+    void open() throws Exception {
+        rig = new Rig(DeviceOptions.defaults().withCrc(false));
+        big = rig.device.allocate(16 << 20, Access.READ_SINK, Access.REMOTE_READ, Access.GRANT);
+        big.memory().fill((byte) 1);
+        rig.acceptAndOpen(false);
+    }
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    private void assertStalls(String fact) {
+        rig.simulation.runFor(PATIENCE);
+        assertThat(rig.queuePair.failure()).isEmpty();
+        rig.simulation.runFor(THE_REST);
+        assertThat(rig.failure().toString()).contains("[peer-unreachable]", fact);
+    }
+
+    @Test
+    void aPeerThatStopsReadingHoldsOneBufferUntilTheStallTimeout() throws Exception {
+        rig.queuePair.postWrite(1, big, 0, big.length(), 0, 5);
+        rig.queuePair.postWrite(2, big, 0, big.length(), 0, 5);
+
+        assertStalls("took no bytes for 30 s");
+        assertThat(rig.queuePair.counters().get("bytes_sent")).isLessThanOrEqualTo(256 * 1024L + Outgoing.CAPACITY);
+        assertThat(rig.completions()).containsExactly("1 RETRY_EXC_ERR", "2 WR_FLUSH_ERR");
+    }
+
+    @Test
+    void aPeerThatTricklesAFrameIsNotWaitedForPastTheStallTimeout() throws Exception {
+        byte[] frame = Wire.send(1, new byte[100]);
+        for (int second = 0; second < 38 && rig.queuePair.failure().isEmpty(); second++) {
+            rig.send(new byte[] {frame[second]});
+            rig.simulation.runFor(Duration.ofSeconds(1));
+        }
+        assertThat(rig.failure().toString()).contains("left a frame unfinished for 30 s");
+    }
+
+    @Test
+    void aReadThatIsNeverAnsweredFails() throws Exception {
+        rig.queuePair.postRead(1, big, 0, 8, 0, 5);
+        assertStalls("answered no Read for 30 s");
+        assertThat(rig.completions()).containsExactly("1 RETRY_EXC_ERR");
+    }
+
+    @Test
+    void anIdleConnectionIsNotStalled() throws Exception {
+        rig.queuePair.postReceive(1, big, 0, 8);
+        rig.simulation.runFor(Duration.ofDays(1));
+        assertThat(rig.queuePair.state()).isEqualTo(QueuePair.State.READY_TO_SEND);
+    }
+
+    @Test
+    void aResetCompletesEveryOutstandingRequest() throws Exception {
+        rig.queuePair.postRead(1, big, 0, 8, 0, 5);
+        rig.queuePair.postWrite(2, big, 0, big.length(), 0, 5);
+        rig.queuePair.postReceive(3, big, 0, 8);
+        rig.reset();
+
+        assertThat(rig.completions()).containsExactly("1 WR_FLUSH_ERR", "2 WR_FLUSH_ERR", "3 WR_FLUSH_ERR");
+        assertThat(rig.failure().cause()).isEqualTo(Cause.PEER_UNREACHABLE);
+    }
+
+    @Test
+    void aTerminateThatCameBeforeAResetIsStillRead() throws Exception {
+        rig.sendAndDie(Wire.terminate(0x20020000, NOTHING));
+        rig.queuePair.postSend(1, big, 0, 8);
+        assertThat(rig.failure().cause()).isEqualTo(Cause.BAD_CRC);
+    }
+
+    @Test
+    void aRegionThatIsClosedUnderAStalledWriteEndsTheStreamBetweenFrames() throws Exception {
+        rig.queuePair.postWrite(1, big, 0, big.length(), 0, 5);
+        rig.simulation.settle();
+        big.close();
+
+        List<byte[]> frames = rig.frames();
+        assertThat(Wire.reason(frames.removeLast())).isZero();
+        assertThat(frames).allSatisfy(frame -> assertThat(payload(frame)).containsOnly(1));
+        assertThat(rig.completions()).containsExactly("1 LOC_PROT_ERR");
+    }
+
+    @Test
+    void nothingWrittenAfterAGrantIsClosedReachesAPeerThatWasSlowToRead() throws Exception {
+        Grant grant = rig.queuePair.createGrant();
+        rig.queuePair
+                .sendBatch(1)
+                .grant(1, grant, big, 0, big.length(), Access.REMOTE_READ)
+                .post();
+        rig.send(Wire.readRequest(1, (int) big.length(), grant.key(), grant.address()));
+        grant.close();
+        big.memory().fill((byte) 2);
+
+        List<byte[]> frames = rig.frames();
+        assertThat(Wire.reason(frames.removeLast())).isEqualTo(0x0100);
+        assertThat(frames)
+                .isNotEmpty()
+                .allSatisfy(frame -> assertThat(payload(frame)).containsOnly(1));
+    }
+
+    @Test
+    void aPeerThatNeverClosesItsHalfIsLetGo() {
+        rig.queuePair.disconnect();
+        assertThat(rig.simulation.openStreams()).isEqualTo(2);
+        rig.simulation.runFor(Duration.ofSeconds(11));
+        assertThat(rig.simulation.openStreams()).isEqualTo(1);
+    }
+
+    private static byte[] payload(byte[] frame) {
+        byte[] ulpdu = Wire.ulpdu(frame);
+        return Arrays.copyOfRange(ulpdu, 14, ulpdu.length);
+    }
+}

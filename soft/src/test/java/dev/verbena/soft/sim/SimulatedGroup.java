@@ -1,0 +1,78 @@
+package dev.verbena.soft.sim;
+
+import dev.verbena.soft.engine.Acceptor;
+import dev.verbena.soft.engine.ByteStream;
+import dev.verbena.soft.engine.ProgressGroup;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.locks.Condition;
+
+/** A progress group with no thread: waiting is what runs the simulation. */
+final class SimulatedGroup extends ProgressGroup {
+    private final Simulation simulation;
+
+    SimulatedGroup(Simulation simulation, int index) {
+        super(index);
+        this.simulation = simulation;
+    }
+
+    long nextDeadline() {
+        return timers.nextDeadline();
+    }
+
+    void addSteps(List<Runnable> possible) {
+        if (nextDeadline() <= now()) {
+            possible.add(() -> run(() -> timers.runDue(now())));
+        }
+    }
+
+    @Override
+    public long now() {
+        return simulation.now();
+    }
+
+    @Override
+    public void notePoll(long now) {}
+
+    @Override
+    public void step(long now, boolean idle) {
+        simulation.step();
+    }
+
+    @Override
+    public boolean beginSpin() {
+        return false;
+    }
+
+    @Override
+    public void endSpin() {}
+
+    @Override
+    public void await(Condition condition, long deadline, boolean eager) {
+        simulation.advance(deadline);
+    }
+
+    @Override
+    protected void deadlineMoved(long deadline) {}
+
+    @Override
+    public ByteStream connect(InetAddress source, InetSocketAddress peer, ByteStream.Handler handler) {
+        SimulatedStream stream = simulation.connect(source, peer);
+        stream.join(this);
+        stream.setHandler(handler);
+        stream.wantWrite(true);
+        return stream;
+    }
+
+    @Override
+    public Acceptor listen(InetSocketAddress address, int backlog, Runnable onCaller) throws BindException {
+        return new SimulatedAcceptor(simulation, this, address, onCaller);
+    }
+
+    @Override
+    public void close() {
+        simulation.closeGroup(this);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.verbena.soft.sim;
+
+import dev.verbena.soft.engine.Keys;
+import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.iwarp.IwarpConnections;
+import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.spi.DeviceHandle;
+import dev.verbena.verbs.spi.EventSink;
+import dev.verbena.verbs.spi.Provider;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The real iWARP device, on simulated groups and with seeded keys. */
+record SimulatedProvider(Simulation simulation) implements Provider {
+    @Override
+    public String name() {
+        return "simulated";
+    }
+
+    @Override
+    public int rank() {
+        return 0;
+    }
+
+    @Override
+    public boolean serves(InetAddress address) {
+        return true;
+    }
+
+    @Override
+    public Report report() {
+        return new Report("iWARP on a simulated network", List.of(IwarpConnections.facts()), List.of());
+    }
+
+    @Override
+    public DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) {
+        List<ProgressGroup> groups = IntStream.range(0, options.progressGroups())
+                .<ProgressGroup>mapToObj(simulation::newGroup)
+                .toList();
+        byte[] secret = new byte[32];
+        simulation.random.nextBytes(secret);
+        return IwarpConnections.openDevice(address, options, groups, new Keys(secret), events);
+    }
+}
