@@ -18,7 +18,6 @@ import dev.verbena.verbs.spi.WorkRequest;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue. Whoever polls it does its group's work. */
@@ -39,14 +38,12 @@ final class CompletionRing implements CompletionQueueHandle {
     final Set<SoftQueuePair> queuePairs = new LinkedHashSet<>();
     private final CompletionQueue owner;
     private final EventSink events;
-    private final Condition arrived;
-    private final Condition urgentArrived;
+    private final Signal arrived;
+    private final Signal urgentArrived;
     private final Entry discarded = new Entry();
     private Entry[] entries = {};
     private int head;
     private long urgent;
-    private int waiters;
-    private int urgentWaiters;
 
     // Also read without the lock, as hints that at worst put a completion off until the next poll.
     private int size;
@@ -58,8 +55,8 @@ final class CompletionRing implements CompletionQueueHandle {
         this.owner = owner;
         this.group = group;
         this.events = events;
-        arrived = group.newCondition();
-        urgentArrived = group.newCondition();
+        arrived = group.newSignal();
+        urgentArrived = group.newSignal();
         reallocate(capacity);
     }
 
@@ -80,8 +77,8 @@ final class CompletionRing implements CompletionQueueHandle {
         setQueues(entry, queue, from.owner);
         Completion completion = entry.completion;
         completion.set(request.id, request.opcode, status, length);
-        if (waiters > 0) {
-            group.signal(arrived);
+        if (size == 1) {
+            group.raise(arrived);
         }
         if (status != Status.SUCCESS) {
             markUrgent();
@@ -101,9 +98,7 @@ final class CompletionRing implements CompletionQueueHandle {
     /** Ends the waits for a solicited or failed completion. */
     void markUrgent() {
         urgent++;
-        if (urgentWaiters > 0) {
-            group.signal(urgentArrived);
-        }
+        group.raise(urgentArrived);
     }
 
     private void overrun() {
@@ -210,32 +205,18 @@ final class CompletionRing implements CompletionQueueHandle {
             throws RdmaException, InterruptedException {
         group.lock();
         try {
+            long seen = urgent;
             if (solicitedOnly && isQuiet()) {
-                parkUntilUrgent(deadline);
-            }
-            waiters++;
-            try {
-                while (isQuiet() && group.now() < deadline) {
-                    group.await(arrived, deadline, true);
+                while (urgent == seen && group.now() < deadline) {
+                    group.await(urgentArrived, deadline, true);
                 }
-            } finally {
-                waiters--;
+            }
+            while (isQuiet() && group.now() < deadline) {
+                group.await(arrived, deadline, true);
             }
             drain(into);
         } finally {
             group.unlock();
-        }
-    }
-
-    private void parkUntilUrgent(long deadline) throws InterruptedException {
-        long seen = urgent;
-        urgentWaiters++;
-        try {
-            while (urgent == seen && group.now() < deadline) {
-                group.await(urgentArrived, deadline, true);
-            }
-        } finally {
-            urgentWaiters--;
         }
     }
 
@@ -282,7 +263,7 @@ final class CompletionRing implements CompletionQueueHandle {
     }
 
     private void wakeAll() {
-        group.signal(arrived);
+        group.raise(arrived);
         markUrgent();
     }
 }

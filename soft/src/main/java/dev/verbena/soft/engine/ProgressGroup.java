@@ -3,9 +3,6 @@ package dev.verbena.soft.engine;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Connections and completion queues that share one lock, and all that their protocol code knows of the world: the
@@ -14,12 +11,10 @@ import java.util.concurrent.locks.ReentrantLock;
  * <p>Unless it says otherwise, every method here, and of whatever belongs to the group, needs the lock.
  */
 public abstract class ProgressGroup {
-    private static final int SPINS_BEFORE_PARKING = 500;
 
     protected final Timers timers;
     private final int index;
-    private final ReentrantLock lock = new ReentrantLock();
-    private final AtomicInteger contenders = new AtomicInteger();
+    private final GroupLock lock = new GroupLock();
     private final Counters counters = new Counters(null);
 
     @SuppressWarnings("this-escape") // The timers only keep the reference.
@@ -37,29 +32,13 @@ public abstract class ProgressGroup {
         return counters;
     }
 
-    @SuppressWarnings("LockNotBeforeTry")
     public final void lock() {
-        if (lock.tryLock()) {
-            return;
-        }
-        contenders.incrementAndGet();
-        try {
-            // The holder is mostly in one short system call, which costs less than parking.
-            for (int spins = 0; spins < SPINS_BEFORE_PARKING; spins++) {
-                Thread.onSpinWait();
-                if (!lock.isLocked() && lock.tryLock()) {
-                    return;
-                }
-            }
-            lock.lock();
-        } finally {
-            contenders.decrementAndGet();
-        }
+        lock.lock();
     }
 
     /** Takes the lock only if nobody else wants it, so that a thread that polls in a loop starves no other. */
     public final boolean tryLockToPoll() {
-        return contenders.get() == 0 && !lock.hasQueuedThreads() && lock.tryLock();
+        return lock.tryLockIfUnwanted();
     }
 
     public final void unlock() {
@@ -77,8 +56,8 @@ public abstract class ProgressGroup {
     }
 
     /** Needs no lock. */
-    public final Condition newCondition() {
-        return lock.newCondition();
+    public final Signal newSignal() {
+        return new Signal(lock);
     }
 
     /** Needs no lock. */
@@ -101,17 +80,22 @@ public abstract class ProgressGroup {
     public abstract void endSpin();
 
     /**
-     * Gives up the lock until the condition is signalled or the deadline passes, or for no reason, while the network's
+     * Gives up the lock until the signal is raised or the deadline passes, or for no reason, while the network's
      * work goes on.
      *
      * @param eager whether microseconds matter to the caller
      */
-    public abstract void await(Condition condition, long deadline, boolean eager) throws InterruptedException;
+    public abstract void await(Signal signal, long deadline, boolean eager) throws InterruptedException;
 
-    /** Wakes all who {@link #await} the condition. */
-    public void signal(Condition condition) {
-        condition.signalAll();
+    /** Wakes all who {@link #await} the signal. */
+    public final void raise(Signal signal) {
+        if (signal.isAwaited()) {
+            signal.raise();
+            onWaiterWoken();
+        }
     }
+
+    protected abstract void onWaiterWoken();
 
     protected abstract void deadlineMoved(long deadline);
 

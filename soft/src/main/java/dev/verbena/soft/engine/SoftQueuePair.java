@@ -15,7 +15,6 @@ import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair's state and first fault, for every software transport. */
@@ -30,7 +29,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     private final ReceiveQueue receives;
     private final RemoteAccess remoteAccess;
     private final Counters counters;
-    private final Condition stateChanged;
+    private final Signal stateChanged;
     private volatile QueuePair.State state = QueuePair.State.INIT;
     private volatile Peer peer = Peer.NONE;
     private @Nullable Link link;
@@ -51,7 +50,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         group = sendCompletions.group;
         completionRings = List.of(sendCompletions, receiveCompletions);
         counters = new Counters(group.counters());
-        stateChanged = group.newCondition();
+        stateChanged = group.newSignal();
         remoteAccess = new RemoteAccess(domain);
         sends = new SendQueue(this, sendCompletions, options);
         receives = new ReceiveQueue(this, receiveCompletions, shared, options);
@@ -141,7 +140,7 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     private void enter(QueuePair.State next) {
         state = next;
-        group.signal(stateChanged);
+        group.raise(stateChanged);
     }
 
     void returnLentMemory() {

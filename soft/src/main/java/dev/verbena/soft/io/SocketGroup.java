@@ -3,15 +3,17 @@ package dev.verbena.soft.io;
 import dev.verbena.soft.engine.Acceptor;
 import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.engine.Signal;
 import dev.verbena.soft.engine.Timers;
+import dev.verbena.verbs.spi.Timeouts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * A progress group on real sockets and the real clock.
@@ -39,7 +41,7 @@ public final class SocketGroup extends ProgressGroup {
     private final long epoch = System.nanoTime() - POLLER_GONE_NANOS;
     private final Sockets sockets;
     private final Thread thread;
-    private final Condition leftSelector = newCondition();
+    private final Signal leftSelector = newSignal();
     private final AtomicBoolean spinning = new AtomicBoolean();
     private final AtomicLong lastPoll = new AtomicLong();
     private final long keepAlive;
@@ -100,8 +102,8 @@ public final class SocketGroup extends ProgressGroup {
     }
 
     @Override
-    @SuppressWarnings({"WaitNotInLoop", "NonAtomicVolatileUpdate"}) // Callers loop, and hold the lock.
-    public void await(Condition condition, long deadline, boolean eager) throws InterruptedException {
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Changed only under the lock.
+    public void await(Signal signal, long deadline, boolean eager) throws InterruptedException {
         if (!spinning.get()) {
             lastPoll.set(0);
             if (!selecting) {
@@ -110,16 +112,15 @@ public final class SocketGroup extends ProgressGroup {
         }
         eagerWaiters += eager ? 1 : 0;
         try {
-            condition.awaitNanos(deadline - now());
+            signal.await(deadline - now());
         } finally {
             eagerWaiters -= eager ? 1 : 0;
         }
     }
 
     @Override
-    public void signal(Condition condition) {
+    protected void onWaiterWoken() {
         wokeWaiter = true;
-        super.signal(condition);
     }
 
     @Override
@@ -139,10 +140,10 @@ public final class SocketGroup extends ProgressGroup {
     /** Has the selector let go of closed channels, which keep their descriptors and ports until it does. */
     void releaseClosedChannels() {
         selectorWanted++;
-        while (selecting) {
+        awaitUninterruptibly(() -> selecting, () -> {
             sockets.wakeUp();
-            leftSelector.awaitUninterruptibly();
-        }
+            leftSelector.await(Timeouts.FOREVER);
+        });
         selectorWanted--;
         sockets.dropCancelledKeys();
         LockSupport.unpark(thread);
@@ -206,7 +207,7 @@ public final class SocketGroup extends ProgressGroup {
             try {
                 selecting = false;
                 wokeWaiter = false;
-                leftSelector.signalAll();
+                raise(leftSelector);
                 sockets.serveSelected();
                 timers.runDue(now());
             } finally {
@@ -241,10 +242,19 @@ public final class SocketGroup extends ProgressGroup {
             releaseClosedChannels();
             sockets.close();
         });
+        awaitUninterruptibly(thread::isAlive, thread::join);
+    }
+
+    private interface Wait {
+        void run() throws InterruptedException;
+    }
+
+    /** For waits on the group's own thread, which are short, and without which closing would be left half done. */
+    private static void awaitUninterruptibly(BooleanSupplier pending, Wait wait) {
         boolean interrupted = false;
-        while (thread.isAlive()) {
+        while (pending.getAsBoolean()) {
             try {
-                thread.join();
+                wait.run();
             } catch (InterruptedException e) {
                 interrupted = true;
             }

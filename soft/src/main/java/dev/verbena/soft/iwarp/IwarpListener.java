@@ -4,6 +4,7 @@ import dev.verbena.soft.engine.Acceptor;
 import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.Counter;
 import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.engine.Signal;
 import dev.verbena.soft.engine.Timer;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
@@ -20,7 +21,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +36,7 @@ final class IwarpListener implements ListenerHandle {
     private final Staging staging;
     private final ProgressGroup group;
     private final int backlog;
-    private final Condition called;
+    private final Signal called;
     private final Acceptor acceptor;
     private final Timer resume;
     private final Set<Caller> silent = new LinkedHashSet<>();
@@ -51,7 +51,7 @@ final class IwarpListener implements ListenerHandle {
         this.staging = staging;
         this.backlog = backlog;
         group = staging.group;
-        called = group.newCondition();
+        called = group.newSignal();
         // The kernel's queue is not the limit that was asked for, and one that is too short loses callers unseen.
         acceptor = group.listen(address, Math.max(backlog, 128), this::acceptCallers);
         resume = group.newTimer(() -> acceptor.pause(false));
@@ -88,7 +88,7 @@ final class IwarpListener implements ListenerHandle {
     void onRequest(Caller caller) {
         silent.remove(caller);
         untaken.add(caller);
-        group.signal(called);
+        group.raise(called);
     }
 
     void forget(Caller caller) {
@@ -136,7 +136,7 @@ final class IwarpListener implements ListenerHandle {
             for (Set<Caller> callers : List.of(silent, untaken)) {
                 List.copyOf(callers).forEach(caller -> caller.refuse(Cause.CLOSED, "The listener was closed"));
             }
-            group.signal(called);
+            group.raise(called);
             acceptor.close();
         });
     }

@@ -1,10 +1,10 @@
 package dev.verbena.soft.iwarp;
 
 import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.engine.Signal;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
-import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,7 @@ final class Staging {
     /** The links that hold an {@link Outgoing} between calls. Unlike other sets, this one allocates no entries. */
     private final Set<IwarpLink> blocked = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    private final Condition left;
+    private final Signal left;
     private @Nullable Frames inbox;
     private int leaving;
 
@@ -29,7 +29,7 @@ final class Staging {
         this.group = group;
         outgoing = new Pool<>(group, () -> new Outgoing(group));
         halfFrames = new Pool<>(group, () -> new Frames(Fpdu.MAX_FRAME));
-        left = group.newCondition();
+        left = group.newSignal();
     }
 
     /** Where any connection reads to. It holds nothing between calls. */
@@ -60,7 +60,7 @@ final class Staging {
     void countLeaving(int change) {
         leaving += change;
         if (leaving == 0) {
-            group.signal(left);
+            group.raise(left);
         }
     }
 

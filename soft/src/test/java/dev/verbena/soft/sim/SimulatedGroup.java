@@ -3,11 +3,11 @@ package dev.verbena.soft.sim;
 import dev.verbena.soft.engine.Acceptor;
 import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.engine.Signal;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.concurrent.locks.Condition;
 
 /** A progress group with no thread: waiting is what runs the simulation. */
 final class SimulatedGroup extends ProgressGroup {
@@ -50,9 +50,12 @@ final class SimulatedGroup extends ProgressGroup {
     public void endSpin() {}
 
     @Override
-    public void await(Condition condition, long deadline, boolean eager) {
+    public void await(Signal signal, long deadline, boolean eager) {
         simulation.advance(deadline);
     }
+
+    @Override
+    protected void onWaiterWoken() {}
 
     @Override
     protected void deadlineMoved(long deadline) {}
