@@ -253,7 +253,9 @@ final class Receiver {
     /** What it means that the {@link #sink}'s memory is gone. */
     Violation lost(LostMemory lost) {
         if (opcode == Fpdu.WRITE) {
-            return complaints.lost("An RDMA write", lost);
+            return lost.asRefusal()
+                    .map(refusal -> complaints.refusedWrite(refusal, payload, taggedOffset, stag))
+                    .orElseGet(() -> complaints.lost("An RDMA write", lost));
         }
         Fault fault = opcode == Fpdu.READ_RESPONSE
                 ? queuePair
