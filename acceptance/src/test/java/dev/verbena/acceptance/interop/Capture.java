@@ -1,0 +1,58 @@
+package dev.verbena.acceptance.interop;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A recording of one link by tcpdump, and tshark's reading of it. */
+public final class Capture {
+    private static final String LAST_PACKET = "the end of the capture";
+    private static final int DISCARD_PORT = 9;
+
+    private final Lab lab;
+    private final Link link;
+    private final Path file;
+    private final Command tcpdump;
+
+    Capture(Lab lab, Link link, Path file) throws IOException, InterruptedException {
+        this.lab = lab;
+        this.link = link;
+        this.file = file;
+        tcpdump = lab.host("tcpdump", "-i", link.tap(), "-Z", "root", "-B", "65536", "-U", "-w", file.toString());
+        tcpdump.awaitOutput("listening on");
+    }
+
+    /** Ends the recording if it still runs, and returns what tshark prints for it with these options. */
+    public String tshark(String... options) throws IOException, InterruptedException {
+        stop();
+        List<String> words = new ArrayList<>(List.of("tshark", "-n", "-r", file.toString()));
+        // A port may happen to be another protocol's, and a payload may look like one that runs over RDMA.
+        words.addAll(List.of("-o", "tcp.try_heuristic_first:TRUE", "-o", "tcp.reassemble_out_of_order:TRUE"));
+        words.addAll(List.of("--disable-protocol", "rpcordma", "--disable-protocol", "smb_direct"));
+        words.addAll(List.of(options));
+        return lab.host(words.toArray(String[]::new)).awaitSuccess().replaceFirst("^Running as user.*\n", "");
+    }
+
+    /** Ends the recording, with every packet in the file. */
+    void stop() throws IOException, InterruptedException {
+        if (!tcpdump.isRunning()) {
+            return;
+        }
+        // tcpdump discards what it has not yet written, so wait until the file holds a packet sent after all others.
+        try (DatagramSocket socket = new DatagramSocket()) {
+            byte[] text = LAST_PACKET.getBytes(ISO_8859_1);
+            socket.send(new DatagramPacket(text, text.length, link.guest(), DISCARD_PORT));
+        }
+        assertThat(Lab.await(() -> Files.readString(file, ISO_8859_1).contains(LAST_PACKET)))
+                .as("tcpdump wrote the last packet")
+                .isTrue();
+        assertThat(tcpdump.stop().lines()).contains("0 packets dropped by kernel");
+    }
+}
