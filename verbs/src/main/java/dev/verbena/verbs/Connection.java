@@ -175,7 +175,8 @@ public final class Connection implements AutoCloseable {
 
     /**
      * Waits until the peer's device has taken everything sent and written so far, or throws why it refused. On the
-     * wire this is a Read of no bytes, so the peer must allow Reads.
+     * wire this is a Read of no bytes, so the peer must allow Reads. Linux's {@code siw} can fail the connection over
+     * such a Read; toward it, {@link #read} a real byte instead.
      */
     public void awaitDelivery() throws RdmaException, InterruptedException {
         sender.readNothing();

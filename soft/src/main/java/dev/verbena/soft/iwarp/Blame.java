@@ -49,7 +49,7 @@ final class Blame {
         if (tagged && opcode == Fpdu.WRITE) {
             number = findWrite();
         } else if (!tagged && opcode == Fpdu.READ_REQUEST) {
-            number = findRead();
+            number = findRead(terminate.isFromSiw());
         } else if (!tagged && Fpdu.isSend(opcode)) {
             number = findSend();
         }
@@ -111,7 +111,7 @@ final class Blame {
         return quoted == payload + Fpdu.TAGGED_HEADER || quoted == payload + Fpdu.LENGTH_BYTES;
     }
 
-    private long findRead() {
+    private long findRead(boolean fromSiw) {
         if (cause == Cause.NO_RECEIVE_POSTED) {
             cause = Cause.MALFORMED_WORK_REQUEST;
             facts.add("It went beyond the peer's inbound read depth.");
@@ -122,8 +122,15 @@ final class Blame {
                 : countBack(Opcode.READ, requester.lastReadSequence());
         if (number != NOT_FOUND) {
             describeRange(sends.get(number));
+            return number;
         }
-        return number;
+        number = requester.reads.isEmpty() ? NOT_FOUND : requester.reads.oldest().number;
+        if (fromSiw && number >= 0 && sends.get(number).length == 0) {
+            cause = Cause.PEER_FAILED;
+            facts.add("It had no bytes. Linux's siw mishandles such a Read if it is still sending when that comes.");
+            return number;
+        }
+        return NOT_FOUND;
     }
 
     private long findQuotedRead() {

@@ -20,10 +20,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The listening end of start-up: reads a request, holds it for the program, and replies. */
 final class Caller implements ByteStream.Handler, RequestHandle {
+    private static final long PARTING_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final IwarpListener listener;
     private final IwarpConnections connections;
     private final ByteStream stream;
@@ -33,6 +36,7 @@ final class Caller implements ByteStream.Handler, RequestHandle {
     private final Timer deadline;
     private @Nullable Startup request;
     private @Nullable Failure dropped;
+    private boolean parting;
 
     Caller(IwarpListener listener, IwarpConnections connections, ByteStream stream, Staging staging) {
         this.listener = listener;
@@ -52,6 +56,10 @@ final class Caller implements ByteStream.Handler, RequestHandle {
 
     @Override
     public void onReadable() {
+        if (parting) {
+            close();
+            return;
+        }
         try {
             int count;
             do {
@@ -73,13 +81,12 @@ final class Caller implements ByteStream.Handler, RequestHandle {
         if (whole == null) {
             return count;
         }
+        request = whole;
         Optional<String> objection = Negotiation.objection(whole);
         if (objection.isPresent()) {
-            String reason = "The caller " + objection.get();
-            write(Negotiation.rejection(whole, reason.getBytes(StandardCharsets.US_ASCII)));
-            throw Fault.of(Cause.INCOMPATIBLE_PEER, summary, reason + ".");
+            refuse(Cause.INCOMPATIBLE_PEER, "The caller " + objection.get());
+            return count;
         }
-        request = whole;
         deadline.armIn(timeout());
         listener.onRequest(this);
         return count;
@@ -105,30 +112,64 @@ final class Caller implements ByteStream.Handler, RequestHandle {
 
     private void timedOut() {
         String time = Timeouts.describe(timeout());
-        if (request == null) {
-            drop(Cause.TIMED_OUT, "It sent no whole MPA request within " + time + ".");
+        if (parting) {
+            close();
+        } else if (request == null) {
+            drop(Failure.of(Cause.TIMED_OUT, summary, "It sent no whole MPA request within " + time + "."));
         } else {
             refuse(Cause.TIMED_OUT, "The listener's program did not answer within " + time);
         }
     }
 
-    /** Rejects the caller, and tells both ends why. */
+    /** Rejects the caller, if it still needs that, and tells both ends why. */
     void refuse(Cause cause, String reason) {
-        if (request != null) {
-            tryWrite(Negotiation.rejection(request, reason.getBytes(StandardCharsets.US_ASCII)));
+        if (parting) {
+            return;
         }
-        drop(cause, reason + ".");
+        Failure failure = Failure.of(cause, summary, reason + ".");
+        if (request == null) {
+            drop(failure);
+            return;
+        }
+        dropped = failure;
+        part(reason.getBytes(StandardCharsets.US_ASCII));
+        listener.onDropped(failure);
     }
 
-    private void drop(Cause cause, String fact) {
-        drop(Failure.of(cause, summary, fact));
+    /** Makes way for another caller. */
+    void evict(String reason) {
+        refuse(Cause.RESOURCE_LIMIT, reason);
+        if (parting) {
+            close();
+        }
+    }
+
+    /** Rejects, and leaves it to the caller to close: Linux's siw loses a rejection that comes together with a FIN. */
+    private void part(byte[] privateData) {
+        parting = true;
+        staging.countLeaving(1);
+        listener.onParting(this);
+        deadline.armIn(PARTING_NANOS);
+        try {
+            write(Negotiation.rejection(requireNonNull(request), privateData));
+        } catch (IOException e) {
+            close();
+        }
     }
 
     private void drop(Failure failure) {
         dropped = failure;
+        close();
+        listener.onDropped(failure);
+    }
+
+    private void close() {
+        if (parting) {
+            parting = false;
+            staging.countLeaving(-1);
+        }
         finish();
         stream.close();
-        listener.onDropped(failure);
     }
 
     private void finish() {
@@ -153,9 +194,7 @@ final class Caller implements ByteStream.Handler, RequestHandle {
     public void reject(byte[] privateData) {
         staging.group.run(() -> {
             if (dropped == null) {
-                finish();
-                tryWrite(Negotiation.rejection(requireNonNull(request), privateData));
-                stream.close();
+                part(privateData);
             }
         });
     }
@@ -226,14 +265,6 @@ final class Caller implements ByteStream.Handler, RequestHandle {
         stream.write(bytes, 1);
         if (bytes[0].hasRemaining()) {
             throw new IOException("A new connection took only part of an MPA reply");
-        }
-    }
-
-    private void tryWrite(Startup rejection) {
-        try {
-            write(rejection);
-        } catch (IOException e) {
-            // The caller has gone, and needs no rejection.
         }
     }
 

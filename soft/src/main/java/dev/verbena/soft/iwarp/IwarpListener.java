@@ -39,7 +39,10 @@ final class IwarpListener implements ListenerHandle {
     private final Signal called;
     private final Acceptor acceptor;
     private final Timer resume;
+
+    /** Those that have sent no request yet, and those that were rejected and have not hung up. */
     private final Set<Caller> silent = new LinkedHashSet<>();
+
     private final Set<Caller> untaken = new LinkedHashSet<>();
     private int halfOpen;
     private boolean closed;
@@ -81,7 +84,7 @@ final class IwarpListener implements ListenerHandle {
         caller.start();
         if (halfOpen > backlog) {
             Caller oldestSilent = silent.isEmpty() ? caller : silent.iterator().next();
-            oldestSilent.refuse(Cause.RESOURCE_LIMIT, "The listener's backlog of " + backlog + " was full");
+            oldestSilent.evict("The listener's backlog of " + backlog + " was full");
         }
     }
 
@@ -89,6 +92,11 @@ final class IwarpListener implements ListenerHandle {
         silent.remove(caller);
         untaken.add(caller);
         group.raise(called);
+    }
+
+    void onParting(Caller caller) {
+        untaken.remove(caller);
+        silent.add(caller);
     }
 
     void forget(Caller caller) {

@@ -80,7 +80,9 @@ final class Responder {
         } catch (Refusal e) {
             throw complaints.refusedRead(e, read);
         } catch (LostMemory e) {
-            throw complaints.lost("An RDMA read", e).about(read.toBytes());
+            throw e.asRefusal()
+                    .map(refusal -> complaints.refusedRead(refusal, read))
+                    .orElseGet(() -> complaints.lost("An RDMA read", e).about(read.toBytes()));
         }
     }
 }

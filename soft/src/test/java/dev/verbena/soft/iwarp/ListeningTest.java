@@ -138,6 +138,9 @@ class ListeningTest {
         String reason = "The caller asks for MPA markers, which are not supported";
 
         assertThat(rig.received()).isEqualTo(Wire.reply(Wire.REJECT, 1, Wire.ascii(reason)));
+        assertThat(rig.hasEnded()).as("a FIN right behind the rejection").isFalse();
+        rig.simulation.runFor(Duration.ofSeconds(1));
+        rig.received();
         assertThat(rig.hasEnded()).isTrue();
         assertThat(rig.droppedCaller().toString()).contains("[incompatible-peer]", reason);
     }
@@ -160,6 +163,7 @@ class ListeningTest {
     @MethodSource("strangers")
     void aCallerThatIsNotIwarpIsDroppedAndTheListenerGoesOn(byte[] bytes, Cause cause, String text) throws Exception {
         rig.call(bytes);
+        rig.simulation.runFor(Duration.ofSeconds(2));
         rig.received();
         assertThat(rig.hasEnded()).isTrue();
         Failure failure = rig.droppedCaller();
