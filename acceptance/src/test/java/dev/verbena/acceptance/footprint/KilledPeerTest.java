@@ -21,7 +21,10 @@ import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.Status;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -52,10 +55,7 @@ class KilledPeerTest {
     void aKilledPeerCompletesEveryOutstandingRequest(Opcode opcode) throws Exception {
         Pair bystander = fabric.pair();
         ChildJvm victim = fabric.own(new ChildJvm(Victim.class));
-        InetSocketAddress address =
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(victim.readLine()));
-        End end = End.on(fabric.client());
-        end.queuePair().connect(address, new byte[0], PATIENCE);
+        End end = connectTo(victim);
         RemoteRegion remote = RemoteRegion.decode(end.queuePair().privateData());
         MemoryRegion local = end.zeros(LENGTH, READ_SINK);
         victim.freeze();
@@ -78,5 +78,27 @@ class KilledPeerTest {
             Done.assertNone(queue);
         }
         bystander.assertWorks();
+    }
+
+    @Test
+    void aPeerThatFreezesFailsAReadAtTheStallTimeout() throws Exception {
+        fabric.configure(options -> options.withStallTimeout(Duration.ofMillis(500)));
+        ChildJvm victim = fabric.own(new ChildJvm(Victim.class));
+        End end = connectTo(victim);
+        RemoteRegion remote = RemoteRegion.decode(end.queuePair().privateData());
+        MemoryRegion sink = end.zeros(LENGTH, READ_SINK);
+
+        victim.freeze();
+        IntStream.range(0, 64).forEach(id -> end.read(id, remote, sink));
+
+        end.assertEnds(Cause.PEER_UNREACHABLE);
+        assertThat(Done.next(end.sends(), 64)).extracting(Done::id).isEqualTo(Done.ids(64));
+    }
+
+    private End connectTo(ChildJvm victim) throws Exception {
+        int port = Integer.parseInt(victim.readLine());
+        End end = End.on(fabric.client());
+        end.queuePair().connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), new byte[0], PATIENCE);
+        return end;
     }
 }
