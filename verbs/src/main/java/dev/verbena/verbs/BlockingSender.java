@@ -27,8 +27,7 @@ final class BlockingSender {
     private final SendBatch batch;
     private long lastTicket;
 
-    // Fair, so that a thread whose request is done never waits behind one that takes the lock again and again.
-    private final ReentrantLock reaping = new ReentrantLock(true);
+    private boolean reaping;
     private final Completions completions = new Completions(DEPTH);
     private volatile long completed;
     private volatile long succeeded;
@@ -166,18 +165,38 @@ final class BlockingSender {
 
     private void await(long ticket, long deadline) throws RdmaException, InterruptedException {
         while (completed < ticket) {
-            acquire(reaping, deadline);
-            try {
-                if (completed < ticket) {
+            if (takeTurnToReap(ticket, deadline)) {
+                try {
                     reap(deadline);
+                } finally {
+                    endTurn();
                 }
-            } finally {
-                reaping.unlock();
             }
         }
         if (ticket > succeeded) {
             throw Waits.ended(queuePair);
         }
+    }
+
+    /** Returns false if another thread has taken the ticket's completion meanwhile. */
+    private synchronized boolean takeTurnToReap(long ticket, long deadline) throws RdmaException, InterruptedException {
+        while (reaping && completed < ticket) {
+            long left = deadline - System.nanoTime();
+            if (left <= 0) {
+                throw timedOut();
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+        if (completed >= ticket) {
+            return false;
+        }
+        reaping = true;
+        return true;
+    }
+
+    private synchronized void endTurn() {
+        reaping = false;
+        notifyAll();
     }
 
     private void reap(long deadline) throws RdmaException, InterruptedException {

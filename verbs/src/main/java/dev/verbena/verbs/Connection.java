@@ -15,8 +15,8 @@ import java.util.Optional;
  *
  * <p>Each call ends by the {@linkplain ConnectionOptions#withTimeout timeout}, on an interrupt, or when the connection
  * does; it then throws the connection's first fault. A call that timed out or was interrupted leaves the connection
- * open and its request may still run, so leave its region alone until a later call has returned or the connection is
- * closed.
+ * open and its request may still run, so leave its region alone until a later send, write or read has returned,
+ * or the connection is closed.
  *
  * <p>Only what is asked for goes on the wire, so the peer may be any RDMA program. There is no flow control: see
  * {@link ConnectionOptions#withReceives}.
@@ -199,7 +199,7 @@ public final class Connection implements AutoCloseable {
         return queuePair.awaitDisconnect(timeout);
     }
 
-    /** Disconnects, and ends the calls of other threads. What has been sent and written is still delivered. */
+    /** {@linkplain QueuePair#disconnect Disconnects}, and ends the calls of other threads. */
     @Override
     public void close() {
         lifetime.close();

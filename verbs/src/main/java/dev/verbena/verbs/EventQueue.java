@@ -17,6 +17,11 @@ final class EventQueue implements EventSink {
 
     @Override
     public synchronized void raise(AsyncEvent.Type type, @Nullable Object subject, @Nullable Failure failure) {
+        // Strangers who call a listener must not push out what the program's own resources have to say.
+        if (subject instanceof Listener && events.size() >= CAPACITY / 2) {
+            dropped++;
+            return;
+        }
         if (events.size() == CAPACITY) {
             events.removeFirst();
             dropped++;

@@ -225,7 +225,7 @@ public final class QueuePair implements AutoCloseable {
 
     /**
      * Ends the connection, or the attempt at one, and flushes every outstanding request. What has completed is still
-     * delivered. C name: {@code rdma_disconnect}.
+     * delivered to a peer that takes it within 10 s, or within 2 s of the device's closing. C name: {@code rdma_disconnect}.
      */
     public void disconnect() {
         InetSocketAddress peer = handle.peer().address();

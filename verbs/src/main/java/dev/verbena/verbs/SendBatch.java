@@ -19,7 +19,7 @@ import java.lang.foreign.ValueLayout;
  *
  * <p>Requests run and complete in the order in which they were posted. From posting until its completion, or that of
  * a later request, a request's buffers belong to the device. A request that fails on the way completes with an error,
- * and its queue pair flushes all later ones.
+ * and its queue pair flushes all later ones, and any earlier one that has not finished.
  */
 public final class SendBatch {
     private final QueuePair queuePair;

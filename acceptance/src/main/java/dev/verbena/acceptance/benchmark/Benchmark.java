@@ -31,8 +31,8 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--seconds", paramLabel = "N", description = "The measured time of a run. Default: 2.")
     private double seconds = 2;
 
-    @Option(names = "--warmup", paramLabel = "SECONDS", description = "A JVM's time to warm up. Default: 3.")
-    private double warmUpSeconds = 3;
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "A JVM's time to warm up. Default: 4.")
+    private double warmUpSeconds = 4;
 
     @Option(names = "--ucx", paramLabel = "PATH", description = "A ucx_perftest besides those on the PATH. Repeatable.")
     private List<Path> extraUcx = new ArrayList<>();

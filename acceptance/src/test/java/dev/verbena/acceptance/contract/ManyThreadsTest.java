@@ -7,6 +7,7 @@ import static dev.verbena.verbs.Access.REMOTE_READ;
 import static dev.verbena.verbs.Access.REMOTE_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbena.verbs.Completions;
 import dev.verbena.verbs.Connection;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.QueuePair;
@@ -14,6 +15,7 @@ import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.SendBatch;
 import dev.verbena.verbs.Status;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -35,6 +37,31 @@ class ManyThreadsTest extends Contract {
 
     @Parameter
     Task.Kind kind;
+
+    @Test
+    void threadsThatPollInALoopDoNotStarveThoseThatPost() throws Exception {
+        RemoteRegion remote = fabric.server().allocate(8, REMOTE_READ).remote();
+        List<End> ends = new ArrayList<>();
+        for (int thread = 0; thread < THREADS; thread++) {
+            ends.add(fabric.pair().client());
+        }
+
+        runAll(THREADS, thread -> {
+            End end = ends.get(thread);
+            MemoryRegion sink = end.zeros(8, READ_SINK);
+            Completions cursor = new Completions(1);
+            long deadline = System.nanoTime() + Fabric.PATIENCE.toNanos();
+            for (int id = 0; id < 50; id++) {
+                end.read(id, remote, sink);
+                while (end.sends().poll(cursor) == 0) {
+                    assertThat(System.nanoTime() - deadline)
+                            .as("time past the deadline")
+                            .isNegative();
+                }
+                assertThat(cursor.next() && cursor.succeeded()).isTrue();
+            }
+        });
+    }
 
     @Test
     void threadsPostToOneQueueAndTakeFromAnotherAndEachCompletionGoesToOne() throws Exception {

@@ -34,6 +34,9 @@ public interface ByteStream {
     /** Whether the handler is to be told when there is room to write. */
     void wantWrite(boolean wanted);
 
+    /** Stops telling the handler of input, which a stream that has ended would do for ever. */
+    void ignoreInput();
+
     void setHandler(Handler handler);
 
     /** Leaves its group, for {@link #join} to put it in another under that one's lock. */

@@ -18,11 +18,13 @@ import dev.verbena.verbs.spi.WorkRequest;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue. Whoever polls it does its group's work. */
 final class CompletionRing implements CompletionQueueHandle {
     private static final long SPIN_NANOS = 50_000;
+    private static final long GIVE_WAY_NANOS = 20_000;
 
     /** A completion, and the work queue slots that polling it frees. */
     static final class Entry {
@@ -140,7 +142,7 @@ final class CompletionRing implements CompletionQueueHandle {
         if (!isQuiet()) {
             group.lock();
         } else if (!group.tryLockToPoll()) {
-            Thread.onSpinWait();
+            giveWay();
             return;
         }
         try {
@@ -150,6 +152,15 @@ final class CompletionRing implements CompletionQueueHandle {
             drain(into);
         } finally {
             group.unlock();
+        }
+    }
+
+    /** A virtual thread that wants the lock may need this very carrier to take it. */
+    private static void giveWay() {
+        if (Thread.currentThread().isVirtual()) {
+            LockSupport.parkNanos(GIVE_WAY_NANOS);
+        } else {
+            Thread.onSpinWait();
         }
     }
 
@@ -178,12 +189,16 @@ final class CompletionRing implements CompletionQueueHandle {
     public void await(CompletionList into, boolean solicitedOnly, long timeout)
             throws RdmaException, InterruptedException {
         long start = group.now();
+        if (solicitedOnly) {
+            awaitUrgent(into, start + timeout);
+            return;
+        }
         poll(into, start);
-        if (into.size() == 0 && !solicitedOnly && spinningPays) {
+        if (into.size() == 0 && spinningPays) {
             spin(into, start + Math.min(timeout, SPIN_NANOS));
         }
         if (into.size() == 0) {
-            park(into, solicitedOnly, start + timeout);
+            park(into, start + timeout);
             spinningPays = group.now() - start < 10 * SPIN_NANOS;
         }
     }
@@ -201,18 +216,27 @@ final class CompletionRing implements CompletionQueueHandle {
         }
     }
 
-    private void park(CompletionList into, boolean solicitedOnly, long deadline)
-            throws RdmaException, InterruptedException {
+    private void park(CompletionList into, long deadline) throws RdmaException, InterruptedException {
         group.lock();
         try {
-            long seen = urgent;
-            if (solicitedOnly && isQuiet()) {
+            while (isQuiet() && group.now() < deadline) {
+                group.await(arrived, deadline, true);
+            }
+            drain(into);
+        } finally {
+            group.unlock();
+        }
+    }
+
+    private void awaitUrgent(CompletionList into, long deadline) throws RdmaException, InterruptedException {
+        group.lock();
+        try {
+            // Another thread may take what woke this one.
+            while (isQuiet() && group.now() < deadline) {
+                long seen = urgent;
                 while (urgent == seen && group.now() < deadline) {
                     group.await(urgentArrived, deadline, true);
                 }
-            }
-            while (isQuiet() && group.now() < deadline) {
-                group.await(arrived, deadline, true);
             }
             drain(into);
         } finally {

@@ -56,6 +56,10 @@ final class GroupLock {
         return contenders.get() == 0 && held.tryLock();
     }
 
+    boolean isHeld() {
+        return held.isLocked();
+    }
+
     void unlock() {
         held.unlock();
         if (sleepers > 0) {

@@ -3,6 +3,7 @@ package dev.verbena.soft.engine;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.function.BooleanSupplier;
 
 /**
  * Connections and completion queues that share one lock, and all that their protocol code knows of the world: the
@@ -39,6 +40,11 @@ public abstract class ProgressGroup {
     /** Takes the lock only if nobody else wants it, so that a thread that polls in a loop starves no other. */
     public final boolean tryLockToPoll() {
         return lock.tryLockIfUnwanted();
+    }
+
+    /** Whether any thread has the lock just now. Needs no lock. */
+    protected final boolean isInUse() {
+        return lock.isHeld();
     }
 
     public final void unlock() {
@@ -108,4 +114,24 @@ public abstract class ProgressGroup {
 
     /** Closes every stream that is left. The caller must not hold the lock. */
     public abstract void close();
+
+    /** One round of waiting. */
+    public interface Wait {
+        void run() throws InterruptedException;
+    }
+
+    /** For short waits without which closing would be left half done. An interrupt is kept for later. */
+    public static void awaitUninterruptibly(BooleanSupplier pending, Wait wait) {
+        boolean interrupted = false;
+        while (pending.getAsBoolean()) {
+            try {
+                wait.run();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
 }

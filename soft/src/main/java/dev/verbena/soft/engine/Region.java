@@ -2,6 +2,7 @@ package dev.verbena.soft.engine;
 
 import dev.verbena.verbs.spi.Failures;
 import dev.verbena.verbs.spi.RegionHandle;
+import dev.verbena.verbs.spi.Rights;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -52,6 +53,12 @@ public final class Region implements RegionHandle {
     /** A mapped file can shrink, and then only a plain copy survives touching it. It is never given out as a view. */
     public boolean isMapped() {
         return mapped;
+    }
+
+    /** Whether a peer may write to it, or be granted to. */
+    public boolean isOpenToWrites() {
+        int granted = Rights.GRANT | Rights.LOCAL_WRITE;
+        return (rights & Rights.REMOTE_WRITE) != 0 || (rights & granted) == granted;
     }
 
     public void checkReachable() throws LostMemory {

@@ -91,8 +91,8 @@ public final class SoftQueuePair implements QueuePairHandle {
         this.peer = peer;
         this.link = link;
         counters.increment(Counter.CONNECTIONS_ESTABLISHED);
-        raise(AsyncEvent.Type.ESTABLISHED);
         enter(QueuePair.State.READY_TO_SEND);
+        raise(AsyncEvent.Type.ESTABLISHED);
     }
 
     public void rejected(Failure failure, byte[] privateData) {
@@ -114,12 +114,13 @@ public final class SoftQueuePair implements QueuePairHandle {
         }
         sends.flush(fault.request(), fault.requestStatus());
         receives.flush(fault.receiveStatus());
-        announce(fault, orderly);
+        QueuePair.State before = state;
         enter(QueuePair.State.ERROR);
+        announce(fault, orderly, before);
     }
 
-    private void announce(Fault fault, boolean orderly) {
-        if (state == QueuePair.State.CONNECTING) {
+    private void announce(Fault fault, boolean orderly, QueuePair.State before) {
+        if (before == QueuePair.State.CONNECTING) {
             counters.increment(Counter.CONNECTS_FAILED);
             raise(AsyncEvent.Type.CONNECT_ERROR);
         } else if (!orderly) {
@@ -129,7 +130,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         if (receives.shared) {
             raise(AsyncEvent.Type.QP_LAST_WQE_REACHED);
         }
-        if (state == QueuePair.State.READY_TO_SEND) {
+        if (before == QueuePair.State.READY_TO_SEND) {
             raise(AsyncEvent.Type.DISCONNECTED);
         }
     }

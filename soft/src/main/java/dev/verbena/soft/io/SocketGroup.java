@@ -13,7 +13,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 
 /**
  * A progress group on real sockets and the real clock.
@@ -37,6 +36,9 @@ public final class SocketGroup extends ProgressGroup {
 
     /** How often a poller that has completions to take also looks at the sockets. */
     private static final long BUSY_STEP_NANOS = 20_000;
+
+    /** As the time of the last poll: long ago, since the clock starts later. */
+    private static final long HANDED_OVER = 0;
 
     private final long epoch = System.nanoTime() - POLLER_GONE_NANOS;
     private final Sockets sockets;
@@ -105,7 +107,7 @@ public final class SocketGroup extends ProgressGroup {
     @SuppressWarnings("NonAtomicVolatileUpdate") // Changed only under the lock.
     public void await(Signal signal, long deadline, boolean eager) throws InterruptedException {
         if (!spinning.get()) {
-            lastPoll.set(0);
+            lastPoll.set(HANDED_OVER);
             if (!selecting) {
                 LockSupport.unpark(thread);
             }
@@ -173,7 +175,7 @@ public final class SocketGroup extends ProgressGroup {
             try {
                 // Nothing of ours interrupts this thread, and a stray interrupt would make every wait return at once.
                 Thread.interrupted();
-                if (isPolled(now()) || !selectAndServe()) {
+                if (isAttended() || !selectAndServe()) {
                     LockSupport.parkNanos(eagerWaiters > 0 ? EAGER_STAND_BY_NANOS : STAND_BY_NANOS);
                 } else {
                     linger();
@@ -183,6 +185,11 @@ public final class SocketGroup extends ProgressGroup {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
             }
         }
+    }
+
+    /** A poller that is in the middle of a long write has not left, unless it has handed over. */
+    private boolean isAttended() {
+        return isPolled(now()) || (lastPoll.get() != HANDED_OVER && isInUse());
     }
 
     private boolean isPolled(long now) {
@@ -243,24 +250,5 @@ public final class SocketGroup extends ProgressGroup {
             sockets.close();
         });
         awaitUninterruptibly(thread::isAlive, thread::join);
-    }
-
-    private interface Wait {
-        void run() throws InterruptedException;
-    }
-
-    /** For waits on the group's own thread, which are short, and without which closing would be left half done. */
-    private static void awaitUninterruptibly(BooleanSupplier pending, Wait wait) {
-        boolean interrupted = false;
-        while (pending.getAsBoolean()) {
-            try {
-                wait.run();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
     }
 }

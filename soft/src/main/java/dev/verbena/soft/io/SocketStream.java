@@ -28,6 +28,7 @@ final class SocketStream implements ByteStream, Selectable {
     private @Nullable SelectionKey key;
     private @Nullable Handler handler;
     private @Nullable InetSocketAddress local;
+    private boolean wantRead = true;
     private boolean wantWrite;
 
     private SocketStream(SocketGroup group, SocketChannel channel, InetSocketAddress remote) throws IOException {
@@ -90,7 +91,7 @@ final class SocketStream implements ByteStream, Selectable {
 
     @Override
     public void serve(int readyOps) {
-        if ((readyOps & SelectionKey.OP_READ) != 0 && handler != null) {
+        if ((readyOps & SelectionKey.OP_READ) != 0 && wantRead && handler != null) {
             handler.onReadable();
         }
         if ((readyOps & (SelectionKey.OP_WRITE | SelectionKey.OP_CONNECT)) != 0 && handler != null) {
@@ -154,9 +155,17 @@ final class SocketStream implements ByteStream, Selectable {
         }
     }
 
+    @Override
+    public void ignoreInput() {
+        wantRead = false;
+        updateInterest();
+    }
+
     private void updateInterest() {
         group.sockets()
-                .setInterest(requireNonNull(key), SelectionKey.OP_READ | (wantWrite ? SelectionKey.OP_WRITE : 0));
+                .setInterest(
+                        requireNonNull(key),
+                        (wantRead ? SelectionKey.OP_READ : 0) | (wantWrite ? SelectionKey.OP_WRITE : 0));
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.ListCursor;
 import dev.verbena.soft.engine.LostMemory;
 import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,11 +15,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Deframer {
     /** Below this, a copy costs less than another system call. */
-    private static final int MIN_DIRECT = Integer.getInteger("DIRECT", 8) * 1024;
+    private static final int MIN_DIRECT = 8 * 1024;
 
     private final Receiver receiver;
     private final Complaints complaints;
     private final boolean crc;
+    private final CRC32C checksum = new CRC32C();
     private boolean lastWasLarge;
 
     // Of a frame that has been begun before it was whole.
@@ -97,7 +99,9 @@ final class Deframer {
     private void takeWhole(Frames in, int at, int content, int frame) throws Violation, Fault {
         if (crc) {
             int crcAt = at + frame - Fpdu.CRC_BYTES;
-            int computed = in.checksum(at, crcAt);
+            checksum.reset();
+            checksum.update(in.window(at, crcAt));
+            int computed = (int) checksum.getValue();
             if (computed != Fpdu.crc(in.bytes, crcAt)) {
                 throw complaints.badCrc(frame, Fpdu.crc(in.bytes, crcAt), computed);
             }

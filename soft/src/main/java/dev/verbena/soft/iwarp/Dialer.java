@@ -112,7 +112,7 @@ final class Dialer implements Link, ByteStream.Handler {
             deadline.cancel();
             IwarpLink.establish(queuePair, open, staging, terms, options, reply.privateData());
         } catch (Violation e) {
-            Outgoing lastFrames = staging.outgoing.borrow();
+            Outgoing lastFrames = staging.borrowOutgoing();
             lastFrames.putTerminate(e.terminate(), request.crc() || reply.crc());
             queuePair.counters().increment(Counter.TERMINATES_SENT);
             stream = null;

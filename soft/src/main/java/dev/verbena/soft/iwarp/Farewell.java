@@ -18,6 +18,7 @@ final class Farewell implements ByteStream.Handler {
     private final Staging staging;
     private final Timer deadline;
     private @Nullable Outgoing lastFrames;
+    private boolean peerHasShut;
 
     private Farewell(ByteStream stream, Staging staging, @Nullable Outgoing lastFrames) {
         this.stream = stream;
@@ -46,6 +47,7 @@ final class Farewell implements ByteStream.Handler {
             if (done) {
                 releaseFrames();
                 stream.shutdownOutput();
+                closeIfBothShut();
             }
         } catch (IOException | LostMemory e) {
             close();
@@ -57,9 +59,17 @@ final class Farewell implements ByteStream.Handler {
         Frames inbox = staging.inbox();
         try {
             if (stream.read(inbox.window(0, inbox.capacity())) < 0) {
-                close();
+                peerHasShut = true;
+                stream.ignoreInput();
+                closeIfBothShut();
             }
         } catch (IOException e) {
+            close();
+        }
+    }
+
+    private void closeIfBothShut() {
+        if (peerHasShut && lastFrames == null) {
             close();
         }
     }

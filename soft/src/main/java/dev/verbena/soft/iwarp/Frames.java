@@ -2,7 +2,6 @@ package dev.verbena.soft.iwarp;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 
 /** Native memory for frames, with views of it for headers, for copies, and for system calls and checksums. */
 final class Frames {
@@ -11,7 +10,6 @@ final class Frames {
 
     final MemorySegment memory;
     private final ByteBuffer window;
-    private final CRC32C crc = new CRC32C();
 
     Frames(int capacity) {
         // Not an arena's memory, which costs the JDK an allocation in every gathering write.
@@ -27,11 +25,5 @@ final class Frames {
     /** A view that holds until the next call on this object. */
     ByteBuffer window(int from, int to) {
         return window.limit(to).position(from);
-    }
-
-    int checksum(int from, int to) {
-        crc.reset();
-        crc.update(window(from, to));
-        return (int) crc.getValue();
     }
 }

@@ -2,26 +2,22 @@ package dev.verbena.soft.iwarp;
 
 import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.Counter;
+import dev.verbena.soft.engine.Counters;
 import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.Link;
 import dev.verbena.soft.engine.LostMemory;
-import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.Timer;
-import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
-import dev.verbena.verbs.Status;
-import dev.verbena.verbs.spi.Addresses;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.Timeouts;
 import java.io.IOException;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** An established connection: joins a queue pair to a stream, and decides how that ends. */
 final class IwarpLink implements Link, ByteStream.Handler {
-    /** So that one busy connection cannot keep its group from the others. */
-    private static final int MAX_WRITES_A_CALL = 4;
-
     /**
      * Linux's siw replies before it listens for frames, and leaves one that comes too fast unread until more bytes
      * arrive. A Write of no bytes, which no program sees, follows at these times until the peer has been heard.
@@ -38,13 +34,13 @@ final class IwarpLink implements Link, ByteStream.Handler {
     private final Requester requester;
     private final Transmitter transmitter;
     private final Inflow inflow;
+    private final Outflow outflow;
     private final StallWatch stalls;
     private final Timer opening;
     private long nudgeDelay = FIRST_NUDGE_NANOS;
-    private @Nullable Outgoing outgoing;
     private boolean blocked;
-    private long bytesWritten;
-    private long framesHeard;
+    private boolean heard;
+    private @Nullable IOException writeError;
 
     // How to end: with this Terminate, or none; or without a farewell, since the stream is of no more use.
     private @Nullable Terminate terminate = Terminate.of(TerminateCode.LOCAL_CATASTROPHIC, new byte[0]);
@@ -63,6 +59,7 @@ final class IwarpLink implements Link, ByteStream.Handler {
         transmitter = new Transmitter(requester, responder, terms);
         Receiver receiver = new Receiver(queuePair, complaints, requester, responder, terms);
         inflow = new Inflow(stream, new Deframer(receiver, complaints, terms), staging);
+        outflow = new Outflow(stream, transmitter, requester, staging);
         stalls = watchForStalls(Timeouts.nanos(options.stallTimeout()));
         opening = staging.group.newTimer(terms.called() ? this::nudge : this::speakFirst);
     }
@@ -108,44 +105,26 @@ final class IwarpLink implements Link, ByteStream.Handler {
     }
 
     private StallWatch watchForStalls(long timeout) {
-        String time = Timeouts.describe(timeout);
+        Counters counters = queuePair.counters();
+        // Frames with no payload are no progress, or a peer could keep a Read or a receive for ever.
+        LongSupplier data = () ->
+                counters.get(Counter.BYTES_RECEIVED) + counters.get(Counter.SENDS_RECEIVED) + requester.delivered();
+        Function<String, Runnable> stalled = what -> () -> abandon(Endings.stalled(queuePair, what, timeout));
         return new StallWatch(
                 staging.group,
                 timeout,
-                new StallWatch.Wait(
-                        () -> blocked, () -> bytesWritten, () -> stalled("The peer took no bytes for " + time + ".")),
+                new StallWatch.Wait(() -> blocked, outflow::bytesWritten, stalled.apply("took no bytes")),
                 new StallWatch.Wait(
                         inflow::isMidFrame,
-                        () -> framesHeard,
-                        () -> stalled("The peer left a frame unfinished for " + time + ".")),
+                        () -> counters.get(Counter.FRAMES_RECEIVED),
+                        stalled.apply("left a frame unfinished")),
+                new StallWatch.Wait(queuePair.receives()::isLanding, data, stalled.apply("left a message unfinished")),
                 new StallWatch.Wait(
-                        () -> !blocked && !requester.reads.isEmpty(),
-                        () -> framesHeard,
-                        () -> stalled("The peer answered no Read for " + time + ".")),
-                new StallWatch.Wait(this::isHeldBack, () -> framesHeard, () -> neverSpoke(time)));
-    }
-
-    private boolean isHeldBack() {
-        return !transmitter.mayTransmit() && requester.hasWork() && !opening.isArmed();
-    }
-
-    private void stalled(String fact) {
-        abandon(oldestRequestFault(Status.RETRY_EXC_ERR, Cause.PEER_UNREACHABLE, fact));
-    }
-
-    private void neverSpoke(String time) {
-        String fact =
-                "iWARP lets the end that accepted send only after the caller has, and the caller sent nothing for "
-                        + time + ".";
-        abandon(oldestRequestFault(Status.RETRY_EXC_ERR, Cause.INCOMPATIBLE_PEER, fact)
-                .advise("Check that the caller sends first, or see DeviceOptions.withSpeakFirstAfter."));
-    }
-
-    private Fault oldestRequestFault(Status status, Cause cause, String fact) {
-        SendQueue sends = queuePair.sends();
-        return sends.completed() < sends.posted()
-                ? sends.requestFault(sends.completed(), status, cause, fact)
-                : Fault.of(cause, Complaints.connectionFailed(queuePair), fact);
+                        () -> !blocked && !requester.reads.isEmpty(), data, stalled.apply("answered no Read")),
+                new StallWatch.Wait(
+                        () -> !transmitter.mayTransmit() && requester.hasWork() && !opening.isArmed(),
+                        data,
+                        () -> abandon(Endings.callerNeverSpoke(queuePair, timeout))));
     }
 
     @Override
@@ -162,12 +141,11 @@ final class IwarpLink implements Link, ByteStream.Handler {
             if (count > 0) {
                 noteHeard();
             } else if (count < 0) {
-                streamEnded(null);
+                streamEnded(writeError);
             }
             return count;
         } catch (Violation e) {
-            // It has sent a frame, if not a good one.
-            transmitter.release();
+            answerEarlierReads();
             fail(e);
         } catch (Fault e) {
             terminate = null;
@@ -181,32 +159,33 @@ final class IwarpLink implements Link, ByteStream.Handler {
     }
 
     private void noteHeard() {
-        long frames = queuePair.counters().get(Counter.FRAMES_RECEIVED);
-        if (frames > 0 && framesHeard == 0) {
+        if (!heard && queuePair.counters().get(Counter.FRAMES_RECEIVED) > 0) {
+            heard = true;
             opening.cancel();
             transmitter.release();
         }
-        framesHeard = frames;
         requester.onPeerHeard();
-        if (inflow.isMidFrame()) {
+        if (inflow.isMidFrame() || queuePair.receives().isLanding()) {
             stalls.start();
         }
     }
 
-    private void streamEnded(@Nullable IOException error) {
-        String how = error == null
-                ? "The peer closed the connection, or its process ended"
-                : "The TCP connection broke (" + error.getMessage() + ")";
-        String failed = Complaints.connectionFailed(queuePair);
-        if (inflow.isMidFrame()) {
-            abandon(Fault.of(Cause.TRUNCATED_FRAME, failed, how + ", in the middle of a frame."));
-        } else if (error != null) {
-            abandon(Fault.of(Cause.PEER_UNREACHABLE, failed, how + ", with no word from the peer."));
-        } else {
-            terminate = null;
-            String summary = "The connection to " + Addresses.format(stream.remoteAddress()) + " ended";
-            queuePair.fail(Fault.of(Cause.DISCONNECTED, summary, how + "."));
+    /** As far as the stream has room, so that the peer's first failure is the request at fault. */
+    private void answerEarlierReads() {
+        transmitter.respondOnly();
+        try {
+            if (!blocked && transmitter.hasWork()) {
+                outflow.write();
+            }
+        } catch (Violation | IOException | LostMemory | OutOfMemoryError e) {
+            // The connection is ending anyway, over the fault that was found first.
         }
+    }
+
+    private void streamEnded(@Nullable IOException error) {
+        terminate = null;
+        streamBroken = error != null || inflow.isMidFrame();
+        queuePair.fail(Endings.streamEnded(queuePair, error, inflow.isMidFrame()));
     }
 
     @Override
@@ -225,16 +204,17 @@ final class IwarpLink implements Link, ByteStream.Handler {
 
     private void send() {
         try {
-            setBlocked(!sendSome());
+            setBlocked(!outflow.write());
             if (blocked || !requester.reads.isEmpty() || !transmitter.mayTransmit()) {
                 stalls.start();
             }
         } catch (Violation e) {
             fail(e);
         } catch (LostMemory e) {
-            abandon(oldestRequestFault(Status.LOC_PROT_ERR, Cause.BAD_LOCAL_BUFFER, e.fact()));
+            abandon(Endings.lostPayload(queuePair, outflow.buffer().ownerOfLostMemory(), e));
         } catch (IOException e) {
             // A peer that hung up may have said why first.
+            writeError = e;
             int count;
             do {
                 count = receive();
@@ -243,48 +223,6 @@ final class IwarpLink implements Link, ByteStream.Handler {
         } catch (RuntimeException | OutOfMemoryError e) {
             abandon(Mishaps.unexpected(Complaints.connectionFailed(queuePair), e));
         }
-    }
-
-    /** Tells whether all the work is done. If not, the stream will say when to go on. */
-    private boolean sendSome() throws Violation, IOException, LostMemory {
-        Outgoing out = outgoing != null ? outgoing : staging.outgoing.borrow();
-        outgoing = out;
-        for (int writes = 0; writes < MAX_WRITES_A_CALL; writes++) {
-            if (out.isEmpty()) {
-                fill(out);
-            }
-            if (!flush(out)) {
-                return false;
-            }
-            if (!transmitter.hasWork()) {
-                outgoing = null;
-                staging.giveBack(out);
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void fill(Outgoing out) throws Violation, IOException, LostMemory {
-        try {
-            transmitter.fill(out);
-        } catch (Violation e) {
-            // The requests ahead of the one at fault may still succeed.
-            flush(out);
-            throw e;
-        }
-    }
-
-    private boolean flush(Outgoing out) throws IOException, LostMemory {
-        if (!out.isEmpty()) {
-            bytesWritten += out.writeTo(stream);
-            if (!out.isEmpty()) {
-                return false;
-            }
-        }
-        out.clear();
-        requester.onSent();
-        return true;
     }
 
     private void setBlocked(boolean now) {
@@ -298,9 +236,7 @@ final class IwarpLink implements Link, ByteStream.Handler {
     @Override
     public void returnLentMemory() {
         try {
-            if (outgoing != null) {
-                outgoing.returnLoans();
-            }
+            outflow.returnLoans();
         } catch (LostMemory e) {
             // Its arena is closed, so it is beyond anyone's reach, and the next write reports that.
         }
@@ -322,27 +258,25 @@ final class IwarpLink implements Link, ByteStream.Handler {
         opening.cancel();
         inflow.release();
         setBlocked(false);
-        Outgoing lastFrames = outgoing;
-        outgoing = null;
+        if (!streamBroken && prepareLastFrames(orderly)) {
+            Farewell.begin(stream, staging, outflow.surrender());
+        } else {
+            outflow.release();
+            stream.reset();
+        }
+    }
+
+    /** Returns false if a frame cannot be finished, so that nothing can follow it. */
+    private boolean prepareLastFrames(boolean orderly) {
         try {
-            if (!streamBroken) {
-                if (!orderly && terminate != null && transmitter.mayTransmit()) {
-                    lastFrames = lastFrames != null ? lastFrames : staging.outgoing.borrow();
-                    lastFrames.putTerminate(terminate, crc);
-                    queuePair.counters().increment(Counter.TERMINATES_SENT);
-                }
-                if (lastFrames != null) {
-                    lastFrames.returnLoans();
-                }
-                Farewell.begin(stream, staging, lastFrames);
-                return;
+            if (!orderly && terminate != null && transmitter.mayTransmit()) {
+                outflow.buffer().putTerminate(terminate, crc);
+                queuePair.counters().increment(Counter.TERMINATES_SENT);
             }
+            outflow.returnLoans();
+            return true;
         } catch (LostMemory | OutOfMemoryError e) {
-            // A frame cannot be finished, so nothing can follow it.
+            return false;
         }
-        if (lastFrames != null) {
-            staging.giveBack(lastFrames);
-        }
-        stream.reset();
     }
 }

@@ -5,6 +5,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.ConnectException;
 import java.util.Locale;
 
 /** Words the errors that come from this host, not from a peer. */
@@ -28,7 +29,7 @@ final class Mishaps {
         String said = String.valueOf(error.getMessage());
         String text = said.toLowerCase(Locale.ROOT);
         String fact = "The system said: " + said + ".";
-        if (text.contains("refused")) {
+        if (error instanceof ConnectException && !text.contains("timed out")) {
             return Failure.of(Cause.CONNECTION_REJECTED, summary, "Nothing listens on that TCP port.");
         }
         if (text.contains("too many open files")) {

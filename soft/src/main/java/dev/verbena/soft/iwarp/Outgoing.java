@@ -10,6 +10,7 @@ import dev.verbena.soft.engine.Region;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,12 +20,16 @@ import org.jspecify.annotations.Nullable;
  * If the region wants them back before they have gone, they are copied into the hole.
  */
 final class Outgoing {
-    static final int CAPACITY = Integer.getInteger("OUT", 512) * 1024;
+    /** Takes a message of 1 MiB in one system call. */
+    static final int LARGE = 17 * Fpdu.MAX_FRAME;
+
+    static final int SMALL = Fpdu.MAX_FRAME;
+
+    /** The owner of a payload that no request of ours is behind. */
+    static final long RESPONSE = -1;
 
     /** Below this, a copy costs less than another piece in the system call. */
-    static final int MIN_LOAN = 8 * 1024;
-
-    private static final int MAX_LOANS = CAPACITY / MIN_LOAN;
+    private static final int MIN_LOAN = 8 * 1024;
 
     private static final class Loan {
         @Nullable
@@ -33,19 +38,29 @@ final class Outgoing {
         long offset;
         int start;
         int end;
+        long owner;
     }
 
-    final Frames frames = new Frames(CAPACITY + Terminate.MAX_FRAME);
+    final Frames frames;
+    final int capacity;
     private final ProgressGroup group;
-    private final Loan[] loans = new Loan[MAX_LOANS];
-    private final ByteBuffer[] gaps = new ByteBuffer[MAX_LOANS + 1];
-    private final ByteBuffer[] pieces = new ByteBuffer[2 * MAX_LOANS + 1];
+    private final CRC32C checksum = new CRC32C();
+    private final Loan[] loans;
+    private final ByteBuffer[] gaps;
+    private final ByteBuffer[] pieces;
     private int loanCount;
+    private int sealedLoans;
+
     private int written;
     private int end;
 
-    Outgoing(ProgressGroup group) {
+    Outgoing(ProgressGroup group, int capacity) {
         this.group = group;
+        this.capacity = capacity;
+        frames = new Frames(capacity + Terminate.MAX_FRAME);
+        loans = new Loan[capacity / MIN_LOAN];
+        gaps = new ByteBuffer[loans.length + 1];
+        pieces = new ByteBuffer[2 * loans.length + 1];
         Arrays.setAll(loans, _ -> new Loan());
         Arrays.setAll(gaps, _ -> frames.bytes.duplicate());
     }
@@ -57,55 +72,85 @@ final class Outgoing {
 
     /** Whether a frame fits. A Terminate always does. */
     boolean fits(int contentBytes) {
-        return end + Fpdu.frameBytes(contentBytes) <= CAPACITY;
+        return end + Fpdu.frameBytes(contentBytes) <= capacity;
     }
 
     boolean isEmpty() {
         return written == end;
     }
 
-    /** Gives the frame under way its payload. */
-    void putPayload(int at, ListCursor source, int length, boolean crc) throws LostMemory {
-        // A checksum is taken of a copy, since memory may change between it and the system call.
-        if (crc || length < MIN_LOAN) {
+    /** Gives the frame under way its payload, for the request with this number or for a {@link #RESPONSE}. */
+    void putPayload(int at, ListCursor source, int length, boolean crc, long owner) throws LostMemory {
+        if (length < MIN_LOAN) {
             source.gather(frames.memory, at, length);
+
             return;
         }
         for (int done = 0; done < length; ) {
             int piece = (int) Math.min(length - done, source.contiguous());
-            if (piece < MIN_LOAN || source.region().isMapped()) {
-                source.gather(frames.memory, at + done, piece);
+            if (piece >= MIN_LOAN && mayBorrow(source.region(), crc, owner)) {
+                borrow(at + done, source, piece, owner);
             } else {
-                borrow(at + done, source, piece);
+                source.gather(frames.memory, at + done, piece);
             }
+
             done += piece;
         }
     }
 
-    private void borrow(int at, ListCursor source, int length) throws LostMemory {
+    /**
+     * A checksum is taken of a copy wherever memory may change before the system call. Only the buffer of a request
+     * of our own, which no peer can write to, is bound to stay as it is.
+     */
+    private static boolean mayBorrow(Region region, boolean crc, long owner) {
+        return !region.isMapped() && (!crc || (owner != RESPONSE && !region.isOpenToWrites()));
+    }
+
+    private void borrow(int at, ListCursor source, int length, long owner) throws LostMemory {
         source.region().checkReachable();
         Loan loan = loans[loanCount++];
         loan.region = source.region();
         loan.offset = source.offset();
         loan.start = at;
         loan.end = at + length;
+        loan.owner = owner;
         source.skip(length);
     }
 
     /** Ends the frame under way with its padding and CRC. */
-    void seal(int contentBytes, boolean crc) {
+    void seal(int contentBytes, boolean crc) throws LostMemory {
         int crcAt = end + Fpdu.frameBytes(contentBytes) - Fpdu.CRC_BYTES;
         frames.bytes.putInt(end + contentBytes, 0);
-        Fpdu.putCrc(frames.bytes, crcAt, crc ? frames.checksum(end, crcAt) : 0);
+        Fpdu.putCrc(frames.bytes, crcAt, crc ? checksumUpTo(crcAt) : 0);
         end = crcAt + Fpdu.CRC_BYTES;
+        sealedLoans = loanCount;
+    }
+
+    private int checksumUpTo(int crcAt) throws LostMemory {
+        checksum.reset();
+        int at = end;
+        for (int index = sealedLoans; index < loanCount; index++) {
+            Loan loan = loans[index];
+            checksum.update(frames.window(at, loan.start));
+            try {
+                checksum.update(lender(loan).view(group, index, loan.offset, loan.end - loan.start));
+            } catch (IllegalStateException e) {
+                throw lender(loan).freed();
+            }
+            at = loan.end;
+        }
+        checksum.update(frames.window(at, crcAt));
+        return (int) checksum.getValue();
     }
 
     /** Drops the frame under way, if there is one, and adds a Terminate. */
     void putTerminate(Terminate terminate, boolean crc) {
-        while (loanCount > 0 && loans[loanCount - 1].start >= end) {
-            loans[--loanCount].region = null;
+        dropLoansFrom(sealedLoans);
+        try {
+            seal(terminate.write(frames.bytes, end), crc);
+        } catch (LostMemory e) {
+            throw new AssertionError("A Terminate borrows nothing", e);
         }
-        seal(terminate.write(frames.bytes, end), crc);
     }
 
     /** Writes what the stream takes, and returns how many bytes that was. */
@@ -113,7 +158,7 @@ final class Outgoing {
         int count = 0;
         int at = written;
         try {
-            for (int index = 0; index < loanCount && loans[index].start < end; index++) {
+            for (int index = 0; index < sealedLoans; index++) {
                 Loan loan = loans[index];
                 if (at < loan.start) {
                     pieces[count++] = gaps[index].limit(loan.start).position(at);
@@ -124,7 +169,7 @@ final class Outgoing {
                     at = loan.end;
                 }
             }
-            pieces[count++] = gaps[loanCount].limit(end).position(at);
+            pieces[count++] = gaps[sealedLoans].limit(end).position(at);
             int taken = (int) stream.write(pieces, count);
             written += taken;
             return taken;
@@ -141,20 +186,32 @@ final class Outgoing {
 
     /** Copies in whatever is still borrowed. */
     void returnLoans() throws LostMemory {
-        for (; loanCount > 0; loans[--loanCount].region = null) {
+        while (loanCount > 0) {
             Loan loan = loans[loanCount - 1];
             if (written < loan.end) {
                 lender(loan).readLent(loan.offset, frames.memory, loan.start, loan.end - loan.start);
             }
+            dropLoansFrom(loanCount - 1);
         }
     }
 
+    /** After {@link #writeTo} has met lost memory, the owner of that payload. */
+    long ownerOfLostMemory() {
+        return loans[loanCount - 1].owner;
+    }
+
     void clear() {
-        while (loanCount > 0) {
-            loans[--loanCount].region = null;
-        }
+        dropLoansFrom(0);
+
         written = 0;
         end = 0;
+    }
+
+    private void dropLoansFrom(int index) {
+        while (loanCount > index) {
+            loans[--loanCount].region = null;
+        }
+        sealedLoans = Math.min(sealedLoans, index);
     }
 
     private static Region lender(Loan loan) {

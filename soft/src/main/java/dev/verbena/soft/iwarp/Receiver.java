@@ -27,7 +27,7 @@ final class Receiver {
     private final Counters counters;
     private final Complaints complaints;
     private final Requester requester;
-    private final ReadQueue peersReads;
+    private final Responder responder;
     private final WorkRequest writeRange = new WorkRequest(1, 0);
 
     // One for each kind of message, since a peer may interleave the kinds.
@@ -53,7 +53,7 @@ final class Receiver {
         this.requester = requester;
         receives = queuePair.receives();
         counters = queuePair.counters();
-        peersReads = responder.reads;
+        this.responder = responder;
         awaitsFirstFrame = !terms.called();
         awaitsReadySend = !terms.called() && terms.ready() == Ready.SEND;
     }
@@ -212,16 +212,7 @@ final class Receiver {
                     "A Read request must be one frame with 28 bytes, but this frame has " + payload
                             + (last ? "." : " and is not its last."));
         }
-        if (peersReads.isFull() && !awaitsFirstFrame) {
-            throw complaints.tooManyReads(peersReads.depth());
-        }
-        boolean beyondDepth = peersReads.isFull();
-        ReadRequest read = peersReads.add();
-        read.read(bytes, at);
-        if (beyondDepth && read.size > 0) {
-            peersReads.removeOldest();
-            throw complaints.tooManyReads(peersReads.depth());
-        }
+        responder.take(bytes, at, awaitsFirstFrame);
         nextReadSequence++;
         counters.increment(Counter.READS_RECEIVED);
     }

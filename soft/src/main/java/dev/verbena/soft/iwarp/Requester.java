@@ -80,13 +80,13 @@ final class Requester {
         if (!out.fits(Fpdu.READ_REQUEST_HEADER)) {
             return false;
         }
-        if (ready != null && !midMessage) {
-            frameReady(out, ready);
-            ready = null;
-            return true;
-        }
-        WorkRequest request = sends.get(framed);
         try {
+            if (ready != null && !midMessage) {
+                frameReady(out, ready);
+                ready = null;
+                return true;
+            }
+            WorkRequest request = sends.get(framed);
             switch (request.opcode) {
                 case SEND, WRITE -> {
                     return frameData(out, request);
@@ -128,7 +128,7 @@ final class Requester {
             int stag = request.invalidates ? request.remoteKey : 0;
             Fpdu.putUntagged(bytes, out.end(), opcode, last, stag, sendSequence, offset, payload);
         }
-        out.putPayload(out.end() + header, source, payload, crc);
+        out.putPayload(out.end() + header, source, payload, crc, framed);
         seal(out, header + payload);
         counters.add(Counter.BYTES_SENT, payload);
         if (last) {
@@ -139,7 +139,7 @@ final class Requester {
         return true;
     }
 
-    private void frameRead(Outgoing out, WorkRequest request) throws Fault {
+    private void frameRead(Outgoing out, WorkRequest request) throws Fault, LostMemory {
         if (reads.depth() == 0) {
             throw sends.requestFault(
                     framed, Status.LOC_QP_OP_ERR, Cause.MALFORMED_WORK_REQUEST, "The outbound read depth is 0.");
@@ -155,7 +155,7 @@ final class Requester {
         counters.increment(Counter.READS_SENT);
     }
 
-    private void frameReady(Outgoing out, Ready kind) {
+    private void frameReady(Outgoing out, Ready kind) throws LostMemory {
         ByteBuffer bytes = out.frames.bytes;
         switch (kind) {
             case WRITE -> Fpdu.putTagged(bytes, out.end(), Fpdu.WRITE, true, Fpdu.ANY_STAG, 0, 0);
@@ -177,7 +177,7 @@ final class Requester {
         return read;
     }
 
-    private void seal(Outgoing out, int contentBytes) {
+    private void seal(Outgoing out, int contentBytes) throws LostMemory {
         out.seal(contentBytes, crc);
         counters.increment(Counter.FRAMES_SENT);
     }
@@ -191,7 +191,7 @@ final class Requester {
     /** The oldest Read has all its data. */
     void onReadAnswered() {
         delivered = reads.oldest().number + 1;
-        sent = Math.max(sent, delivered);
+
         reads.removeOldest();
         complete();
     }

@@ -7,10 +7,12 @@ import dev.verbena.soft.engine.Refusal;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.spi.WorkRequest;
+import java.nio.ByteBuffer;
 
 /** Frames the responses to a peer's Reads. */
 final class Responder {
-    final ReadQueue reads;
+    private final ReadQueue reads;
+    private final ReadRequest arriving = new ReadRequest();
     private final SoftQueuePair queuePair;
     private final Complaints complaints;
     private final boolean crc;
@@ -24,6 +26,20 @@ final class Responder {
         crc = terms.crc();
         maxPayload = maxContent - Fpdu.TAGGED_HEADER;
         reads = new ReadQueue(terms.inboundReads());
+    }
+
+    /**
+     * Takes a Read request, and checks it at once so that nothing behind a bad one takes effect.
+     *
+     * @param first whether it is the connection's first frame, and so may be the ready-to-receive message
+     */
+    void take(ByteBuffer bytes, int at, boolean first) throws Violation {
+        arriving.read(bytes, at);
+        if (reads.isFull() && !(first && arriving.size == 0)) {
+            throw complaints.tooManyReads(reads.depth());
+        }
+        aim(arriving);
+        reads.add().read(bytes, at);
     }
 
     boolean hasWork() {
@@ -42,19 +58,23 @@ final class Responder {
         if (!out.fits(Fpdu.TAGGED_HEADER + payload)) {
             return false;
         }
-        // A Read of no bytes names no memory (RFC 5040 §5.2.1).
-        if (payload > 0) {
-            putPayload(out, read, payload);
+        try {
+            aim(read);
+            out.putPayload(out.end() + Fpdu.TAGGED_HEADER, source, payload, crc, Outgoing.RESPONSE);
+            Fpdu.putTagged(
+                    out.frames.bytes,
+                    out.end(),
+                    Fpdu.READ_RESPONSE,
+                    payload == left,
+                    read.sinkStag,
+                    read.sinkOffset + read.answered,
+                    payload);
+            out.seal(Fpdu.TAGGED_HEADER + payload, crc);
+        } catch (LostMemory e) {
+            throw e.asRefusal()
+                    .map(refusal -> complaints.refusedRead(refusal, read))
+                    .orElseGet(() -> complaints.lost("An RDMA read", e).about(read.toBytes()));
         }
-        Fpdu.putTagged(
-                out.frames.bytes,
-                out.end(),
-                Fpdu.READ_RESPONSE,
-                payload == left,
-                read.sinkStag,
-                read.sinkOffset + read.answered,
-                payload);
-        out.seal(Fpdu.TAGGED_HEADER + payload, crc);
         queuePair.counters().increment(Counter.FRAMES_SENT);
         queuePair.counters().add(Counter.BYTES_SENT, payload);
         read.answered += payload;
@@ -64,25 +84,19 @@ final class Responder {
         return true;
     }
 
-    /** Checks all that is left for every frame, since the key may be withdrawn between two. */
-    private void putPayload(Outgoing out, ReadRequest read, int payload) throws Violation {
+    /** Checks all that is left. That is done for every frame, since the key may be withdrawn between two. */
+    private void aim(ReadRequest read) throws Violation {
+        long left = read.size - read.answered;
         try {
-            queuePair
-                    .remoteAccess()
-                    .resolve(
-                            read.sourceStag,
-                            read.sourceOffset + read.answered,
-                            read.size - read.answered,
-                            Rights.REMOTE_READ,
-                            range);
-            source.start(range);
-            out.putPayload(out.end() + Fpdu.TAGGED_HEADER, source, payload, crc);
+            // A Read of no bytes names no memory (RFC 5040 §5.2.1).
+            if (left > 0) {
+                queuePair
+                        .remoteAccess()
+                        .resolve(read.sourceStag, read.sourceOffset + read.answered, left, Rights.REMOTE_READ, range);
+            }
         } catch (Refusal e) {
             throw complaints.refusedRead(e, read);
-        } catch (LostMemory e) {
-            throw e.asRefusal()
-                    .map(refusal -> complaints.refusedRead(refusal, read))
-                    .orElseGet(() -> complaints.lost("An RDMA read", e).about(read.toBytes()));
         }
+        source.start(range);
     }
 }

@@ -12,22 +12,29 @@ import org.jspecify.annotations.Nullable;
  * {@link Outgoing}, and one with half a frame holds room for that frame, both under the stall timeout.
  */
 final class Staging {
-    private static final int INBOX_BYTES = Integer.getInteger("IN", 256) * 1024;
+    private static final int INBOX_BYTES = 256 * 1024;
+
+    /** Beyond this many, a connection that is slow to take its frames costs only the room for one. */
+    private static final int MAX_LARGE = 8;
 
     final ProgressGroup group;
-    final Pool<Outgoing> outgoing;
+
     final Pool<Frames> halfFrames;
 
     /** The links that hold an {@link Outgoing} between calls. Unlike other sets, this one allocates no entries. */
     private final Set<IwarpLink> blocked = Collections.newSetFromMap(new IdentityHashMap<>());
 
+    private final Pool<Outgoing> large;
+    private final Pool<Outgoing> small;
+    private int largeInUse;
     private final Signal left;
     private @Nullable Frames inbox;
     private int leaving;
 
     Staging(ProgressGroup group) {
         this.group = group;
-        outgoing = new Pool<>(group, () -> new Outgoing(group));
+        large = new Pool<>(group, () -> new Outgoing(group, Outgoing.LARGE));
+        small = new Pool<>(group, () -> new Outgoing(group, Outgoing.SMALL));
         halfFrames = new Pool<>(group, () -> new Frames(Fpdu.MAX_FRAME));
         left = group.newSignal();
     }
@@ -40,9 +47,23 @@ final class Staging {
         return inbox;
     }
 
+    Outgoing borrowOutgoing() {
+        if (largeInUse == MAX_LARGE) {
+            return small.borrow();
+        }
+        Outgoing buffer = large.borrow();
+        largeInUse++;
+        return buffer;
+    }
+
     void giveBack(Outgoing buffer) {
         buffer.clear();
-        outgoing.giveBack(buffer);
+        if (buffer.capacity == Outgoing.LARGE) {
+            largeInUse--;
+            large.giveBack(buffer);
+        } else {
+            small.giveBack(buffer);
+        }
     }
 
     void countBlocked(IwarpLink link, boolean isBlocked) {
@@ -67,12 +88,7 @@ final class Staging {
     /** Waits for every {@link Farewell}. */
     void awaitFarewells(long timeout) {
         long deadline = group.now() + timeout;
-        try {
-            while (leaving > 0 && group.now() < deadline) {
-                group.await(left, deadline, false);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        ProgressGroup.awaitUninterruptibly(
+                () -> leaving > 0 && group.now() < deadline, () -> group.await(left, deadline, false));
     }
 }

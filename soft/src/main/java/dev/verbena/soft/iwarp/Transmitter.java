@@ -6,6 +6,7 @@ final class Transmitter {
     private final Responder responder;
     private boolean mayTransmit;
     private boolean respondersTurn;
+    private boolean ending;
 
     Transmitter(Requester requester, Responder responder, Terms terms) {
         this.requester = requester;
@@ -22,12 +23,18 @@ final class Transmitter {
         mayTransmit = true;
     }
 
+    /** The peer has sent a frame, but a bad one. No request of ours may follow. */
+    void respondOnly() {
+        mayTransmit = true;
+        ending = true;
+    }
+
     boolean hasWork() {
         return responder.hasWork() || requesterHasWork();
     }
 
     private boolean requesterHasWork() {
-        return requester.hasWork() && (mayTransmit || requester.isNextLocal());
+        return !ending && requester.hasWork() && (mayTransmit || requester.isNextLocal());
     }
 
     /** Adds frames until the work or the room runs out. */

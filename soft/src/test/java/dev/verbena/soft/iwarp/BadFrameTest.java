@@ -264,4 +264,16 @@ class BadFrameTest {
         }
         frames[victim] = Wire.frame(ulpdu);
     }
+
+    @Test
+    void readsAheadOfABadOneAreAnsweredAndNothingBehindItTakesEffect() throws Exception {
+        try (Rig rig = new Rig()) {
+            MemoryRegion open = rig.device.allocate(64, Access.REMOTE_READ, Access.REMOTE_WRITE);
+            rig.acceptAndOpen(true);
+            rig.sendAtOnce(read(open.remote(), 0), Wire.readRequest(2, 16, 0x4242, 0), write(open.remote(), 0));
+
+            assertThat(rig.frames()).extracting(Wire::opcode).containsExactly(2, 7);
+            assertThat(bytesOf(open)).containsOnly(0);
+        }
+    }
 }

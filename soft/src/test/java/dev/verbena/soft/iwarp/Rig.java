@@ -122,11 +122,20 @@ final class Rig implements AutoCloseable {
         simulation.settle();
     }
 
-    /** Sends and resets, and lets nothing notice yet. */
-    void sendAndDie(byte[] bytes) throws IOException {
-        stream.write(new ByteBuffer[] {ByteBuffer.wrap(bytes)}, 1);
+    /** Has the bytes arrive in one piece, and lets nothing notice yet. */
+    void sendAtOnce(byte[]... parts) throws IOException {
+        stream.write(new ByteBuffer[] {ByteBuffer.wrap(Wire.join(parts))}, 1);
         stream.rush();
+    }
+
+    void sendAndDie(byte[] bytes) throws IOException {
+        sendAtOnce(bytes);
         stream.reset();
+    }
+
+    void shutOutput() {
+        stream.shutdownOutput();
+        simulation.settle();
     }
 
     void reset() {

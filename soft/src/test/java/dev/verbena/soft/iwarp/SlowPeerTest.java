@@ -3,12 +3,17 @@ package dev.verbena.soft.iwarp;
 import static dev.verbena.soft.iwarp.Rig.NOTHING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbena.soft.sim.SimulatedStream;
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Connection;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Grant;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.RemoteRegion;
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -50,7 +55,7 @@ class SlowPeerTest {
         rig.queuePair.postWrite(2, big, 0, big.length(), 0, 5);
 
         assertStalls("took no bytes for 30 s");
-        assertThat(rig.queuePair.counters().get("bytes_sent")).isLessThanOrEqualTo(256 * 1024L + Outgoing.CAPACITY);
+        assertThat(rig.queuePair.counters().get("bytes_sent")).isLessThanOrEqualTo(256 * 1024L + Outgoing.LARGE);
         assertThat(rig.completions()).containsExactly("1 RETRY_EXC_ERR", "2 WR_FLUSH_ERR");
     }
 
@@ -86,6 +91,13 @@ class SlowPeerTest {
         rig.reset();
 
         assertThat(rig.completions()).containsExactly("1 WR_FLUSH_ERR", "2 WR_FLUSH_ERR", "3 WR_FLUSH_ERR");
+        assertThat(rig.failure().cause()).isEqualTo(Cause.PEER_UNREACHABLE);
+    }
+
+    @Test
+    void aResetThatAWriteMeetsFirstIsNotTakenForAnOrderlyEnd() throws Exception {
+        rig.sendAndDie(NOTHING);
+        rig.queuePair.postSend(1, big, 0, 8);
         assertThat(rig.failure().cause()).isEqualTo(Cause.PEER_UNREACHABLE);
     }
 
@@ -137,5 +149,57 @@ class SlowPeerTest {
     private static byte[] payload(byte[] frame) {
         byte[] ulpdu = Wire.ulpdu(frame);
         return Arrays.copyOfRange(ulpdu, 14, ulpdu.length);
+    }
+
+    @Test
+    void emptyFramesDoNotKeepAnUnansweredReadAlive() throws Exception {
+        rig.queuePair.postRead(1, big, 0, 8, 0, 5);
+        for (int second = 0; second < 38 && rig.queuePair.failure().isEmpty(); second++) {
+            rig.send(Wire.write(1, 0, NOTHING));
+            rig.simulation.runFor(Duration.ofSeconds(1));
+        }
+        assertThat(rig.failure().toString()).contains("answered no Read for 30 s");
+    }
+
+    @Test
+    void aMessageThatStopsBetweenFramesDoesNotKeepItsReceive() throws Exception {
+        rig.queuePair.postReceive(1, big, 0, 64);
+        rig.send(Wire.untagged(0x01, 0x43, 0, 0, 1, 0, new byte[8]));
+        assertStalls("left a message unfinished for 30 s");
+        assertThat(rig.completions()).containsExactly("1 WR_FLUSH_ERR");
+    }
+
+    @Test
+    void aPeerThatShutsItsHalfStillGetsTheTerminate() throws Exception {
+        rig.queuePair.postWrite(1, big, 0, big.length(), 0, 5);
+        rig.send(Wire.send(9, NOTHING));
+        rig.shutOutput();
+        assertThat(Wire.reason(rig.frames().getLast())).isEqualTo(0x1203);
+    }
+
+    @Test
+    void anArenaClosedUnderAStalledWriteIsBlamedOnThatWrite() throws Exception {
+        rig.queuePair.postRead(1, big, 0, 8, 0, 5);
+        try (Arena arena = Arena.ofShared()) {
+            rig.queuePair.postWrite(2, rig.device.register(arena.allocate(1 << 20)), 0, 1 << 20, 0, 5);
+        }
+        rig.received();
+        assertThat(rig.completions()).containsExactly("1 WR_FLUSH_ERR", "2 LOC_PROT_ERR");
+    }
+
+    @Test
+    void manyPeersThatStopReadingCostOneFrameEach() throws Exception {
+        long framed = 0;
+        for (int peer = 0; peer < 12; peer++) {
+            SimulatedStream stream = rig.simulation.call(rig.listener.address());
+            stream.write(new ByteBuffer[] {ByteBuffer.wrap(Wire.request(0, 1, NOTHING))}, 1);
+            Connection connection = rig.listener.take(Rig.LONG).accept();
+            RemoteRegion all = big.remote();
+            stream.write(
+                    new ByteBuffer[] {ByteBuffer.wrap(Wire.readRequest(1, 16 << 20, all.key(), all.address()))}, 1);
+            rig.simulation.settle();
+            framed = connection.counters().get("bytes_sent");
+        }
+        assertThat(framed).isBetween(256 * 1024L - 1024, 256 * 1024L + Outgoing.SMALL);
     }
 }

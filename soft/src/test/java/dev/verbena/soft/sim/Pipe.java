@@ -21,6 +21,7 @@ public final class Pipe {
     private boolean endArrived;
     private boolean abandoned;
     private boolean isReset;
+    private boolean resetTold;
     private long faultAt = NOWHERE;
     private Runnable fault;
     private long stalledUntil;
@@ -98,10 +99,11 @@ public final class Pipe {
     }
 
     long read(ByteBuffer[] into) throws SocketException {
-        if (read == arrived && isReset) {
+        // As in Linux, only the first call after a reset is told of it.
+        if (read == arrived && isReset && !resetTold) {
             throw new SocketException("Connection reset");
         }
-        if (read == arrived && endArrived) {
+        if (read == arrived && (endArrived || isReset)) {
             return -1;
         }
         long start = read;
@@ -117,6 +119,7 @@ public final class Pipe {
 
     long write(ByteBuffer[] from) throws SocketException {
         if (isReset || shut) {
+            opposite.resetTold = true;
             throw new SocketException("Broken pipe");
         }
         long start = written;

@@ -19,6 +19,7 @@ public final class SimulatedStream implements ByteStream {
     private ProgressGroup group;
     private Handler handler;
     private boolean wantWrite;
+    private boolean ignoresInput;
     private boolean connected;
     private boolean refused;
     private boolean open = true;
@@ -47,7 +48,7 @@ public final class SimulatedStream implements ByteStream {
         if (in.canDeliver()) {
             possible.add(in::deliver);
         }
-        if (handler != null && (connected || !wantWrite) && in.isReadable()) {
+        if (handler != null && !ignoresInput && (connected || !wantWrite) && in.isReadable()) {
             possible.add(() -> group.run(handler::onReadable));
         }
         if (handler != null && wantWrite && out.isWritable()) {
@@ -106,6 +107,11 @@ public final class SimulatedStream implements ByteStream {
     @Override
     public void wantWrite(boolean wanted) {
         wantWrite = wanted;
+    }
+
+    @Override
+    public void ignoreInput() {
+        ignoresInput = true;
     }
 
     @Override
