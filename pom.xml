@@ -12,6 +12,7 @@
   <modules>
     <module>verbs</module>
     <module>soft</module>
+    <module>ibverbs</module>
     <module>cli</module>
     <module>acceptance</module>
   </modules>
@@ -40,6 +41,11 @@
       <dependency>
         <groupId>dev.verbena</groupId>
         <artifactId>verbena-soft</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.verbena</groupId>
+        <artifactId>verbena-ibverbs</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -13,6 +13,8 @@ public enum Access {
     REMOTE_WRITE,
     /** Peers may read it. */
     REMOTE_READ,
-    /** Parts of it may be opened to one peer by a {@link Grant}. C name: {@code IBV_ACCESS_MW_BIND}. */
+    /** Peers may add to it, and compare and swap. Implies {@link #LOCAL_WRITE}. */
+REMOTE_ATOMIC,
+/** Parts of it may be opened to one peer by a {@link Grant}. C name: {@code IBV_ACCESS_MW_BIND}. */
     GRANT
 }

@@ -81,9 +81,18 @@ public final class Completions {
         return current().invalidatedKey;
     }
 
-    /** For a failed or flushed request, the first fault of its queue pair. */
+    /** Whether the received message or Write carried immediate data. */
+public boolean hasImmediate() { return current().hasImmediate; }
+
+/** The immediate data, if it {@linkplain #hasImmediate has any}. */
+public int immediate() { return current().immediate; }
+
+/** The number of the queue pair that a datagram came from. C name: {@code src_qp}. */
+public int sourceQueuePair() { return current().sourceQueuePair; }
+
+/** For a failed or flushed request, the first fault of its queue pair. */
     public Optional<Failure> failure() {
-        return succeeded() ? Optional.empty() : queuePair().failure();
+        return succeeded() ? Optional.empty() : Optional.ofNullable(current().failure).or(queuePair()::failure);
     }
 
     /** Throws the {@link #failure}, if there is one. */

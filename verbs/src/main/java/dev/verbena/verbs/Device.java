@@ -106,7 +106,14 @@ public final class Device implements AutoCloseable {
         return info;
     }
 
-    /** The device's own protection domain, which {@link #allocate} and, by default, connections use. */
+    /**
+ * What a peer needs to connect by hand, or to send datagrams here.
+ *
+ * @see Capability#MANUAL_CONNECTION
+ */
+public PortAddress portAddress() { info.require(Capability.MANUAL_CONNECTION); return handle.portAddress(); }
+
+/** The device's own protection domain, which {@link #allocate} and, by default, connections use. */
     public ProtectionDomain domain() {
         return domain;
     }

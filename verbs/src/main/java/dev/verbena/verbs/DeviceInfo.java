@@ -28,7 +28,7 @@ public final class DeviceInfo {
     }
 
     public long limit(Limit limit) {
-        return facts.limits().getOrDefault(limit, 0L);
+        Long value = facts.limits().get(limit); return value == null ? 0 : value;
     }
 
     void require(Capability capability) {

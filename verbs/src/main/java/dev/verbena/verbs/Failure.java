@@ -25,10 +25,9 @@ public final class Failure implements Serializable {
     private final String[] facts;
     private final String advice;
     private final @Nullable Status status;
-    private final long flushed;
+    private final long flushed; private final int vendorError;
 
-    private Failure(Cause cause, String summary, String[] facts, String advice, @Nullable Status status, long flushed) {
-        this.cause = cause;
+    private Failure(Cause cause, String summary, String[] facts, String advice, @Nullable Status status, long flushed, int vendorError) { this.vendorError = vendorError; this.cause = cause;
         this.summary = summary;
         this.facts = facts;
         this.advice = advice;
@@ -38,23 +37,28 @@ public final class Failure implements Serializable {
 
     /** A failure with a summary that has no full stop, and facts that are whole sentences. */
     public static Failure of(Cause cause, String summary, String... facts) {
-        return new Failure(cause, summary, facts.clone(), cause.advice(), null, 0);
+        return new Failure(cause, summary, facts.clone(), cause.advice(), null, 0, 0);
     }
 
     public Failure withStatus(Status status) {
-        return new Failure(cause, summary, facts, advice, status, flushed);
+        return new Failure(cause, summary, facts, advice, status, flushed, vendorError);
     }
 
     /** With advice that fits better than the cause's own. */
     public Failure withAdvice(String advice) {
-        return new Failure(cause, summary, facts, advice, status, flushed);
+        return new Failure(cause, summary, facts, advice, status, flushed, vendorError);
     }
 
     public Failure withFlushed(long flushed) {
-        return new Failure(cause, summary, facts, advice, status, flushed);
+        return new Failure(cause, summary, facts, advice, status, flushed, vendorError);
     }
 
-    public Cause cause() {
+    public Failure withVendorError(int vendorError) { return new Failure(cause, summary, facts, advice, status, flushed, vendorError); }
+
+/** The adapter's own code for the fault, or 0. C name: {@code vendor_err}. */
+public int vendorError() { return vendorError; }
+
+public Cause cause() {
         return cause;
     }
 
@@ -96,7 +100,7 @@ public final class Failure implements Serializable {
         if (status != null) {
             text.append(": ").append(status);
         }
-        text.append(" [").append(cause.id()).append(']');
+        if (vendorError != 0) { text.append(", vendor_err 0x").append(Integer.toHexString(vendorError)); } text.append(" [").append(cause.id()).append(']');
         if (facts.length > 0) {
             text.append("\n  ").append(String.join(" ", facts));
         }

@@ -16,7 +16,7 @@ final class Lifetime {
         GRANT,
         QUEUE_PAIR,
         SHARED_RECEIVE_QUEUE,
-        REGION,
+        ADDRESS_HANDLE, REGION,
         PROTECTION_DOMAIN,
         COMPLETION_QUEUE,
         DEVICE;

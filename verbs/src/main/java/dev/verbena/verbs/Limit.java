@@ -29,5 +29,7 @@ public enum Limit {
     /** Bytes of private data in an acceptance. */
     ACCEPT_DATA_BYTES,
     /** Bytes of private data in a rejection. */
-    REJECT_DATA_BYTES
+    REJECT_DATA_BYTES,
+/** Bytes in one datagram. */
+DATAGRAM_BYTES
 }

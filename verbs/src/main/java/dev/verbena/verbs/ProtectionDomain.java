@@ -1,5 +1,7 @@
 package dev.verbena.verbs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.Failures;
 import dev.verbena.verbs.spi.Rights;
@@ -32,7 +34,7 @@ public final class ProtectionDomain implements AutoCloseable {
     /** Registers new, zeroed memory, which the region owns and frees when it closes. */
     public MemoryRegion allocate(long length, Access... access) throws RdmaException {
         Checks.between("length", length, 1, device.info().limit(Limit.REGION_BYTES));
-        int rights = Rights.of(access);
+        int rights = rightsOf(access);
         Arena arena = Arena.ofShared();
         try {
             MemorySegment memory = arena.allocate(length, length >= 16 * PAGE_BYTES ? PAGE_BYTES : 64);
@@ -60,7 +62,7 @@ public final class ProtectionDomain implements AutoCloseable {
      *     is read-only and to be written
      */
     public MemoryRegion register(MemorySegment memory, Access... access) throws RdmaException {
-        int rights = Rights.of(access);
+        int rights = rightsOf(access);
         if (!memory.isNative()) {
             throw new IllegalArgumentException("memory is on the heap, where it can move. Use native memory.");
         }
@@ -89,7 +91,7 @@ public final class ProtectionDomain implements AutoCloseable {
     }
 
     /**
-     * Makes a reliable queue pair, ready to take receives. Its completion queues must be in one progress group.
+     * Makes a queue pair, ready to take receives. Its completion queues must be in one progress group.
      * C name: {@code ibv_create_qp}.
      */
     public QueuePair createQueuePair(CompletionQueue sends, CompletionQueue receives, QueuePairOptions options)
@@ -118,7 +120,24 @@ public final class ProtectionDomain implements AutoCloseable {
         return lifetime.adopt(() -> new SharedReceiveQueue(this, depth, scatterEntries));
     }
 
-    /** Closes the domain's connections, queue pairs, shared receive queues and regions. */
+    /**
+ * Finds the way to a port, for datagrams. C name: {@code ibv_create_ah}.
+ *
+ * @see Capability#DATAGRAMS
+ */
+public AddressHandle createAddressHandle(PortAddress address) throws RdmaException {
+device.info().require(Capability.DATAGRAMS);
+requireNonNull(address, "address");
+return lifetime.adopt(() -> new AddressHandle(this, address));
+}
+
+private int rightsOf(Access... access) {
+int rights = Rights.of(access);
+if ((rights & Rights.REMOTE_ATOMIC) != 0) { device.info().require(Capability.ATOMICS); }
+return rights;
+}
+
+/** Closes the domain's connections, queue pairs, shared receive queues and regions. */
     @Override
     public void close() {
         lifetime.close();

@@ -3,6 +3,7 @@ package dev.verbena.verbs;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ public final class QueuePairOptions {
     private int inlineBytes;
     private int outboundReads = 16;
     private int inboundReads = 16;
-    private @Nullable SharedReceiveQueue sharedReceiveQueue;
+    private @Nullable SharedReceiveQueue sharedReceiveQueue; private Retries retries = Retries.defaults(); private OptionalInt datagramKey = OptionalInt.empty();
 
     private QueuePairOptions() {}
 
@@ -70,7 +71,24 @@ public final class QueuePairOptions {
         return with(copy -> copy.sharedReceiveQueue = requireNonNull(queue, "queue"));
     }
 
-    public int sendDepth() {
+    /** How to retry, on a device with {@link Capability#RETRIES}. Others ignore it. */
+public QueuePairOptions withRetries(Retries retries) { return with(copy -> copy.retries = requireNonNull(retries, "retries")); }
+
+/**
+ * Makes a queue pair for unreliable datagrams, which is ready to send at once and takes those sent with this Q_Key.
+ * Each Send names where it goes {@linkplain SendBatch#to to}. The first {@link QueuePair#DATAGRAM_HEADER_BYTES} of a
+ * receive, and of its length, are the network's header. C name: {@code IBV_QPT_UD}.
+ *
+ * @see Capability#DATAGRAMS
+ */
+public QueuePairOptions withDatagrams(int queueKey) { return with(copy -> copy.datagramKey = OptionalInt.of(queueKey)); }
+
+public Retries retries() { return retries; }
+
+/** The Q_Key, if the queue pair is for datagrams. */
+public OptionalInt datagramKey() { return datagramKey; }
+
+public int sendDepth() {
         return sendDepth;
     }
 
@@ -104,7 +122,7 @@ public final class QueuePairOptions {
 
     void checkAgainst(ProtectionDomain domain) {
         DeviceInfo info = domain.device().info();
-        Checks.between("sendDepth", sendDepth, 1, info.limit(Limit.QUEUE_DEPTH));
+        if (datagramKey.isPresent()) { info.require(Capability.DATAGRAMS); } Checks.between("sendDepth", sendDepth, 1, info.limit(Limit.QUEUE_DEPTH));
         Checks.between("receiveDepth", receiveDepth, 0, info.limit(Limit.QUEUE_DEPTH));
         Checks.between("gatherEntries", gatherEntries, 1, info.limit(Limit.LIST_ENTRIES));
         Checks.between("scatterEntries", scatterEntries, 1, info.limit(Limit.LIST_ENTRIES));
@@ -126,7 +144,7 @@ public final class QueuePairOptions {
         copy.outboundReads = outboundReads;
         copy.inboundReads = inboundReads;
         copy.sharedReceiveQueue = sharedReceiveQueue;
-        change.accept(copy);
+        copy.retries = retries; copy.datagramKey = datagramKey; change.accept(copy);
         return copy;
     }
 }

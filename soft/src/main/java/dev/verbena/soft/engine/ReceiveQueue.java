@@ -5,6 +5,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.Addresses;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.Failures;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -60,7 +61,7 @@ public final class ReceiveQueue {
     /** A fault that the current receive completes with. */
     public Fault receiveFault(Status status, Cause cause, String... facts) {
         String summary = Failures.requestFailed(
-                Opcode.RECEIVE, current.id, queuePair.peer().address());
+                Opcode.RECEIVE, current.id, Addresses.format(queuePair.peer().address()));
         return Fault.of(Failure.of(cause, summary, facts).withStatus(status)).blameReceive();
     }
 

@@ -7,6 +7,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.Addresses;
 import dev.verbena.verbs.spi.Failures;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -117,7 +118,7 @@ public final class SendQueue implements WorkQueue {
     public Fault requestFault(long number, Status status, Cause cause, String... facts) {
         WorkRequest request = get(number);
         String summary = Failures.requestFailed(
-                request.opcode, request.id, queuePair.peer().address());
+                request.opcode, request.id, Addresses.format(queuePair.peer().address()));
         return Fault.of(Failure.of(cause, summary, facts).withStatus(status)).blameRequest(number);
     }
 }

@@ -1,5 +1,6 @@
 package dev.verbena.verbs.spi;
 
+import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.Status;
@@ -13,7 +14,10 @@ public final class Completion {
     public long length;
     public boolean invalidated;
     public int invalidatedKey;
-    public @Nullable QueuePair queuePair;
+    public boolean hasImmediate; public int immediate; public int sourceQueuePair; public @Nullable QueuePair queuePair;
+
+/** Why a request failed that left its queue pair working. */
+public @Nullable Failure failure;
 
     /** Sets what every completion has, and clears the rest, but for the queue pair. */
     public void set(long id, Opcode opcode, Status status, long length) {
@@ -21,7 +25,7 @@ public final class Completion {
         this.opcode = opcode;
         this.status = status;
         this.length = length;
-        invalidated = false;
+        invalidated = false; hasImmediate = false; sourceQueuePair = 0; failure = null;
     }
 
     public void setInvalidated(int key) {
@@ -33,6 +37,6 @@ public final class Completion {
         set(other.id, other.opcode, other.status, other.length);
         invalidated = other.invalidated;
         invalidatedKey = other.invalidatedKey;
-        queuePair = other.queuePair;
+        hasImmediate = other.hasImmediate; immediate = other.immediate; sourceQueuePair = other.sourceQueuePair; failure = other.failure; queuePair = other.queuePair;
     }
 }

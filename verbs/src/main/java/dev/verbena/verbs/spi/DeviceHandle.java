@@ -1,7 +1,9 @@
 package dev.verbena.verbs.spi;
 
+import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.Listener;
+import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.RdmaException;
 import java.util.Map;
 
@@ -23,5 +25,8 @@ public interface DeviceHandle {
 
     Map<String, Long> readCounters();
 
-    void close();
+    /** Only with {@link Capability#MANUAL_CONNECTION}. */
+default PortAddress portAddress() { throw new UnsupportedOperationException(); }
+
+void close();
 }

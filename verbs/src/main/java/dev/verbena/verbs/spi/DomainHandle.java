@@ -1,5 +1,7 @@
 package dev.verbena.verbs.spi;
 
+import dev.verbena.verbs.Capability;
+import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
@@ -23,5 +25,8 @@ public interface DomainHandle {
     SharedReceiveQueueHandle createSharedReceiveQueue(SharedReceiveQueue owner, int depth, int scatterEntries)
             throws RdmaException;
 
-    void close();
+    /** Only with {@link Capability#DATAGRAMS}. */
+default RouteHandle createRoute(PortAddress address) throws RdmaException { throw new UnsupportedOperationException(); }
+
+void close();
 }

@@ -18,16 +18,16 @@ public final class Failures {
     }
 
     /** {@code RDMA write 17 to 192.0.2.7:7471 failed}. */
-    public static String requestFailed(Opcode opcode, long id, @Nullable InetSocketAddress peer) {
+    public static String requestFailed(Opcode opcode, long id, String peer) {
         String request = switch (opcode) {
             case SEND -> "Send %d to %s";
             case WRITE -> "RDMA write %d to %s";
             case READ -> "RDMA read %d from %s";
-            case RECEIVE -> "Receive %d from %s";
+            case FETCH_ADD -> "Fetch-and-add %d at %s"; case COMPARE_SWAP -> "Compare-and-swap %d at %s"; case RECEIVE, RECEIVE_WRITE -> "Receive %d from %s";
             case GRANT -> "Grant %d to %s";
             case REVOKE -> "Revocation %d for %s";
         };
-        return String.format(Locale.ROOT, request, id, Addresses.format(peer)) + " failed";
+        return String.format(Locale.ROOT, request, id, peer) + " failed";
     }
 
     /** {@code 64 bytes at 0x7f3a10000ff0 under key 0x5a01c3}. */

@@ -1,7 +1,9 @@
 package dev.verbena.verbs.spi;
 
+import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.RdmaException;
 import java.net.InetSocketAddress;
 import java.util.Map;
@@ -37,5 +39,8 @@ public interface QueuePairHandle {
 
     Map<String, Long> readCounters();
 
-    void close();
+    /** Only with {@link Capability#MANUAL_CONNECTION}, and with all that the step needs. */
+default void modify(QueuePair.State state, QueuePairAttributes attributes) throws RdmaException { throw new UnsupportedOperationException(); }
+
+void close();
 }

@@ -16,7 +16,18 @@ public final class WorkRequest {
     /** A Send that also invalidates {@link #remoteKey}. */
     public boolean invalidates;
 
-    public long remoteAddress;
+    public boolean hasImmediate; public int immediate;
+
+/** What to add or to compare with, and what to swap in. */
+public long operand;
+
+public long swap;
+
+/** A datagram's way to the queue pair {@link #remoteQueuePair}, whose Q_Key is {@link #remoteKey}. */
+public @Nullable RouteHandle route;
+
+public int remoteQueuePair;
+public long remoteAddress;
 
     /** The peer's key, or the key that a grant takes on. */
     public int remoteKey;
@@ -54,7 +65,7 @@ public final class WorkRequest {
         signalled = true;
         fenced = false;
         solicited = false;
-        invalidates = false;
+        invalidates = false; hasImmediate = false; route = null;
         inline = false;
         length = 0;
         entries = 0;
@@ -87,7 +98,7 @@ public final class WorkRequest {
         solicited = other.solicited;
         invalidates = other.invalidates;
         remoteAddress = other.remoteAddress;
-        remoteKey = other.remoteKey;
+        remoteKey = other.remoteKey; hasImmediate = other.hasImmediate; immediate = other.immediate; operand = other.operand; swap = other.swap; route = other.route; remoteQueuePair = other.remoteQueuePair;
         if (opcode == Opcode.GRANT || opcode == Opcode.REVOKE) {
             grant = other.grant;
             rights = other.rights;

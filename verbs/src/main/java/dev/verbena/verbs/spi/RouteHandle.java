@@ -1,0 +1,6 @@
+package dev.verbena.verbs.spi;
+
+/** An address handle. */
+public interface RouteHandle {
+    void close();
+}
