@@ -7,7 +7,8 @@ module dev.verbena.verbs {
 
     exports dev.verbena.verbs;
     exports dev.verbena.verbs.spi to
-            dev.verbena.soft, dev.verbena.ibverbs;
+            dev.verbena.soft,
+            dev.verbena.ibverbs;
 
     uses dev.verbena.verbs.spi.Provider;
 }

@@ -14,7 +14,7 @@ public enum Access {
     /** Peers may read it. */
     REMOTE_READ,
     /** Peers may add to it, and compare and swap. Implies {@link #LOCAL_WRITE}. */
-REMOTE_ATOMIC,
-/** Parts of it may be opened to one peer by a {@link Grant}. C name: {@code IBV_ACCESS_MW_BIND}. */
+    REMOTE_ATOMIC,
+    /** Parts of it may be opened to one peer by a {@link Grant}. C name: {@code IBV_ACCESS_MW_BIND}. */
     GRANT
 }

@@ -25,18 +25,19 @@ public final class AsyncEvent {
         DISCONNECTED,
         /** A queue pair could not connect, or a listener dropped a caller. */
         CONNECT_ERROR,
-/** A shared receive queue failed. */
-SRQ_ERR,
-/** The device's port came up. */
-PORT_ACTIVE,
-/** The device's port went down. */
-PORT_ERR,
-/** The port's table of GIDs changed. */
-GID_CHANGE,
-/** The port's LID changed. */
-LID_CHANGE,
-/** The device failed or is being removed. Its queue pairs fail, and it must be closed. */
-DEVICE_FATAL }
+        /** A shared receive queue failed. */
+        SRQ_ERR,
+        /** The device's port came up. */
+        PORT_ACTIVE,
+        /** The device's port went down. */
+        PORT_ERR,
+        /** The port's table of GIDs changed. */
+        GID_CHANGE,
+        /** The port's LID changed. */
+        LID_CHANGE,
+        /** The device failed or is being removed. Its queue pairs fail, and it must be closed. */
+        DEVICE_FATAL
+    }
 
     private final Type type;
     private final @Nullable Object subject;

@@ -12,18 +12,18 @@ public enum Capability {
     TRAFFIC_COUNTERS,
     /** Keys are random, so that a peer cannot guess one from earlier ones. An adapter's mostly count up. */
     RANDOM_KEYS,
-/** A grant is a memory window. Otherwise it is a registration, which costs more and serves the whole domain. */
-MEMORY_WINDOWS,
-/** A refused request is named at the end that made it, and explained at the end that refused it. */
-DETAILED_FAILURES,
-/** A Send or Write can carry 32 bits for the peer's completion. */
-IMMEDIATE_DATA,
-/** Fetch-and-add and compare-and-swap. */
-ATOMICS,
-/** Queue pairs for unreliable datagrams, and address handles. */
-DATAGRAMS,
-/** Packets are retried, and a message that finds no receive is too, as {@link Retries} says. */
-RETRIES,
-/** Queue pairs can be {@linkplain QueuePair#modify connected by hand}. */
-MANUAL_CONNECTION
+    /** A grant is a memory window. Otherwise it is a registration, which costs more and serves the whole domain. */
+    MEMORY_WINDOWS,
+    /** A refused request is named at the end that made it, and explained at the end that refused it. */
+    DETAILED_FAILURES,
+    /** A Send or Write can carry 32 bits for the peer's completion. */
+    IMMEDIATE_DATA,
+    /** Fetch-and-add and compare-and-swap. */
+    ATOMICS,
+    /** Queue pairs for unreliable datagrams, and address handles. */
+    DATAGRAMS,
+    /** Packets are retried, and a message that finds no receive is too, as {@link Retries} says. */
+    RETRIES,
+    /** Queue pairs can be {@linkplain QueuePair#modify connected by hand}. */
+    MANUAL_CONNECTION
 }

@@ -82,17 +82,25 @@ public final class Completions {
     }
 
     /** Whether the received message or Write carried immediate data. */
-public boolean hasImmediate() { return current().hasImmediate; }
+    public boolean hasImmediate() {
+        return current().hasImmediate;
+    }
 
-/** The immediate data, if it {@linkplain #hasImmediate has any}. */
-public int immediate() { return current().immediate; }
+    /** The immediate data, if it {@linkplain #hasImmediate has any}. */
+    public int immediate() {
+        return current().immediate;
+    }
 
-/** The number of the queue pair that a datagram came from. C name: {@code src_qp}. */
-public int sourceQueuePair() { return current().sourceQueuePair; }
+    /** The number of the queue pair that a datagram came from. C name: {@code src_qp}. */
+    public int sourceQueuePair() {
+        return current().sourceQueuePair;
+    }
 
-/** For a failed or flushed request, the first fault of its queue pair. */
+    /** For a failed or flushed request, the first fault of its queue pair. */
     public Optional<Failure> failure() {
-        return succeeded() ? Optional.empty() : Optional.ofNullable(current().failure).or(queuePair()::failure);
+        return succeeded()
+                ? Optional.empty()
+                : Optional.ofNullable(current().failure).or(queuePair()::failure);
     }
 
     /** Throws the {@link #failure}, if there is one. */

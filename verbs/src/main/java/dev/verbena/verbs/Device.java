@@ -107,13 +107,16 @@ public final class Device implements AutoCloseable {
     }
 
     /**
- * What a peer needs to connect by hand, or to send datagrams here.
- *
- * @see Capability#MANUAL_CONNECTION
- */
-public PortAddress portAddress() { info.require(Capability.MANUAL_CONNECTION); return handle.portAddress(); }
+     * What a peer needs to connect by hand, or to send datagrams here.
+     *
+     * @see Capability#MANUAL_CONNECTION
+     */
+    public PortAddress portAddress() {
+        info.require(Capability.MANUAL_CONNECTION);
+        return handle.portAddress();
+    }
 
-/** The device's own protection domain, which {@link #allocate} and, by default, connections use. */
+    /** The device's own protection domain, which {@link #allocate} and, by default, connections use. */
     public ProtectionDomain domain() {
         return domain;
     }

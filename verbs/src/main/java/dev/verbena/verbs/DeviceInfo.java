@@ -28,7 +28,8 @@ public final class DeviceInfo {
     }
 
     public long limit(Limit limit) {
-        Long value = facts.limits().get(limit); return value == null ? 0 : value;
+        Long value = facts.limits().get(limit);
+        return value == null ? 0 : value;
     }
 
     void require(Capability capability) {

@@ -25,9 +25,19 @@ public final class Failure implements Serializable {
     private final String[] facts;
     private final String advice;
     private final @Nullable Status status;
-    private final long flushed; private final int vendorError;
+    private final long flushed;
+    private final int vendorError;
 
-    private Failure(Cause cause, String summary, String[] facts, String advice, @Nullable Status status, long flushed, int vendorError) { this.vendorError = vendorError; this.cause = cause;
+    private Failure(
+            Cause cause,
+            String summary,
+            String[] facts,
+            String advice,
+            @Nullable Status status,
+            long flushed,
+            int vendorError) {
+        this.vendorError = vendorError;
+        this.cause = cause;
         this.summary = summary;
         this.facts = facts;
         this.advice = advice;
@@ -53,12 +63,16 @@ public final class Failure implements Serializable {
         return new Failure(cause, summary, facts, advice, status, flushed, vendorError);
     }
 
-    public Failure withVendorError(int vendorError) { return new Failure(cause, summary, facts, advice, status, flushed, vendorError); }
+    public Failure withVendorError(int vendorError) {
+        return new Failure(cause, summary, facts, advice, status, flushed, vendorError);
+    }
 
-/** The adapter's own code for the fault, or 0. C name: {@code vendor_err}. */
-public int vendorError() { return vendorError; }
+    /** The adapter's own code for the fault, or 0. C name: {@code vendor_err}. */
+    public int vendorError() {
+        return vendorError;
+    }
 
-public Cause cause() {
+    public Cause cause() {
         return cause;
     }
 
@@ -100,7 +114,10 @@ public Cause cause() {
         if (status != null) {
             text.append(": ").append(status);
         }
-        if (vendorError != 0) { text.append(", vendor_err 0x").append(Integer.toHexString(vendorError)); } text.append(" [").append(cause.id()).append(']');
+        if (vendorError != 0) {
+            text.append(", vendor_err 0x").append(Integer.toHexString(vendorError));
+        }
+        text.append(" [").append(cause.id()).append(']');
         if (facts.length > 0) {
             text.append("\n  ").append(String.join(" ", facts));
         }

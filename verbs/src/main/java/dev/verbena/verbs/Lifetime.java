@@ -16,7 +16,8 @@ final class Lifetime {
         GRANT,
         QUEUE_PAIR,
         SHARED_RECEIVE_QUEUE,
-        ADDRESS_HANDLE, REGION,
+        ADDRESS_HANDLE,
+        REGION,
         PROTECTION_DOMAIN,
         COMPLETION_QUEUE,
         DEVICE;

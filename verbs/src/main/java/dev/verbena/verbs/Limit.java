@@ -30,6 +30,6 @@ public enum Limit {
     ACCEPT_DATA_BYTES,
     /** Bytes of private data in a rejection. */
     REJECT_DATA_BYTES,
-/** Bytes in one datagram. */
-DATAGRAM_BYTES
+    /** Bytes in one datagram. */
+    DATAGRAM_BYTES
 }

@@ -7,7 +7,9 @@ public enum Opcode {
     READ,
     RECEIVE,
     GRANT,
-    REVOKE, FETCH_ADD, COMPARE_SWAP,
-/** A receive that a Write with immediate data took. Its buffers are untouched. */
-RECEIVE_WRITE
+    REVOKE,
+    FETCH_ADD,
+    COMPARE_SWAP,
+    /** A receive that a Write with immediate data took. Its buffers are untouched. */
+    RECEIVE_WRITE
 }

@@ -38,7 +38,8 @@ public final class PortAddress {
     /** Reads what {@link #encode} wrote, and ignores further bytes. */
     public static PortAddress decode(byte[] encoded) {
         Checks.atLeast("the length of encoded", encoded.length, BYTES);
-        return new PortAddress(Arrays.copyOf(encoded, GID_BYTES), ByteBuffer.wrap(encoded).getChar(GID_BYTES));
+        return new PortAddress(
+                Arrays.copyOf(encoded, GID_BYTES), ByteBuffer.wrap(encoded).getChar(GID_BYTES));
     }
 
     /** The GID, then the LID in 2 bytes, big-endian. */

@@ -121,23 +121,25 @@ public final class ProtectionDomain implements AutoCloseable {
     }
 
     /**
- * Finds the way to a port, for datagrams. C name: {@code ibv_create_ah}.
- *
- * @see Capability#DATAGRAMS
- */
-public AddressHandle createAddressHandle(PortAddress address) throws RdmaException {
-device.info().require(Capability.DATAGRAMS);
-requireNonNull(address, "address");
-return lifetime.adopt(() -> new AddressHandle(this, address));
-}
+     * Finds the way to a port, for datagrams. C name: {@code ibv_create_ah}.
+     *
+     * @see Capability#DATAGRAMS
+     */
+    public AddressHandle createAddressHandle(PortAddress address) throws RdmaException {
+        device.info().require(Capability.DATAGRAMS);
+        requireNonNull(address, "address");
+        return lifetime.adopt(() -> new AddressHandle(this, address));
+    }
 
-private int rightsOf(Access... access) {
-int rights = Rights.of(access);
-if ((rights & Rights.REMOTE_ATOMIC) != 0) { device.info().require(Capability.ATOMICS); }
-return rights;
-}
+    private int rightsOf(Access... access) {
+        int rights = Rights.of(access);
+        if ((rights & Rights.REMOTE_ATOMIC) != 0) {
+            device.info().require(Capability.ATOMICS);
+        }
+        return rights;
+    }
 
-/** Closes the domain's connections, queue pairs, shared receive queues and regions. */
+    /** Closes the domain's connections, queue pairs, shared receive queues and regions. */
     @Override
     public void close() {
         lifetime.close();

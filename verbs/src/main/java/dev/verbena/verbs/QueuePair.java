@@ -26,8 +26,8 @@ public final class QueuePair implements AutoCloseable {
         /** As {@link #INIT}, with a connection request under way. */
         CONNECTING,
         /** Connected by hand, it answers its peer but takes only receives. C name: {@code IBV_QPS_RTR}. */
-READY_TO_RECEIVE,
-/** It is connected. C name: {@code IBV_QPS_RTS}. */
+        READY_TO_RECEIVE,
+        /** It is connected. C name: {@code IBV_QPS_RTS}. */
         READY_TO_SEND,
         /** It has failed or disconnected, and flushes every request. */
         ERROR,
@@ -35,9 +35,9 @@ READY_TO_RECEIVE,
     }
 
     /** The bytes ahead of a received datagram. C name: {@code ibv_grh}. */
-public static final int DATAGRAM_HEADER_BYTES = 40;
+    public static final int DATAGRAM_HEADER_BYTES = 40;
 
-final QueuePairHandle handle;
+    final QueuePairHandle handle;
     final Lifetime lifetime;
     private final ProtectionDomain domain;
     private final QueuePairOptions options;
@@ -181,23 +181,23 @@ final QueuePairHandle handle;
     }
 
     /**
- * Connects by hand, with numbers that the two ends have exchanged some other way: first to
- * {@link State#READY_TO_RECEIVE}, then to {@link State#READY_TO_SEND}. Nothing goes on the wire, and the peer is not
- * told of a disconnect. C name: {@code ibv_modify_qp}.
- *
- * @throws IllegalArgumentException naming the attributes that the step needs and lacks
- * @throws RdmaException if the device refuses. The queue pair then stays as it was.
- * @see Capability#MANUAL_CONNECTION
- */
-public void modify(State state, QueuePairAttributes attributes) throws RdmaException {
-domain.device().info().require(Capability.MANUAL_CONNECTION);
-synchronized (claimed) {
-attributes.checkStep(state(), state);
-handle.modify(state, attributes);
-}
-}
+     * Connects by hand, with numbers that the two ends have exchanged some other way: first to
+     * {@link State#READY_TO_RECEIVE}, then to {@link State#READY_TO_SEND}. Nothing goes on the wire, and the peer is not
+     * told of a disconnect. C name: {@code ibv_modify_qp}.
+     *
+     * @throws IllegalArgumentException naming the attributes that the step needs and lacks
+     * @throws RdmaException if the device refuses. The queue pair then stays as it was.
+     * @see Capability#MANUAL_CONNECTION
+     */
+    public void modify(State state, QueuePairAttributes attributes) throws RdmaException {
+        domain.device().info().require(Capability.MANUAL_CONNECTION);
+        synchronized (claimed) {
+            attributes.checkStep(state(), state);
+            handle.modify(state, attributes);
+        }
+    }
 
-/** Takes the queue pair for its one connection. */
+    /** Takes the queue pair for its one connection. */
     void claim() {
         State state = state();
         if (state != State.INIT || !claimed.compareAndSet(false, true)) {

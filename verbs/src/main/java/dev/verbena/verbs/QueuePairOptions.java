@@ -21,7 +21,9 @@ public final class QueuePairOptions {
     private int inlineBytes;
     private int outboundReads = 16;
     private int inboundReads = 16;
-    private @Nullable SharedReceiveQueue sharedReceiveQueue; private Retries retries = Retries.defaults(); private OptionalInt datagramKey = OptionalInt.empty();
+    private @Nullable SharedReceiveQueue sharedReceiveQueue;
+    private Retries retries = Retries.defaults();
+    private OptionalInt datagramKey = OptionalInt.empty();
 
     private QueuePairOptions() {}
 
@@ -72,23 +74,31 @@ public final class QueuePairOptions {
     }
 
     /** How to retry, on a device with {@link Capability#RETRIES}. Others ignore it. */
-public QueuePairOptions withRetries(Retries retries) { return with(copy -> copy.retries = requireNonNull(retries, "retries")); }
+    public QueuePairOptions withRetries(Retries retries) {
+        return with(copy -> copy.retries = requireNonNull(retries, "retries"));
+    }
 
-/**
- * Makes a queue pair for unreliable datagrams, which is ready to send at once and takes those sent with this Q_Key.
- * Each Send names where it goes {@linkplain SendBatch#to to}. The first {@link QueuePair#DATAGRAM_HEADER_BYTES} of a
- * receive, and of its length, are the network's header. C name: {@code IBV_QPT_UD}.
- *
- * @see Capability#DATAGRAMS
- */
-public QueuePairOptions withDatagrams(int queueKey) { return with(copy -> copy.datagramKey = OptionalInt.of(queueKey)); }
+    /**
+     * Makes a queue pair for unreliable datagrams, which is ready to send at once and takes those sent with this Q_Key.
+     * Each Send names where it goes {@linkplain SendBatch#to to}. The first {@link QueuePair#DATAGRAM_HEADER_BYTES} of a
+     * receive, and of its length, are the network's header. C name: {@code IBV_QPT_UD}.
+     *
+     * @see Capability#DATAGRAMS
+     */
+    public QueuePairOptions withDatagrams(int queueKey) {
+        return with(copy -> copy.datagramKey = OptionalInt.of(queueKey));
+    }
 
-public Retries retries() { return retries; }
+    public Retries retries() {
+        return retries;
+    }
 
-/** The Q_Key, if the queue pair is for datagrams. */
-public OptionalInt datagramKey() { return datagramKey; }
+    /** The Q_Key, if the queue pair is for datagrams. */
+    public OptionalInt datagramKey() {
+        return datagramKey;
+    }
 
-public int sendDepth() {
+    public int sendDepth() {
         return sendDepth;
     }
 
@@ -122,7 +132,10 @@ public int sendDepth() {
 
     void checkAgainst(ProtectionDomain domain) {
         DeviceInfo info = domain.device().info();
-        if (datagramKey.isPresent()) { info.require(Capability.DATAGRAMS); } Checks.between("sendDepth", sendDepth, 1, info.limit(Limit.QUEUE_DEPTH));
+        if (datagramKey.isPresent()) {
+            info.require(Capability.DATAGRAMS);
+        }
+        Checks.between("sendDepth", sendDepth, 1, info.limit(Limit.QUEUE_DEPTH));
         Checks.between("receiveDepth", receiveDepth, 0, info.limit(Limit.QUEUE_DEPTH));
         Checks.between("gatherEntries", gatherEntries, 1, info.limit(Limit.LIST_ENTRIES));
         Checks.between("scatterEntries", scatterEntries, 1, info.limit(Limit.LIST_ENTRIES));
@@ -144,7 +157,9 @@ public int sendDepth() {
         copy.outboundReads = outboundReads;
         copy.inboundReads = inboundReads;
         copy.sharedReceiveQueue = sharedReceiveQueue;
-        copy.retries = retries; copy.datagramKey = datagramKey; change.accept(copy);
+        copy.retries = retries;
+        copy.datagramKey = datagramKey;
+        change.accept(copy);
         return copy;
     }
 }

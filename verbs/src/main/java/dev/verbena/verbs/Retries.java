@@ -36,7 +36,10 @@ public final class Retries {
      */
     public Retries withTimeouts(int retries, Duration ackTimeout) {
         return new Retries(
-                Checks.between("retries", retries, 0, 7), Checks.positive("ackTimeout", ackTimeout), notReady, notReadyDelay);
+                Checks.between("retries", retries, 0, 7),
+                Checks.positive("ackTimeout", ackTimeout),
+                notReady,
+                notReadyDelay);
     }
 
     /**

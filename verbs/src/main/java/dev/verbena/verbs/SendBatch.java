@@ -25,12 +25,14 @@ public final class SendBatch {
     private final QueuePair queuePair;
     private final RequestBuilder builder;
     private final long maxReadEntries;
-    private final DeviceInfo info; private final boolean datagrams;
+    private final DeviceInfo info;
+    private final boolean datagrams;
 
     SendBatch(QueuePair queuePair, int capacity) {
         this.queuePair = queuePair;
         QueuePairOptions options = queuePair.options();
-        info = queuePair.domain().device().info(); builder = new RequestBuilder(queuePair.domain(), capacity, options.gatherEntries(), options.inlineBytes());
+        info = queuePair.domain().device().info();
+        builder = new RequestBuilder(queuePair.domain(), capacity, options.gatherEntries(), options.inlineBytes());
         maxReadEntries = info.limit(Limit.READ_LIST_ENTRIES);
         datagrams = options.datagramKey().isPresent();
     }
@@ -50,7 +52,8 @@ public final class SendBatch {
      * @see Capability#REMOTE_INVALIDATION
      */
     public SendBatch sendInvalidating(long id, int remoteKey) {
-        info.require(Capability.REMOTE_INVALIDATION); checkReliable();
+        info.require(Capability.REMOTE_INVALIDATION);
+        checkReliable();
         WorkRequest request = builder.begin(Opcode.SEND, id);
         request.invalidates = true;
         request.remoteKey = remoteKey;
@@ -71,38 +74,56 @@ public final class SendBatch {
      *
      * @throws IllegalStateException if the connection's outbound read depth is 0
      */
-    public SendBatch read(long id, long remoteAddress, int remoteKey) { checkReadDepth(); return beginRemote(Opcode.READ, id, remoteAddress, remoteKey); }
+    public SendBatch read(long id, long remoteAddress, int remoteKey) {
+        checkReadDepth();
+        return beginRemote(Opcode.READ, id, remoteAddress, remoteKey);
+    }
 
-/**
- * Begins to add to the 8 bytes at an aligned address, which the peer keeps in its own byte order. Their old value
- * lands in the one buffer of 8 bytes given to {@link #into}. It counts against the read depth. C name:
- * {@code ibv_wr_atomic_fetch_add}.
- *
- * @see Capability#ATOMICS
- */
-public SendBatch fetchAdd(long id, long remoteAddress, int remoteKey, long addend) { return beginAtomic(Opcode.FETCH_ADD, id, remoteAddress, remoteKey, addend, 0); }
+    /**
+     * Begins to add to the 8 bytes at an aligned address, which the peer keeps in its own byte order. Their old value
+     * lands in the one buffer of 8 bytes given to {@link #into}. It counts against the read depth. C name:
+     * {@code ibv_wr_atomic_fetch_add}.
+     *
+     * @see Capability#ATOMICS
+     */
+    public SendBatch fetchAdd(long id, long remoteAddress, int remoteKey, long addend) {
+        return beginAtomic(Opcode.FETCH_ADD, id, remoteAddress, remoteKey, addend, 0);
+    }
 
-/** As {@link #fetchAdd}, but replaces the value if it is as expected. C name: {@code ibv_wr_atomic_cmp_swp}. */
-public SendBatch compareSwap(long id, long remoteAddress, int remoteKey, long expected, long replacement) { return beginAtomic(Opcode.COMPARE_SWAP, id, remoteAddress, remoteKey, expected, replacement); }
+    /** As {@link #fetchAdd}, but replaces the value if it is as expected. C name: {@code ibv_wr_atomic_cmp_swp}. */
+    public SendBatch compareSwap(long id, long remoteAddress, int remoteKey, long expected, long replacement) {
+        return beginAtomic(Opcode.COMPARE_SWAP, id, remoteAddress, remoteKey, expected, replacement);
+    }
 
-private SendBatch beginAtomic(Opcode opcode, long id, long remoteAddress, int remoteKey, long operand, long swap) {
-info.require(Capability.ATOMICS);
-if (remoteAddress % Long.BYTES != 0) { throw new IllegalArgumentException("remoteAddress is 0x" + Long.toHexString(remoteAddress) + ", but must be a multiple of 8"); }
-checkReadDepth();
-beginRemote(opcode, id, remoteAddress, remoteKey);
-builder.current().operand = operand;
-builder.current().swap = swap;
-return this;
-}
+    private SendBatch beginAtomic(Opcode opcode, long id, long remoteAddress, int remoteKey, long operand, long swap) {
+        info.require(Capability.ATOMICS);
+        if (remoteAddress % Long.BYTES != 0) {
+            throw new IllegalArgumentException(
+                    "remoteAddress is 0x" + Long.toHexString(remoteAddress) + ", but must be a multiple of 8");
+        }
+        checkReadDepth();
+        beginRemote(opcode, id, remoteAddress, remoteKey);
+        builder.current().operand = operand;
+        builder.current().swap = swap;
+        return this;
+    }
 
-private void checkReadDepth() {
-checkReliable();
-if (queuePair.outboundReads() == 0 && queuePair.state() == QueuePair.State.READY_TO_SEND) { throw new IllegalStateException("The connection allows no Reads: its outbound read depth is 0"); }
-}
+    private void checkReadDepth() {
+        checkReliable();
+        if (queuePair.outboundReads() == 0 && queuePair.state() == QueuePair.State.READY_TO_SEND) {
+            throw new IllegalStateException("The connection allows no Reads: its outbound read depth is 0");
+        }
+    }
 
-private void checkReliable() { if (datagrams) { throw new IllegalStateException("A queue pair for datagrams takes only plain Sends"); } }
+    private void checkReliable() {
+        if (datagrams) {
+            throw new IllegalStateException("A queue pair for datagrams takes only plain Sends");
+        }
+    }
 
-    private SendBatch beginRemote(Opcode opcode, long id, long remoteAddress, int remoteKey) { checkReliable(); WorkRequest request = builder.begin(opcode, id);
+    private SendBatch beginRemote(Opcode opcode, long id, long remoteAddress, int remoteKey) {
+        checkReliable();
+        WorkRequest request = builder.begin(opcode, id);
         request.remoteAddress = remoteAddress;
         request.remoteKey = remoteKey;
         return this;
@@ -170,7 +191,8 @@ private void checkReliable() { if (datagrams) { throw new IllegalStateException(
         if (!grant.queuePair.equals(queuePair)) {
             throw new IllegalArgumentException("grant belongs to another queue pair");
         }
-        checkReliable(); grant.lifetime.checkOpen();
+        checkReliable();
+        grant.lifetime.checkOpen();
         WorkRequest request = builder.begin(opcode, id);
         request.grant = grant.handle;
         return request;
@@ -220,7 +242,11 @@ private void checkReliable() { if (datagrams) { throw new IllegalStateException(
     /** Adds a buffer, with {@link Access#READ_SINK}, to the Read under way, or one for an atomic's old value. */
     public SendBatch into(MemoryRegion region, long offset, long length) {
         WorkRequest request = builder.current();
-        if (isAtomic(request)) { builder.addEntry(request, region, offset, length, Access.LOCAL_WRITE); return this; } if (request.opcode != Opcode.READ) {
+        if (isAtomic(request)) {
+            builder.addEntry(request, region, offset, length, Access.LOCAL_WRITE);
+            return this;
+        }
+        if (request.opcode != Opcode.READ) {
             throw misplaced("into", request);
         }
         if (request.entries == maxReadEntries) {
@@ -249,51 +275,74 @@ private void checkReliable() { if (datagrams) { throw new IllegalStateException(
     /** Makes a Send, or a Write with immediate data, wake a peer that is in {@link CompletionQueue#awaitSolicited}. */
     public SendBatch solicited() {
         WorkRequest request = builder.current();
-        if (request.opcode != Opcode.SEND && !request.hasImmediate) { throw misplaced("solicited", request);
+        if (request.opcode != Opcode.SEND && !request.hasImmediate) {
+            throw misplaced("solicited", request);
         }
         request.solicited = true;
         return this;
     }
 
     /**
- * Adds 32 bits to the Send or Write under way, for the peer's completion. A Write then takes one of the peer's
- * receives. C names: {@code ibv_wr_send_imm} and {@code ibv_wr_rdma_write_imm}.
- *
- * @see Capability#IMMEDIATE_DATA
- */
-public SendBatch immediate(int data) {
-WorkRequest request = outgoing("immediate");
-try { info.require(Capability.IMMEDIATE_DATA); } catch (UnsupportedOperationException e) { throw builder.refuse(e); }
-if (request.invalidates) { throw builder.refuse(new IllegalStateException("A Send that invalidates cannot carry immediate data")); }
-request.hasImmediate = true;
-request.immediate = data;
-return this;
-}
+     * Adds 32 bits to the Send or Write under way, for the peer's completion. A Write then takes one of the peer's
+     * receives. C names: {@code ibv_wr_send_imm} and {@code ibv_wr_rdma_write_imm}.
+     *
+     * @see Capability#IMMEDIATE_DATA
+     */
+    public SendBatch immediate(int data) {
+        WorkRequest request = outgoing("immediate");
+        try {
+            info.require(Capability.IMMEDIATE_DATA);
+        } catch (UnsupportedOperationException e) {
+            throw builder.refuse(e);
+        }
+        if (request.invalidates) {
+            throw builder.refuse(new IllegalStateException("A Send that invalidates cannot carry immediate data"));
+        }
+        request.hasImmediate = true;
+        request.immediate = data;
+        return this;
+    }
 
-/** Says where the datagram under way goes. C name: {@code ibv_wr_set_ud_addr}. */
-public SendBatch to(AddressHandle port, int remoteQueuePair, int queueKey) {
-WorkRequest request = builder.current();
-try {
-if (!datagrams) { throw new IllegalStateException("to() applies only to a queue pair for datagrams"); }
-port.lifetime.checkOpen();
-if (!port.domain.equals(queuePair.domain())) { throw new IllegalArgumentException("port belongs to another protection domain"); }
-request.remoteQueuePair = Checks.between("remoteQueuePair", remoteQueuePair, 0, 0xFF_FFFF);
-} catch (RuntimeException e) { throw builder.refuse(e); }
-request.route = port.handle;
-request.remoteKey = queueKey;
-return this;
-}
+    /** Says where the datagram under way goes. C name: {@code ibv_wr_set_ud_addr}. */
+    public SendBatch to(AddressHandle port, int remoteQueuePair, int queueKey) {
+        WorkRequest request = builder.current();
+        try {
+            if (!datagrams) {
+                throw new IllegalStateException("to() applies only to a queue pair for datagrams");
+            }
+            port.lifetime.checkOpen();
+            if (!port.domain.equals(queuePair.domain())) {
+                throw new IllegalArgumentException("port belongs to another protection domain");
+            }
+            request.remoteQueuePair = Checks.between("remoteQueuePair", remoteQueuePair, 0, 0xFF_FFFF);
+        } catch (RuntimeException e) {
+            throw builder.refuse(e);
+        }
+        request.route = port.handle;
+        request.remoteKey = queueKey;
+        return this;
+    }
 
-private static boolean isAtomic(WorkRequest request) { return request.opcode == Opcode.FETCH_ADD || request.opcode == Opcode.COMPARE_SWAP; }
+    private static boolean isAtomic(WorkRequest request) {
+        return request.opcode == Opcode.FETCH_ADD || request.opcode == Opcode.COMPARE_SWAP;
+    }
 
-/** What can be told only once a request is whole. */
-private void checkWhole(WorkRequest request) {
-if (isAtomic(request) && (request.entries != 1 || request.length != Long.BYTES)) { throw new IllegalStateException("Request " + request.id + " is an atomic, and needs one buffer of 8 bytes"); }
-if (datagrams && request.route == null) { throw new IllegalStateException("Request " + request.id + " is a datagram, and needs to()"); }
-if (datagrams && request.length > info.limit(Limit.DATAGRAM_BYTES)) { throw new IllegalStateException("Request " + request.id + " has " + request.length + " bytes, but a datagram holds " + info.limit(Limit.DATAGRAM_BYTES) + " [" + Cause.MESSAGE_TOO_LONG.id() + "]"); }
-}
+    /** What can be told only once a request is whole. */
+    private void checkWhole(WorkRequest request) {
+        if (isAtomic(request) && (request.entries != 1 || request.length != Long.BYTES)) {
+            throw new IllegalStateException("Request " + request.id + " is an atomic, and needs one buffer of 8 bytes");
+        }
+        if (datagrams && request.route == null) {
+            throw new IllegalStateException("Request " + request.id + " is a datagram, and needs to()");
+        }
+        if (datagrams && request.length > info.limit(Limit.DATAGRAM_BYTES)) {
+            throw new IllegalStateException(
+                    "Request " + request.id + " has " + request.length + " bytes, but a datagram holds "
+                            + info.limit(Limit.DATAGRAM_BYTES) + " [" + Cause.MESSAGE_TOO_LONG.id() + "]");
+        }
+    }
 
-private IllegalStateException misplaced(String method, WorkRequest request) {
+    private IllegalStateException misplaced(String method, WorkRequest request) {
         return builder.refuse(new IllegalStateException(method + "() does not apply to a " + request.opcode));
     }
 
@@ -310,7 +359,10 @@ private IllegalStateException misplaced(String method, WorkRequest request) {
      * @throws IllegalStateException if the queue pair is not connected yet or is closed, or a request is not whole
      */
     public boolean post() {
-        for (int index = 0; index < size(); index++) { checkWhole(builder.list.get(index)); } boolean posted = queuePair.handle.postSends(builder.list);
+        for (int index = 0; index < size(); index++) {
+            checkWhole(builder.list.get(index));
+        }
+        boolean posted = queuePair.handle.postSends(builder.list);
         if (posted) {
             clear();
         }

@@ -3,7 +3,6 @@ package dev.verbena.soft.engine;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.function.BooleanSupplier;
 
 /**
  * Connections and completion queues that share one lock, and all that their protocol code knows of the world: the
@@ -114,24 +113,4 @@ public abstract class ProgressGroup {
 
     /** Closes every stream that is left. The caller must not hold the lock. */
     public abstract void close();
-
-    /** One round of waiting. */
-    public interface Wait {
-        void run() throws InterruptedException;
-    }
-
-    /** For short waits without which closing would be left half done. An interrupt is kept for later. */
-    public static void awaitUninterruptibly(BooleanSupplier pending, Wait wait) {
-        boolean interrupted = false;
-        while (pending.getAsBoolean()) {
-            try {
-                wait.run();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-    }
 }

@@ -7,6 +7,7 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.Failures;
 import dev.verbena.verbs.spi.GrantHandle;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
@@ -154,11 +155,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     public boolean postSends(WorkList requests) {
         group.lock();
         try {
-            checkNotClosed();
-            if (state != QueuePair.State.READY_TO_SEND && state != QueuePair.State.ERROR) {
-                throw new IllegalStateException(
-                        "The queue pair is in state " + state + ", and takes only receives until it is connected");
-            }
+            Failures.checkTakesSends(state);
             if (!sends.post(requests)) {
                 return false;
             }
@@ -177,7 +174,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     public boolean postReceives(WorkList requests) {
         group.lock();
         try {
-            checkNotClosed();
+            Failures.checkTakesReceives(state);
             boolean posted = receives.ring.postReceives(requests);
             if (failure != null) {
                 receives.flush(Status.WR_FLUSH_ERR);
@@ -185,12 +182,6 @@ public final class SoftQueuePair implements QueuePairHandle {
             return posted;
         } finally {
             group.unlock();
-        }
-    }
-
-    private void checkNotClosed() {
-        if (state == QueuePair.State.CLOSED) {
-            throw new IllegalStateException("The queue pair is closed");
         }
     }
 

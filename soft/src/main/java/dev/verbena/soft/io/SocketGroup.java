@@ -6,6 +6,7 @@ import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.Signal;
 import dev.verbena.soft.engine.Timers;
 import dev.verbena.verbs.spi.Timeouts;
+import dev.verbena.verbs.spi.Uninterruptibly;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -142,7 +143,7 @@ public final class SocketGroup extends ProgressGroup {
     /** Has the selector let go of closed channels, which keep their descriptors and ports until it does. */
     void releaseClosedChannels() {
         selectorWanted++;
-        awaitUninterruptibly(() -> selecting, () -> {
+        Uninterruptibly.await(() -> selecting, () -> {
             sockets.wakeUp();
             leftSelector.await(Timeouts.FOREVER);
         });
@@ -249,6 +250,6 @@ public final class SocketGroup extends ProgressGroup {
             releaseClosedChannels();
             sockets.close();
         });
-        awaitUninterruptibly(thread::isAlive, thread::join);
+        Uninterruptibly.await(thread::isAlive, thread::join);
     }
 }

@@ -51,7 +51,9 @@ public final class IwarpConnections implements ConnectionManager {
                 Capability.SHARED_RECEIVE_QUEUE,
                 Capability.COMPLETION_QUEUE_RESIZE,
                 Capability.TRAFFIC_COUNTERS,
-                Capability.RANDOM_KEYS, Capability.MEMORY_WINDOWS, Capability.DETAILED_FAILURES);
+                Capability.RANDOM_KEYS,
+                Capability.MEMORY_WINDOWS,
+                Capability.DETAILED_FAILURES);
         return new DeviceFacts("iwarp", "soft-iwarp", Transport.IWARP, capabilities, limits);
     }
 

@@ -2,6 +2,7 @@ package dev.verbena.soft.iwarp;
 
 import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.Signal;
+import dev.verbena.verbs.spi.Uninterruptibly;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -88,7 +89,6 @@ final class Staging {
     /** Waits for every {@link Farewell}. */
     void awaitFarewells(long timeout) {
         long deadline = group.now() + timeout;
-        ProgressGroup.awaitUninterruptibly(
-                () -> leaving > 0 && group.now() < deadline, () -> group.await(left, deadline, false));
+        Uninterruptibly.await(() -> leaving > 0 && group.now() < deadline, () -> group.await(left, deadline, false));
     }
 }

@@ -14,10 +14,13 @@ public final class Completion {
     public long length;
     public boolean invalidated;
     public int invalidatedKey;
-    public boolean hasImmediate; public int immediate; public int sourceQueuePair; public @Nullable QueuePair queuePair;
+    public boolean hasImmediate;
+    public int immediate;
+    public int sourceQueuePair;
+    public @Nullable QueuePair queuePair;
 
-/** Why a request failed that left its queue pair working. */
-public @Nullable Failure failure;
+    /** Why a request failed that left its queue pair working. */
+    public @Nullable Failure failure;
 
     /** Sets what every completion has, and clears the rest, but for the queue pair. */
     public void set(long id, Opcode opcode, Status status, long length) {
@@ -25,7 +28,10 @@ public @Nullable Failure failure;
         this.opcode = opcode;
         this.status = status;
         this.length = length;
-        invalidated = false; hasImmediate = false; sourceQueuePair = 0; failure = null;
+        invalidated = false;
+        hasImmediate = false;
+        sourceQueuePair = 0;
+        failure = null;
     }
 
     public void setInvalidated(int key) {
@@ -37,6 +43,10 @@ public @Nullable Failure failure;
         set(other.id, other.opcode, other.status, other.length);
         invalidated = other.invalidated;
         invalidatedKey = other.invalidatedKey;
-        hasImmediate = other.hasImmediate; immediate = other.immediate; sourceQueuePair = other.sourceQueuePair; failure = other.failure; queuePair = other.queuePair;
+        hasImmediate = other.hasImmediate;
+        immediate = other.immediate;
+        sourceQueuePair = other.sourceQueuePair;
+        failure = other.failure;
+        queuePair = other.queuePair;
     }
 }

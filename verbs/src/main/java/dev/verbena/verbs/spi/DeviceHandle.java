@@ -26,7 +26,9 @@ public interface DeviceHandle {
     Map<String, Long> readCounters();
 
     /** Only with {@link Capability#MANUAL_CONNECTION}. */
-default PortAddress portAddress() { throw new UnsupportedOperationException(); }
+    default PortAddress portAddress() {
+        throw new UnsupportedOperationException();
+    }
 
-void close();
+    void close();
 }

@@ -26,7 +26,9 @@ public interface DomainHandle {
             throws RdmaException;
 
     /** Only with {@link Capability#DATAGRAMS}. */
-default RouteHandle createRoute(PortAddress address) throws RdmaException { throw new UnsupportedOperationException(); }
+    default RouteHandle createRoute(PortAddress address) throws RdmaException {
+        throw new UnsupportedOperationException();
+    }
 
-void close();
+    void close();
 }

@@ -3,10 +3,9 @@ package dev.verbena.verbs.spi;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
-import java.net.InetSocketAddress;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 /** The failures and phrases that the API and every provider word alike. */
 public final class Failures {
@@ -23,7 +22,9 @@ public final class Failures {
             case SEND -> "Send %d to %s";
             case WRITE -> "RDMA write %d to %s";
             case READ -> "RDMA read %d from %s";
-            case FETCH_ADD -> "Fetch-and-add %d at %s"; case COMPARE_SWAP -> "Compare-and-swap %d at %s"; case RECEIVE, RECEIVE_WRITE -> "Receive %d from %s";
+            case FETCH_ADD -> "Fetch-and-add %d at %s";
+            case COMPARE_SWAP -> "Compare-and-swap %d at %s";
+            case RECEIVE, RECEIVE_WRITE -> "Receive %d from %s";
             case GRANT -> "Grant %d to %s";
             case REVOKE -> "Revocation %d for %s";
         };
@@ -41,5 +42,19 @@ public final class Failures {
 
     public static String bytes(long count) {
         return count == 1 ? "1 byte" : count + " bytes";
+    }
+
+    public static void checkTakesReceives(QueuePair.State state) {
+        if (state == QueuePair.State.CLOSED) {
+            throw new IllegalStateException("The queue pair is closed");
+        }
+    }
+
+    public static void checkTakesSends(QueuePair.State state) {
+        checkTakesReceives(state);
+        if (state != QueuePair.State.READY_TO_SEND && state != QueuePair.State.ERROR) {
+            throw new IllegalStateException(
+                    "The queue pair is in state " + state + ", and takes only receives until it is connected");
+        }
     }
 }

@@ -40,7 +40,9 @@ public interface QueuePairHandle {
     Map<String, Long> readCounters();
 
     /** Only with {@link Capability#MANUAL_CONNECTION}, and with all that the step needs. */
-default void modify(QueuePair.State state, QueuePairAttributes attributes) throws RdmaException { throw new UnsupportedOperationException(); }
+    default void modify(QueuePair.State state, QueuePairAttributes attributes) throws RdmaException {
+        throw new UnsupportedOperationException();
+    }
 
-void close();
+    void close();
 }

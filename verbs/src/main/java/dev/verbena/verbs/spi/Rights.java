@@ -10,7 +10,8 @@ public final class Rights {
     public static final int REMOTE_WRITE = 2;
     public static final int REMOTE_READ = 4;
     public static final int READ_SINK = 8;
-    public static final int GRANT = 16; public static final int REMOTE_ATOMIC = 32;
+    public static final int GRANT = 16;
+    public static final int REMOTE_ATOMIC = 32;
 
     private Rights() {}
 
@@ -21,7 +22,8 @@ public final class Rights {
             case READ_SINK -> READ_SINK | LOCAL_WRITE;
             case REMOTE_WRITE -> REMOTE_WRITE | READ_SINK | LOCAL_WRITE;
             case REMOTE_READ -> REMOTE_READ;
-            case REMOTE_ATOMIC -> REMOTE_ATOMIC | LOCAL_WRITE; case GRANT -> GRANT;
+            case REMOTE_ATOMIC -> REMOTE_ATOMIC | LOCAL_WRITE;
+            case GRANT -> GRANT;
         };
     }
 

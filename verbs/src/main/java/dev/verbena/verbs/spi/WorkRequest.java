@@ -16,18 +16,19 @@ public final class WorkRequest {
     /** A Send that also invalidates {@link #remoteKey}. */
     public boolean invalidates;
 
-    public boolean hasImmediate; public int immediate;
+    public boolean hasImmediate;
+    public int immediate;
 
-/** What to add or to compare with, and what to swap in. */
-public long operand;
+    /** What to add or to compare with, and what to swap in. */
+    public long operand;
 
-public long swap;
+    public long swap;
 
-/** A datagram's way to the queue pair {@link #remoteQueuePair}, whose Q_Key is {@link #remoteKey}. */
-public @Nullable RouteHandle route;
+    /** A datagram's way to the queue pair {@link #remoteQueuePair}, whose Q_Key is {@link #remoteKey}. */
+    public @Nullable RouteHandle route;
 
-public int remoteQueuePair;
-public long remoteAddress;
+    public int remoteQueuePair;
+    public long remoteAddress;
 
     /** The peer's key, or the key that a grant takes on. */
     public int remoteKey;
@@ -65,7 +66,9 @@ public long remoteAddress;
         signalled = true;
         fenced = false;
         solicited = false;
-        invalidates = false; hasImmediate = false; route = null;
+        invalidates = false;
+        hasImmediate = false;
+        route = null;
         inline = false;
         length = 0;
         entries = 0;
@@ -98,7 +101,13 @@ public long remoteAddress;
         solicited = other.solicited;
         invalidates = other.invalidates;
         remoteAddress = other.remoteAddress;
-        remoteKey = other.remoteKey; hasImmediate = other.hasImmediate; immediate = other.immediate; operand = other.operand; swap = other.swap; route = other.route; remoteQueuePair = other.remoteQueuePair;
+        remoteKey = other.remoteKey;
+        hasImmediate = other.hasImmediate;
+        immediate = other.immediate;
+        operand = other.operand;
+        swap = other.swap;
+        route = other.route;
+        remoteQueuePair = other.remoteQueuePair;
         if (opcode == Opcode.GRANT || opcode == Opcode.REVOKE) {
             grant = other.grant;
             rights = other.rights;

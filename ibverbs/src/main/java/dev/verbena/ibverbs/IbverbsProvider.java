@@ -1,0 +1,98 @@
+package dev.verbena.ibverbs;
+
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.spi.Addresses;
+import dev.verbena.verbs.spi.DeviceHandle;
+import dev.verbena.verbs.spi.EventSink;
+import dev.verbena.verbs.spi.Provider;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Real adapters, and the kernel's software devices, through libibverbs and librdmacm. */
+public final class IbverbsProvider implements Provider {
+    static final String NAME = "ibverbs";
+
+    /** For the service loader. */
+    public IbverbsProvider() {}
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public int rank() {
+        return 10;
+    }
+
+    @Override
+    public boolean serves(InetAddress address) {
+        // Before any native call, so that a host with no adapter sees no warning about native access.
+        if (address.isLoopbackAddress()
+                || !Files.isDirectory(Path.of("/sys/class/infiniband_verbs"))
+                || obstacle().isPresent()) {
+            return false;
+        }
+        try {
+            var _ = Binding.of(address);
+            return true;
+        } catch (Errno e) {
+            return false;
+        }
+    }
+
+    /** Why the libraries cannot be used at all, as a sentence. */
+    static Optional<String> obstacle() {
+        if (!System.getProperty("os.name", "").equals("Linux") || ValueLayout.ADDRESS.byteSize() != Long.BYTES) {
+            return Optional.of("Adapters are supported only on 64-bit Linux.");
+        }
+        Module module = IbverbsProvider.class.getModule();
+        try {
+            // The first restricted call is made here, since in a class's initializer it could not be caught twice.
+            var _ = MemorySegment.NULL.reinterpret(0);
+        } catch (IllegalCallerException e) {
+            return Optional.of("The JVM denies native access: run it with --enable-native-access="
+                    + (module.isNamed() ? module.getName() : "ALL-UNNAMED") + ".");
+        }
+        return Stream.of(Library.VERBS, Library.CM)
+                .filter(library -> !library.isLoaded())
+                .map(library -> library.name
+                        + " cannot be loaded: install rdma-core (on Debian, librdmacm1 and ibverbs-providers).")
+                .findFirst();
+    }
+
+    @Override
+    public Report report() {
+        return Reports.report();
+    }
+
+    @Override
+    public DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException {
+        String summary = "Opening an adapter at " + Addresses.format(address) + " failed";
+        Optional<String> obstacle = obstacle();
+        if (obstacle.isPresent()) {
+            throw Failure.of(Cause.NO_DEVICE, summary, obstacle.get()).toException();
+        }
+        try {
+            return AdapterDevice.open(address, Binding.of(address), options, events);
+        } catch (Errno e) {
+            Cause cause = e.cause(Cause.NO_DEVICE);
+            throw (cause == Cause.NO_DEVICE
+                            ? Failure.of(
+                                    cause,
+                                    summary,
+                                    "No RDMA device that this process can use has that address.",
+                                    e.fact())
+                            : e.failure(summary, cause))
+                    .toException();
+        }
+    }
+}
