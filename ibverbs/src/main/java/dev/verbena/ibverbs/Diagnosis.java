@@ -77,9 +77,11 @@ final class Diagnosis {
         return switch (event.type()) {
             case Cm.RDMA_CM_EVENT_DISCONNECTED ->
                 Failure.of(
-                        Cause.DISCONNECTED,
-                        "The connection to " + peer + " ended",
-                        "The peer closed the connection, or its process ended.");
+                                Cause.DISCONNECTED,
+                                "The connection to " + peer + " ended",
+                                "The peer closed the connection, or its process ended.")
+                        .withAdvice(
+                                "Check the peer's log, if that was not expected: a device may tell only one end of a refused request.");
             case Cm.RDMA_CM_EVENT_ADDR_ERROR, Cm.RDMA_CM_EVENT_ROUTE_ERROR ->
                 Failure.of(new Errno("", -event.status()).cause(Cause.BAD_ADDRESS_CONFIG), summary, event.fact());
             case Cm.RDMA_CM_EVENT_REJECTED ->
