@@ -1,5 +1,6 @@
 package dev.verbena.cli;
 
+import dev.verbena.cli.devices.DeviceJson;
 import dev.verbena.cli.devices.DeviceListing;
 import dev.verbena.cli.output.Json;
 import dev.verbena.verbs.Cause;
@@ -12,7 +13,7 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 
-@Command(name = "devices", description = "Lists the providers and their devices, and what each can do.")
+@Command(name = "devices", description = "Lists the providers, devices and ports, what each can do, and what is wrong.")
 final class DevicesCommand extends Subcommand {
     @Override
     public Integer call() throws RdmaException {
@@ -28,7 +29,7 @@ final class DevicesCommand extends Subcommand {
                     .toException();
         }
         if (options().json()) {
-            Json.print(out(), DeviceListing.json(providers));
+            Json.print(out(), DeviceJson.of(providers));
         } else {
             DeviceListing.print(out(), providers);
         }

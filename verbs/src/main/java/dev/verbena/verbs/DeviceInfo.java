@@ -1,6 +1,8 @@
 package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.DeviceFacts;
+import java.util.List;
+import java.util.Optional;
 
 /** What a device is and what it can do. C name: {@code ibv_query_device}. */
 public final class DeviceInfo {
@@ -21,6 +23,27 @@ public final class DeviceInfo {
 
     public Transport transport() {
         return facts.transport();
+    }
+
+    /**
+     * False for an adapter that the kernel has and this process cannot open. It then has no capabilities, its limits
+     * are 0, and its provider's {@linkplain ProviderInfo#warnings warnings} say why.
+     */
+    public boolean isUsable() {
+        return facts.usable();
+    }
+
+    /** An adapter's firmware version. Like {@link #ports}, it is told only by {@link ProviderInfo#devices}. */
+    public Optional<String> firmware() {
+        return facts.firmware();
+    }
+
+    /**
+     * An adapter's ports, as {@link ProviderInfo#devices} found them. Empty for a software provider's device, and in
+     * {@link Device#info}, since opening a device does not survey the host.
+     */
+    public List<PortInfo> ports() {
+        return facts.ports().stream().map(PortInfo::new).toList();
     }
 
     public boolean has(Capability capability) {

@@ -22,6 +22,7 @@ public final class ProviderInfo {
         return report.summary();
     }
 
+    /** All that the host has, {@linkplain DeviceInfo#isUsable usable} or not. */
     public List<DeviceInfo> devices() {
         return report.devices().stream().map(DeviceInfo::new).toList();
     }

@@ -1,0 +1,49 @@
+package dev.verbena.ibverbs.survey;
+
+import dev.verbena.ibverbs.survey.LibraryView.Entry;
+import dev.verbena.ibverbs.survey.LibraryView.Opened;
+import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.PortFacts;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The host's RDMA devices and what ails them. It reads only files, so it works where no library does. */
+public record Survey(List<DeviceFacts> devices, List<String> warnings) {
+    public static Survey of(String provider, Host host, LibraryView library) {
+        List<KernelDevice> devices = KernelDevice.all(host.root());
+        return new Survey(
+                devices.stream().map(device -> facts(provider, device, library)).toList(),
+                Warnings.about(host, devices, library));
+    }
+
+    static Optional<Entry> entryFor(KernelDevice device, LibraryView library) {
+        return library instanceof LibraryView.Listed(List<Entry> entries)
+                ? entries.stream()
+                        .filter(entry -> Sysfs.printable(entry.name()).equals(device.name()))
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    private static DeviceFacts facts(String provider, KernelDevice device, LibraryView library) {
+        if (entryFor(device, library).orElse(null) instanceof Opened(DeviceFacts facts, Map<Integer, Integer> mtus)) {
+            return new DeviceFacts(
+                    provider,
+                    device.name(),
+                    facts.transport(),
+                    facts.capabilities(),
+                    facts.limits(),
+                    true,
+                    device.firmware(),
+                    device.ports().stream().map(port -> withMtu(port, mtus)).toList());
+        }
+        return new DeviceFacts(
+                provider, device.name(), device.transport(), Set.of(), Map.of(), false, device.firmware(), device.ports());
+    }
+
+    private static PortFacts withMtu(PortFacts port, Map<Integer, Integer> mtus) {
+        Integer mtu = mtus.get(port.number());
+        return mtu == null ? port : port.withMtu(mtu);
+    }
+}
