@@ -42,6 +42,12 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+        </configuration>
+      </plugin>
       <!-- The jar that ./verbena runs. The module's own jar stays the artifact. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>

@@ -99,4 +99,18 @@ class VerbenaTest {
         assertThat(providers.at("/0/devices/0/transport").asString()).isEqualTo("iwarp");
         assertThat(providers.at("/0/devices/0/limits/queue_depth").asLong()).isPositive();
     }
+
+    @Test
+    void devicesShowsAUsableAdapterOrSaysWhyThereIsNone() throws Exception {
+        JsonNode provider =
+                Run.exiting(0, "devices --json --provider ibverbs").json().at("/providers/0");
+        boolean anyUsable = provider.required("devices")
+                .valueStream()
+                .anyMatch(device -> device.required("usable").asBoolean());
+
+        assertThat(provider.required("name").asString()).isEqualTo("ibverbs");
+        assertThat(anyUsable || !provider.required("warnings").isEmpty())
+                .as(provider.toString())
+                .isTrue();
+    }
 }

@@ -22,7 +22,8 @@ final class Reports {
 
     private static LibraryView list() {
         try {
-            return new LibraryView.Listed(Adapter.names().stream().map(Reports::open).toList());
+            return new LibraryView.Listed(
+                    Adapter.names().stream().map(Reports::open).toList());
         } catch (Errno e) {
             return new LibraryView.ListFailed(e.fact());
         }

@@ -47,7 +47,9 @@ final class ErrorCounters {
     private static long count(Path file) {
         return Sysfs.text(file)
                 .filter(text -> text.matches("[0-9]+"))
-                .map(text -> new BigInteger(text).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue())
+                .map(text -> new BigInteger(text)
+                        .min(BigInteger.valueOf(Long.MAX_VALUE))
+                        .longValue())
                 .orElse(0L);
     }
 }

@@ -39,7 +39,14 @@ public record Survey(List<DeviceFacts> devices, List<String> warnings) {
                     device.ports().stream().map(port -> withMtu(port, mtus)).toList());
         }
         return new DeviceFacts(
-                provider, device.name(), device.transport(), Set.of(), Map.of(), false, device.firmware(), device.ports());
+                provider,
+                device.name(),
+                device.transport(),
+                Set.of(),
+                Map.of(),
+                false,
+                device.firmware(),
+                device.ports());
     }
 
     private static PortFacts withMtu(PortFacts port, Map<Integer, Integer> mtus) {

@@ -52,10 +52,13 @@ final class Warnings {
     private void checkState(KernelDevice device, PortFacts port) {
         String subject = "Port " + port.number() + " of " + device.name();
         switch (port.state()) {
-            case DOWN -> warnings.add(subject + " is down"
-                    + port.physicalState().map(state -> " (" + state + ")").orElse("") + ". " + adviceWhenDown(port));
-            case INIT, ARMED -> warnings.add(subject + " has a link, but no subnet manager has activated it."
-                    + " Check that one, such as opensm, runs on the fabric.");
+            case DOWN ->
+                warnings.add(subject + " is down"
+                        + port.physicalState().map(state -> " (" + state + ")").orElse("") + ". "
+                        + adviceWhenDown(port));
+            case INIT, ARMED ->
+                warnings.add(subject + " has a link, but no subnet manager has activated it."
+                        + " Check that one, such as opensm, runs on the fabric.");
             case ACTIVE_DEFER -> warnings.add(subject + " is recovering from a link error. Check the cable.");
             case UNKNOWN -> warnings.add(subject + " does not tell its state. Look in the kernel's log.");
             case ACTIVE -> {}
