@@ -136,6 +136,12 @@ final class Adapter implements AutoCloseable {
         }
     }
 
+    int vendor() throws Errno {
+        try (Arena arena = Arena.ofConfined()) {
+            return DeviceAttr.VENDOR_ID.getInt(queryDevice(arena));
+        }
+    }
+
     private long queryDevice(Arena arena) throws Errno {
         long attributes = arena.allocate(QUERY_BYTES, Long.BYTES).address();
         Library.VERBS.check("ibv_query_device", context, attributes);

@@ -141,8 +141,9 @@ final class AdapterCompletionQueue implements CompletionQueueHandle, EventLoop.O
             long seen = wakeUpCount;
             if (cq != 0) {
                 // Some adapters keep only the latest request, and another waiter may want every completion.
-                Operations.call(
-                        device.adapter.operations.requestNotification(), cq, solicitedOnly && waiters == 0 ? 1 : 0, 0);
+                // siw never raises an event for a solicited one, and waking too often is better than never.
+                boolean only = solicitedOnly && waiters == 0 && !device.isSiw;
+                Operations.call(device.adapter.operations.requestNotification(), cq, only ? 1 : 0, 0);
             }
             poll(into);
             waiters++;
@@ -181,6 +182,8 @@ final class AdapterCompletionQueue implements CompletionQueueHandle, EventLoop.O
             }
             Failure failure = Failure.of(
                     Cause.QUEUE_OVERRUN, "A completion queue overran", "It has room for " + capacity + " completions.");
+            // What it held can still be taken. What the queue pairs go on to flush has no room.
+            fetchAll();
             overrun = failure;
             device.count("queue_overruns", 1);
             device.events.raise(AsyncEvent.Type.CQ_ERR, owner, failure);

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 /** One port of an adapter, open at one address. */
 final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
     private static final int HOP_LIMIT = 64;
+    private static final int SIW_VENDOR = 0x626d74;
 
     final InetAddress address;
     final Adapter adapter;
@@ -36,6 +37,10 @@ final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
     final EventSink events;
     final EventLoop loop;
     final List<Group> groups;
+
+    /** Whether this is Linux's Soft-iWARP, which differs from adapters in a few ways. */
+    final boolean isSiw;
+
     private final DeviceFacts facts;
     private final byte[] gid;
     private final int gidIndex;
@@ -50,6 +55,7 @@ final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
         this.events = events;
         port = adapter.port(binding.port());
         facts = adapter.facts(port);
+        isSiw = adapter.vendor() == SIW_VENDOR;
         gid = port.transport() == Transport.ROCE ? PortAddress.of(address).gid() : binding.gid();
         gidIndex = port.transport() == Transport.IWARP ? 0 : adapter.indexOf(gid, port);
         groups = Stream.generate(Group::new).limit(options.progressGroups()).toList();

@@ -7,6 +7,7 @@ import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.QueuePairOptions;
@@ -18,6 +19,7 @@ import dev.verbena.verbs.spi.GrantHandle;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.WorkList;
+import dev.verbena.verbs.spi.WorkRequest;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,6 +47,7 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
     final Group group;
     final SendShadow sends;
     final Set<AdapterGrant> grants = new LinkedHashSet<>();
+    final BoundWindows windows = new BoundWindows();
     private final AdapterDevice device;
     private final Receives receives;
     private final List<AdapterCompletionQueue> queues;
@@ -133,7 +136,8 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
             }
             return true;
         }
-        if (code == Status.WR_FLUSH_ERR.code()) {
+        // siw has this status for whatever it could not send, mostly because the connection has gone.
+        if (code == Status.WR_FLUSH_ERR.code() || (device.isSiw && !isReceive && code == Status.LOC_QP_OP_ERR.code())) {
             if (isReceive) {
                 receives.onFlush((int) id);
             }
@@ -164,7 +168,9 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
     @Override
     public void onAsyncEvent(int type) {
         synchronized (group) {
-            fail(Diagnosis.ofAsyncEvent(type, peerName));
+            // siw calls a Read with a wrong key, range or right an invalid request.
+            boolean badRead = device.isSiw && type == Verbs.IBV_EVENT_QP_REQ_ERR;
+            fail(Diagnosis.ofAsyncEvent(badRead ? Verbs.IBV_EVENT_QP_ACCESS_ERR : type, peerName));
         }
     }
 
@@ -310,6 +316,10 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
             if (!sends.hasRoomFor(requests)) {
                 return false;
             }
+            if (namesBoundWindow(requests)) {
+                // The peer may have invalidated it.
+                queues.getLast().fetchAll();
+            }
             long first = sends.record(requests);
             if (hardware == null) {
                 flush(Fault.NONE, Fault.NONE, Status.WR_FLUSH_ERR);
@@ -321,6 +331,18 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
             }
             return true;
         }
+    }
+
+    private static boolean namesBoundWindow(WorkList requests) {
+        for (int index = 0; index < requests.size(); index++) {
+            WorkRequest request = requests.get(index);
+            if ((request.opcode == Opcode.GRANT || request.opcode == Opcode.REVOKE)
+                    && request.grant instanceof WindowGrant window
+                    && window.bound) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** A driver also refuses requests once the connection has ended, and then the event that says so is on its way. */

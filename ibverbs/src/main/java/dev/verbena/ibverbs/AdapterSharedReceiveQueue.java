@@ -22,7 +22,7 @@ final class AdapterSharedReceiveQueue implements SharedReceiveQueueHandle, Event
             throws RdmaException {
         this.device = domain.device();
         this.owner = owner;
-        shadow = new ReceiveShadow(depth, entries);
+        shadow = new ReceiveShadow(device, depth, entries);
         token = device.loop.register(this);
         try (Arena arena = Arena.ofConfined()) {
             long attributes = SrqInitAttr.STRUCT.in(arena);

@@ -46,7 +46,7 @@ final class Diagnosis {
                         Failure.of(
                                         Cause.BAD_REMOTE_BUFFER,
                                         refused,
-                                        "The device raised QP_ACCESS_ERR: a key, range or right was wrong.")
+                                        "The device found its key, range or right to be wrong.")
                                 .withAdvice("Check the peer's log, which should name the request."),
                         AsyncEvent.Type.QP_ACCESS_ERR);
             case Verbs.IBV_EVENT_QP_REQ_ERR ->

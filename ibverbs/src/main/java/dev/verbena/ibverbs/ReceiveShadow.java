@@ -21,11 +21,14 @@ final class ReceiveShadow implements Backlog.Slots {
     private final long[] order;
     private final int[] spare;
     private final RequestChain chain;
+    private final int leastEntries;
     private int spareCount;
     private int unpolled;
     private long posted;
 
-    ReceiveShadow(int depth, int entries) {
+    ReceiveShadow(AdapterDevice device, int depth, int entries) {
+        // siw takes no receive without an entry, though that may be empty.
+        leastEntries = device.isSiw ? 1 : 0;
         ids = new long[depth];
         lengths = new long[depth];
         order = new long[depth];
@@ -51,7 +54,7 @@ final class ReceiveShadow implements Backlog.Slots {
             long wr = chain.prepare();
             RecvWr.WR_ID.set(wr, RECEIVE | slot);
             RecvWr.SG_LIST.set(wr, chain.listOf(wr));
-            RecvWr.NUM_SGE.set(wr, chain.writeList(wr, request));
+            RecvWr.NUM_SGE.set(wr, Math.max(leastEntries, chain.writeList(wr, request)));
             chain.keep();
         }
         return true;

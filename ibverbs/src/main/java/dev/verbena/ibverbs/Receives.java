@@ -28,7 +28,9 @@ final class Receives {
         this.completions = completions;
         shared = queue != null;
         QueuePairOptions options = queuePair.options;
-        shadow = queue != null ? queue.shadow : new ReceiveShadow(options.receiveDepth(), options.scatterEntries());
+        shadow = queue != null
+                ? queue.shadow
+                : new ReceiveShadow(queuePair.domain.device(), options.receiveDepth(), options.scatterEntries());
     }
 
     void onSuccess(int slot, long wc) {
@@ -37,6 +39,7 @@ final class Receives {
         long flags = Wc.WC_FLAGS.get(wc);
         if ((flags & Verbs.IBV_WC_WITH_INV) != 0) {
             completion.setInvalidated(Wc.INVALIDATED_RKEY.getInt(wc));
+            queuePair.windows.remove(completion.invalidatedKey);
         }
         completion.hasImmediate = (flags & Verbs.IBV_WC_WITH_IMM) != 0;
         completion.immediate = Field.network(Wc.IMM_DATA.getInt(wc));

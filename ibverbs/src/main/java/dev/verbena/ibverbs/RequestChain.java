@@ -63,7 +63,8 @@ final class RequestChain {
             MemorySegment.copy(from.inlineData, 0, Field.MEMORY, ValueLayout.JAVA_BYTE, data, (int) from.length);
             return writeEntry(list, data, from.length, 0);
         }
-        int count = 0;
+        // Leaves no entry of an earlier request at the head of an empty list.
+        int count = writeEntry(list, 0, 0, 0);
         for (int entry = 0; entry < from.entries; entry++) {
             AdapterRegion region = (AdapterRegion) from.region(entry);
             count += writeEntry(

@@ -73,6 +73,9 @@ final class SendRequests {
     static Outcome writeGrant(long wr, WorkRequest request, long number) {
         boolean opens = request.opcode == Opcode.GRANT;
         if (request.grant instanceof WindowGrant window) {
+            if (opens && window.bound) {
+                return Outcome.STILL_OPEN;
+            }
             if (opens) {
                 return window.writeBind(wr, request, number) ? Outcome.WRITTEN : Outcome.CLOSED;
             }

@@ -85,10 +85,18 @@ final class SendShadow implements Backlog.Slots {
     Fault submit(WorkList requests, long first, long qp) {
         chain.clear();
         Fault fault = null;
-        for (int index = 0; index < requests.size() && fault == null; index++) {
-            fault = add(requests.get(index), first + index);
+        int error = 0;
+        for (int index = 0; index < requests.size() && fault == null && error == 0; index++) {
+            WorkRequest request = requests.get(index);
+            // Each bind of a window needs the key that the one before has left.
+            if (request.opcode == Opcode.GRANT
+                    && request.grant instanceof WindowGrant window
+                    && window.isBoundSince(first)) {
+                error = postChain(qp);
+            }
+            fault = add(request, first + index);
         }
-        int error = chain.post(queuePair.domain.device().adapter.operations.postSend(), qp);
+        error = error != 0 ? error : postChain(qp);
         if (error != 0) {
             return Diagnosis.ofRefusedPost("ibv_post_send", Math.abs(error), queuePair.peerName());
         }
@@ -96,6 +104,12 @@ final class SendShadow implements Backlog.Slots {
             completions.wake();
         }
         return fault;
+    }
+
+    private int postChain(long qp) {
+        int error = chain.post(queuePair.domain.device().adapter.operations.postSend(), qp);
+        chain.clear();
+        return error;
     }
 
     private @Nullable Fault add(WorkRequest request, long number) {

@@ -9,9 +9,16 @@ import org.jspecify.annotations.Nullable;
 final class WindowGrant extends AdapterGrant {
     private static final int OUR_BITS = 0xFF;
 
+    // For BoundWindows. A window counts as bound from when that is posted until its end is posted or seen.
+    boolean bound;
+    int boundKey;
+
+    @Nullable
+    WindowGrant nextInBucket;
+
     private long mw;
     private int preparedKey;
-    private int boundKey;
+
     private long boundBy = -1;
     private @Nullable AdapterRegion region;
 
@@ -53,6 +60,8 @@ final class WindowGrant extends AdapterGrant {
             return false;
         }
         AdapterRegion target = (AdapterRegion) request.region(0);
+        // The library reads the key that the window has had from here, and leaves keeping it current to us.
+        Verbs.Mw.RKEY.set(mw, boundKey);
         SendWr.OPCODE.set(wr, Verbs.IBV_WR_BIND_MW);
         SendWr.BIND_MW.set(wr, mw);
         SendWr.BIND_RKEY.set(wr, request.remoteKey);
@@ -64,14 +73,24 @@ final class WindowGrant extends AdapterGrant {
         region = target;
         boundKey = request.remoteKey;
         boundBy = number;
+        queuePair.windows.add(this);
         return true;
     }
 
-    /** Returns false if there is no window to revoke. */
+    /** Whether the latest bind is this request or a later one. */
+    boolean isBoundSince(long number) {
+        return boundBy >= number;
+    }
+
+    /** Returns false if the window is not bound. Linux's rxe panics on being asked to invalidate such a one. */
     boolean writeRevoke(long wr) {
+        if (!bound) {
+            return false;
+        }
         SendWr.OPCODE.set(wr, Verbs.IBV_WR_LOCAL_INV);
         SendWr.INVALIDATE_RKEY.set(wr, boundKey);
-        return mw != 0 && region != null;
+        queuePair.windows.remove(boundKey);
+        return true;
     }
 
     private boolean isElsewhere() {
@@ -85,6 +104,9 @@ final class WindowGrant extends AdapterGrant {
 
     @Override
     void release() {
+        if (bound) {
+            queuePair.windows.remove(boundKey);
+        }
         if (mw != 0) {
             Library.call(queuePair.domain.device().adapter.operations.freeWindow(), mw);
         }
