@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("interop")
 class LayoutTest {
     private static final String PACKAGE = "dev.verbena.ibverbs.";
-    private static final String PROGRAM = """
+    private static final String PREAMBLE = """
             #define _GNU_SOURCE
             #include <errno.h>
             #include <fcntl.h>
@@ -34,10 +34,7 @@ class LayoutTest {
             #include <sys/eventfd.h>
             #include <sys/socket.h>
 
-            #define SHOW(expression) printf("%%lld\\n", (long long) (expression));
-
-            int main(void) {
-            %s}
+            #define SHOW(expression) printf("%lld\\n", (long long) (expression));
             """;
 
     @TempDir
@@ -119,7 +116,7 @@ class LayoutTest {
         String body = claims.stream()
                 .map(claim -> "    SHOW(" + claim.expression + ")\n")
                 .collect(Collectors.joining());
-        Path source = Files.writeString(folder.resolve("layout.c"), PROGRAM.formatted(body));
+        Path source = Files.writeString(folder.resolve("layout.c"), PREAMBLE + "int main(void) {\n" + body + "}\n");
         String program = folder.resolve("layout").toString();
         run("gcc", "-Wall", "-Werror", "-o", program, source.toString());
         List<Long> values = run(program).lines().map(Long::valueOf).toList();
