@@ -18,6 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /** A protection domain. */
 record AdapterDomain(AdapterDevice device, long pd) implements DomainHandle {
+    /**
+     * Pages of its own, and not the heap's. Linux's siw goes on with a Read after its region is deregistered, and an
+     * unmapped page that is still pinned is never given to anyone else.
+     */
+    @Override
+    public MemorySegment allocate(Arena arena, long length) {
+        long address = Library.C.call(
+                "mmap", 0, length, Libc.PROT_READ | Libc.PROT_WRITE, Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS, -1, 0);
+        if (address == -1) {
+            throw new OutOfMemoryError(Errno.text(Library.errno()));
+        }
+        return MemorySegment.ofAddress(address)
+                .reinterpret(length, arena, _ -> Library.C.call("munmap", address, length));
+    }
+
     @Override
     public RegionHandle register(MemorySegment memory, int rights) throws RdmaException {
         long mr = register(memory.address(), memory.byteSize(), rights, memory.isMapped());

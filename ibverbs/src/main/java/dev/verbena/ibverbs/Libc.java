@@ -10,6 +10,10 @@ final class Libc {
     static final int F_SETFL = 4;
     static final int O_NONBLOCK = 2048;
     static final int EFD_CLOEXEC = 524288;
+    static final int PROT_READ = 1;
+    static final int PROT_WRITE = 2;
+    static final int MAP_PRIVATE = 2;
+    static final int MAP_ANONYMOUS = 32;
     static final int EPERM = 1;
     static final int ENOENT = 2;
     static final int ENOMEM = 12;

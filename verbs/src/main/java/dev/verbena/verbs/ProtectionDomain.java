@@ -11,7 +11,6 @@ import java.util.Arrays;
 
 /** Regions and the queue pairs that may reach them. C name: {@code ibv_pd}. */
 public final class ProtectionDomain implements AutoCloseable {
-    private static final int PAGE_BYTES = 4096;
 
     // Never started: only a segment that is not confined is accessible by it.
     private static final Thread STRANGER =
@@ -37,7 +36,7 @@ public final class ProtectionDomain implements AutoCloseable {
         int rights = rightsOf(access);
         Arena arena = Arena.ofShared();
         try {
-            MemorySegment memory = arena.allocate(length, length >= 16 * PAGE_BYTES ? PAGE_BYTES : 64);
+            MemorySegment memory = handle.allocate(arena, length);
             return lifetime.adopt(() -> new MemoryRegion(this, memory, rights, arena));
         } catch (OutOfMemoryError e) {
             arena.close();

@@ -32,6 +32,7 @@ class LayoutTest {
             #include <stddef.h>
             #include <stdio.h>
             #include <sys/eventfd.h>
+            #include <sys/mman.h>
             #include <sys/socket.h>
 
             #define SHOW(expression) printf("%lld\\n", (long long) (expression));

@@ -6,11 +6,17 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.SharedReceiveQueue;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A protection domain. */
 public interface DomainHandle {
+    /** Zeroed memory for a region, which closing the arena frees. Throws {@link OutOfMemoryError} if there is none. */
+    default MemorySegment allocate(Arena arena, long length) {
+        return arena.allocate(length, length >= 65_536 ? 4096 : 64);
+    }
+
     /** Registers native, shared memory with the given {@link Rights}. */
     RegionHandle register(MemorySegment memory, int rights) throws RdmaException;
 
