@@ -22,6 +22,7 @@ import dev.verbena.cli.output.Text;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.RdmaException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,8 +39,8 @@ import picocli.CommandLine.Parameters;
         name = "bench",
         description = {
             "Measures latency and bandwidth, and checks the data.",
-            "With no ADDR it starts its own peer on loopback. With none of --op, --mode, --size, --depth and --batch"
-                    + " it runs a standard set."
+            "With no ADDR it starts its own peer: on loopback, or for an adapter at the --bind address. With none of"
+                    + " --op, --mode, --size, --depth and --batch it runs a standard set."
         },
         customSynopsis = {"verbena bench [ADDR] [OPTIONS]", "       verbena bench --listen ADDR [OPTIONS]"})
 final class BenchCommand extends Subcommand {
@@ -106,6 +107,7 @@ final class BenchCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        checkCrcOption();
         if (listen != null) {
             serve(listen);
             return ExitCode.OK;
@@ -116,11 +118,25 @@ final class BenchCommand extends Subcommand {
         if (peer != null) {
             measure(resolvePeer(peer, DEFAULT_PORT), workloads, timing);
         } else {
-            try (LocalPeer local = LocalPeer.start(Verbena.class, options().provider(), err())) {
+            try (LocalPeer local = LocalPeer.start(Verbena.class, options().provider(), localPeerHost(), err())) {
                 measure(local.address(), workloads, timing);
             }
         }
         return ExitCode.OK;
+    }
+
+    private InetAddress localPeerHost() throws RdmaException {
+        return switch (options().provider()) {
+            case "ibverbs" ->
+                options()
+                        .boundAddress()
+                        .orElseThrow(
+                                () -> misuse(
+                                        "No adapter has a loopback address. Give --bind with an adapter's address ('verbena devices' lists them), or the address of a server"));
+            // Software RoCE has one port, so each process needs an address of its own.
+            case "roce" -> InetAddress.ofLiteral("127.0.0.2");
+            default -> InetAddress.ofLiteral("127.0.0.1");
+        };
     }
 
     private void serve(Address address) throws RdmaException {
@@ -174,7 +190,7 @@ final class BenchCommand extends Subcommand {
     private void measure(InetSocketAddress server, List<Workload> workloads, Timing timing)
             throws IOException, InterruptedException {
         try (Device device = options().openToward(server)) {
-            BenchClient client = new BenchClient(device, server);
+            BenchClient client = new BenchClient(device, server, err());
             client.openIdle(idle);
             Conditions conditions =
                     new Conditions(device.info(), server, options().crc(), idle);

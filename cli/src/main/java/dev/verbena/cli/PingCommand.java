@@ -76,6 +76,7 @@ final class PingCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        checkCrcOption();
         if (timeout != null && timeout.isZero()) {
             throw misuse("--timeout must be more than 0");
         }

@@ -41,6 +41,13 @@ abstract class Subcommand implements Callable<Integer> {
         }
     }
 
+    /** Verbs has no way to ask an adapter for CRCs or for none, and ignoring the option would mislead. */
+    final void checkCrcOption() {
+        if (!options().crc() && options().provider().equals("ibverbs")) {
+            throw misuse("--no-crc is for software iWARP: an adapter's driver decides on its CRCs");
+        }
+    }
+
     /** Refuses what only a client can use, since ignoring it would mislead. */
     final void checkServer(@Nullable Address peer, String... clientOptions) {
         if (peer != null) {

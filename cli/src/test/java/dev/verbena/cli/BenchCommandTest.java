@@ -82,6 +82,12 @@ class BenchCommandTest {
     }
 
     @Test
+    void aDepthOfReadsBeyondTheDevicesIsPointedOut() throws Exception {
+        assertThat(bench("--op read --size 64 --depth 200").err()).contains("allow 128 Reads in flight");
+        assertThat(bench("--op read --size 64 --depth 128").err()).isEmpty();
+    }
+
+    @Test
     void theServerAsksForNoCrcOfItsOwn() throws Exception {
         byte[] hello = {'V', 'B', 'I', '1'};
         try (Socket caller = new Socket()) {

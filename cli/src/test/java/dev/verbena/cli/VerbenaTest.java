@@ -41,6 +41,8 @@ class VerbenaTest {
             bench --seconds 0                        | --seconds must be more than 0
             bench --seconds NaN                      | 'NaN' is not a time
             bench --idle 10001                       | --idle is 10001
+            bench --provider ibverbs                 | Give --bind with an adapter's address
+            ping :9 --provider ibverbs --no-crc      | --no-crc is for software iWARP
             bench --listen :0 --op read              | --op is for a client
             """)
     void wrongUsageExitsWith2AndNamesTheCause(String arguments, String cause) throws Exception {

@@ -3,6 +3,7 @@ package dev.verbena.cli.args;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.RdmaException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
@@ -55,6 +56,10 @@ public final class CommonOptions {
 
     public boolean binds() {
         return bind != null;
+    }
+
+    public Optional<InetAddress> boundAddress() throws RdmaException {
+        return bind == null ? Optional.empty() : Optional.of(bind.resolve(0).getAddress());
     }
 
     public boolean crc() {

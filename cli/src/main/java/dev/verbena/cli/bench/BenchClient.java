@@ -1,8 +1,10 @@
 package dev.verbena.cli.bench;
 
+import dev.verbena.cli.output.Text;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.RdmaException;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 
@@ -16,10 +18,13 @@ public final class BenchClient {
     private final Device device;
     private final InetSocketAddress server;
     private final IdleConnections idle;
+    private final PrintWriter log;
+    private boolean toldOfReadDepth;
 
-    public BenchClient(Device device, InetSocketAddress server) throws RdmaException {
+    public BenchClient(Device device, InetSocketAddress server, PrintWriter log) throws RdmaException {
         this.device = device;
         this.server = server;
+        this.log = log;
         idle = new IdleConnections(device);
     }
 
@@ -37,10 +42,19 @@ public final class BenchClient {
                     workload, Requester.longestRound(timing), link.buffers().offer());
             link.queuePair().connect(server, hello.encode(), CONNECT_TIMEOUT);
             link.aimAt(Hello.decodeWelcome(link.queuePair().privateData()));
+            tellOfReadDepth(workload, link.queuePair().outboundReads());
             result = new Requester(link, workload).measure(timing);
         }
         idle.checkAllConnected();
         return result;
+    }
+
+    private void tellOfReadDepth(Workload workload, int agreed) {
+        if (workload.operation() == Operation.READ && agreed < workload.depth() && !toldOfReadDepth) {
+            toldOfReadDepth = true;
+            log.println("The two devices allow " + Text.count(agreed, "Read")
+                    + " in flight. The rest of the depth waits in the send queue.");
+        }
     }
 
     /** As {@link #measure}, but a bandwidth row gets a latency too, from a short run of one request at a time. */

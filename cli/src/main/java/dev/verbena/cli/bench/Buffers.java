@@ -11,6 +11,7 @@ import java.lang.invoke.VarHandle;
 /** The memory of one end. As in perftest, every message leaves from one buffer and lands in one buffer. */
 final class Buffers {
     static final int FLAG_VALUES = 256;
+    static final int SPARE_BYTE = FLAG_VALUES + Receipt.BYTES;
 
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
 
@@ -19,7 +20,7 @@ final class Buffers {
     /** Room for a message or a receipt, and then the flag that tells of a Write. */
     final MemoryRegion sink;
 
-    /** Every value of a flag, so that none changes while it is being written, and then a receipt. */
+    /** Every value of a flag, so that none changes while it is being written, then a receipt and a spare byte. */
     final MemoryRegion control;
 
     private final long outgoingBytes;
@@ -36,9 +37,11 @@ final class Buffers {
 
         Operation operation = workload.operation();
         source = domain.allocate(Math.max(1, outgoingBytes), Access.REMOTE_READ);
-        sink = domain.allocate(flagOffset + 1, operation == Operation.WRITE ? Access.REMOTE_WRITE : Access.READ_SINK);
+        sink = operation == Operation.WRITE
+                ? domain.allocate(flagOffset + 1, Access.REMOTE_WRITE, Access.REMOTE_READ)
+                : domain.allocate(flagOffset + 1, Access.READ_SINK);
         offered = operation == Operation.WRITE ? sink : source;
-        control = domain.allocate(FLAG_VALUES + Receipt.BYTES);
+        control = domain.allocate(SPARE_BYTE + 1, Access.READ_SINK);
         for (int value = 0; value < FLAG_VALUES; value++) {
             control.memory().set(ValueLayout.JAVA_BYTE, value, (byte) value);
         }

@@ -148,9 +148,10 @@ final class Link implements AutoCloseable {
         ring();
     }
 
-    /** On iWARP a Send or Write completes when it has left. A Read of no bytes comes back once they have arrived. */
+    /** On iWARP a Send or Write completes when it has left. A Read comes back once they have arrived. */
     void awaitDelivery() throws RdmaException, InterruptedException {
-        requests.read(++posted, peer.address(), peer.key());
+        // Of one byte, since Linux's siw can fail on a Read of none.
+        requests.read(++posted, peer.address(), peer.key()).into(buffers.control, Buffers.SPARE_BYTE, 1);
         ring();
         awaitCompletions();
     }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
- * A bench server on loopback, in a second JVM with the flags of this one. It stops when its standard input ends, which
+ * A bench server on this host, in a second JVM with the flags of this one. It stops when its standard input ends, which
  * happens however this process dies.
  */
 public final class LocalPeer implements AutoCloseable {
@@ -35,9 +36,9 @@ public final class LocalPeer implements AutoCloseable {
     }
 
     /** Starts the peer. What it logs goes to {@code log}. */
-    public static LocalPeer start(Class<?> main, String provider, PrintWriter log) throws IOException {
-        // Software RoCE has one port, so each process needs an address of its own.
-        String address = provider.equals("roce") ? "127.0.0.2:0" : "127.0.0.1:0";
+    public static LocalPeer start(Class<?> main, String provider, InetAddress host, PrintWriter log)
+            throws IOException {
+        String address = Address.format(new InetSocketAddress(host, 0));
         List<String> command = javaCommand(main);
         command.addAll(List.of("bench", "--listen", address, "--provider", provider, LIFELINE_OPTION));
         LocalPeer peer = new LocalPeer(new ProcessBuilder(command)
@@ -82,9 +83,9 @@ public final class LocalPeer implements AutoCloseable {
         try {
             return Address.parse(listening.get(START_SECONDS, TimeUnit.SECONDS)).resolve(0);
         } catch (ExecutionException e) {
-            throw new IOException("The peer on loopback ended before it was listening", e);
+            throw new IOException("The local peer ended before it was listening", e);
         } catch (TimeoutException e) {
-            throw new IOException("The peer on loopback was not listening within " + START_SECONDS + " s", e);
+            throw new IOException("The local peer was not listening within " + START_SECONDS + " s", e);
         }
     }
 

@@ -43,7 +43,7 @@ class BadPeerTest {
     void aReceiptThatDoesNotMatchFailsTheRun(long sentBytes, long firstWrongByte, String message) throws Exception {
         try (FakeServer server = new FakeServer();
                 Run client = Run.start("bench --op write " + server.address() + ONE_ROUND)) {
-            MemoryRegion sink = server.device().allocate(101, Access.REMOTE_WRITE);
+            MemoryRegion sink = server.device().allocate(101, Access.REMOTE_WRITE, Access.REMOTE_READ);
             Connection connection = server.take().accept(Hello.welcome(sink.remote()));
             assertThat(connection.receive()).isEmpty();
             byte[] receipt = new byte[Receipt.BYTES];
