@@ -28,6 +28,8 @@ public final class Lab {
     private static final Path CHECKOUT =
             Path.of(System.getProperty("verbena.checkout", "..")).normalize();
     private static final Path SHARE = Path.of("/tmp/rdma-lab");
+    private static final Path JAR = CHECKOUT.resolve("cli/target/verbena.jar");
+    private static final GuestJava GUEST_JAVA = new GuestJava(JAR, SHARE);
     private static final Pattern KERNEL_TROUBLE =
             Pattern.compile("WARNING:|BUG:|Oops|Call Trace:|general protection|segfault|blocked for more than");
     private static final AtomicInteger NEXT_PORT = new AtomicInteger(7200);
@@ -68,23 +70,37 @@ public final class Lab {
     /** Starts the {@code verbena} command on this side, from the jar that was just built. */
     public Command verbena(String arguments) throws IOException {
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-        Path jar = CHECKOUT.resolve("cli/target/verbena.jar");
         return start(
                 "verbena " + arguments,
-                Stream.concat(Stream.of(java.toString(), "-jar", jar.toString()), Stream.of(arguments.split(" +")))
+                Stream.concat(Stream.of(java.toString(), "-jar", JAR.toString()), Stream.of(arguments.split(" +")))
                         .toList());
     }
 
     /** Starts a bash script in the guest. A pipeline fails if any part of it does. */
     public Command guest(String script) throws IOException {
+        return guest(script, DEADLINE);
+    }
+
+    /** As {@link #guest(String)}, for a script that may run for longer than the deadline. */
+    public Command guest(String script, Duration lifetime) throws IOException {
         String quoted = "'" + script.replace("'", "'\\''") + "'";
         // timeout leads a process group, and passes a signal on to all of it.
         Command command = inGuest(
                 script,
                 "mkdir -p /run/tests; timeout -k 5 %d bash -o pipefail -c %s & touch /run/tests/$!; wait $!; status=$?; rm /run/tests/$!; exit $status"
-                        .formatted(DEADLINE.toSeconds(), quoted));
+                        .formatted(lifetime.toSeconds(), quoted));
         guestCommands.add(command);
         return command;
+    }
+
+    /** A script for the guest that runs the {@code verbena} command. */
+    public String verbenaScript(String arguments) throws IOException {
+        return GUEST_JAVA.verbena(arguments);
+    }
+
+    /** A script for the guest that runs a test's class. It can use its own package, Verbena and AssertJ. */
+    public String javaScript(Class<?> main, String arguments) throws IOException {
+        return GUEST_JAVA.main(main, arguments);
     }
 
     /** Starts a script in the guest, and waits until it listens for RDMA connections at the address. */
