@@ -151,7 +151,9 @@ final class Adapter implements AutoCloseable {
     private Set<Capability> capabilities(long device, Port port) {
         Set<Capability> all = EnumSet.noneOf(Capability.class);
         long windowFlags = Verbs.IBV_DEVICE_MEM_WINDOW_TYPE_2A | Verbs.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
-        if ((DeviceAttr.DEVICE_CAP_FLAGS.get(device) & windowFlags) != 0 && DeviceAttr.MAX_MW.getInt(device) > 0) {
+        if ((DeviceAttr.DEVICE_CAP_FLAGS.get(device) & windowFlags) != 0
+                && DeviceAttr.MAX_MW.getInt(device) > 0
+                && canMakeWindows()) {
             all.addAll(List.of(Capability.MEMORY_WINDOWS, Capability.REMOTE_INVALIDATION));
         }
         if (DeviceAttr.MAX_SRQ.getInt(device) > 0) {
@@ -168,6 +170,21 @@ final class Adapter implements AutoCloseable {
             }
         }
         return all;
+    }
+
+    /** Some drivers claim windows that only the kernel can have. */
+    private boolean canMakeWindows() {
+        long domain = Library.VERBS.call("ibv_alloc_pd", context);
+        if (domain == 0) {
+            return false;
+        }
+        boolean offered = operations.allocateWindow().address() != 0;
+        long window = offered ? Library.call(operations.allocateWindow(), domain, Verbs.IBV_MW_TYPE_2) : 0;
+        if (window != 0) {
+            Library.call(operations.freeWindow(), window);
+        }
+        Library.VERBS.call("ibv_dealloc_pd", domain);
+        return window != 0;
     }
 
     /** No attribute tells, so it is tried. */

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 /** One port of an adapter, open at one address. */
 final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
     private static final int HOP_LIMIT = 64;
+    private static final int INTEL_VENDOR = 0x8086;
     private static final int SIW_VENDOR = 0x626d74;
 
     final InetAddress address;
@@ -40,6 +41,9 @@ final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
 
     /** Whether this is Linux's Soft-iWARP, which differs from adapters in a few ways. */
     final boolean isSiw;
+
+    /** Whether this is an Intel adapter in iWARP mode. */
+    final boolean isIrdma;
 
     private final DeviceFacts facts;
     private final byte[] gid;
@@ -55,7 +59,9 @@ final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
         this.events = events;
         port = adapter.port(binding.port());
         facts = adapter.facts(port);
-        isSiw = adapter.vendor() == SIW_VENDOR;
+        int vendor = adapter.vendor();
+        isSiw = vendor == SIW_VENDOR;
+        isIrdma = vendor == INTEL_VENDOR && port.transport() == Transport.IWARP;
         gid = port.transport() == Transport.ROCE ? PortAddress.of(address).gid() : binding.gid();
         gidIndex = port.transport() == Transport.IWARP ? 0 : adapter.indexOf(gid, port);
         groups = Stream.generate(Group::new).limit(options.progressGroups()).toList();

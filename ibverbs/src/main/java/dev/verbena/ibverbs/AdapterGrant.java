@@ -24,8 +24,8 @@ abstract class AdapterGrant implements GrantHandle {
 
     abstract int prepare(AdapterRegion region, long offset, long length, int rights) throws RdmaException;
 
-    /** Whether the device may reach the region through this grant. */
-    abstract boolean uses(AdapterRegion region);
+    /** Makes sure that the device cannot reach the region through this grant. */
+    abstract void withdraw(AdapterRegion region);
 
     /** Revokes at once, and frees all that is native. */
     abstract void release();

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,8 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
 
     /** A failed request raises no event, so a wait for the end of the connection looks for one this often. */
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private static final long SHARED_FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     final QueuePair owner;
     final AdapterDomain domain;
@@ -120,7 +123,7 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
 
     /** A region cannot be deregistered while a window is on it. */
     void withdraw(AdapterRegion region) {
-        grants.stream().filter(grant -> grant.uses(region)).forEach(AdapterGrant::release);
+        grants.forEach(grant -> grant.withdraw(region));
     }
 
     /** Takes an {@code ibv_wc}. If this returns false, call {@link #onFaultSeen} when it is safe to poll again. */
@@ -206,6 +209,10 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
         connection.disconnect();
         hardware().stop();
         grants.forEach(AdapterGrant::release);
+        if (receives.shared) {
+            // A shared receive that it had taken is known only to the adapter, which flushes it within microseconds.
+            LockSupport.parkNanos(SHARED_FLUSH_NANOS);
+        }
         // Before it is destroyed, which on some adapters drops its completions, and after, for those that came late.
         queues.forEach(AdapterCompletionQueue::fetchAll);
         device.loop.forget(token);

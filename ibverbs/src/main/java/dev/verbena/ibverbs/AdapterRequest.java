@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.Addresses;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.RequestHandle;
 import dev.verbena.verbs.spi.Timeouts;
+import dev.verbena.verbs.spi.Uninterruptibly;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
@@ -115,11 +117,14 @@ final class AdapterRequest implements RequestHandle, EventLoop.Owner {
                     queuePair.connecting(requireNonNull(caller.address()));
                     queuePair.fail(requireNonNull(dropped));
                 }
-                Failure failure = queuePair.failure();
-                if (failure != null) {
-                    throw failure.toException();
-                }
             }
+        }
+        Uninterruptibly.await(
+                () -> queuePair.state() == QueuePair.State.CONNECTING,
+                () -> queuePair.awaitLeaving(QueuePair.State.CONNECTING, timeout));
+        Failure failure = queuePair.failure();
+        if (failure != null && queuePair.peer().localAddress() == null) {
+            throw failure.toException();
         }
     }
 }

@@ -12,16 +12,20 @@ import org.jspecify.annotations.Nullable;
 /** A queue pair's dealings with the RDMA CM, under its group's lock. */
 final class CmConnection implements EventLoop.Owner {
     private final AdapterQueuePair queuePair;
+    private final AdapterDevice device;
     private final EventLoop loop;
     private @Nullable CmId id;
     private byte[] privateData = {};
     private long timeout;
     private String awaited = "";
+    private @Nullable Peer unconfirmed;
+    private boolean accepting;
     private boolean connected;
 
     CmConnection(AdapterQueuePair queuePair) {
         this.queuePair = queuePair;
-        loop = queuePair.domain.device().loop;
+        device = queuePair.domain.device();
+        loop = device.loop;
     }
 
     void connect(InetSocketAddress peer, byte[] privateData, long timeout) {
@@ -32,7 +36,7 @@ final class CmConnection implements EventLoop.Owner {
         try {
             CmId made = CmId.create(loop, this);
             id = made;
-            made.resolveAddress(queuePair.domain.device().address, peer, millis());
+            made.resolveAddress(device.address, peer, millis());
         } catch (Errno e) {
             failed(e);
         }
@@ -42,17 +46,36 @@ final class CmConnection implements EventLoop.Owner {
     void accept(CmId request, Peer caller, byte[] reply) {
         id = request;
         request.reassign(this);
-        int outbound = Math.min(queuePair.options.outboundReads(), caller.outboundReads());
-        int inbound = Math.min(queuePair.options.inboundReads(), caller.inboundReads());
+        accepting = true;
+        // irdma tells a listener only one of the caller's depths, and agrees on both itself.
+        int outbound = Math.min(
+                queuePair.options.outboundReads(), device.isIrdma ? Integer.MAX_VALUE : caller.outboundReads());
+        int inbound =
+                Math.min(queuePair.options.inboundReads(), device.isIrdma ? Integer.MAX_VALUE : caller.inboundReads());
+        Peer agreed = new Peer(caller.localAddress(), caller.address(), caller.privateData(), outbound, inbound);
         try {
             queuePair.hardware().follow(request, outbound, inbound);
             request.offer("rdma_accept", queuePair.number(), queuePair.options, outbound, inbound, reply);
-            connected = true;
-            queuePair.established(
-                    new Peer(caller.localAddress(), caller.address(), caller.privateData(), outbound, inbound));
         } catch (Errno e) {
-            queuePair.fail(e.failure("Accepting " + queuePair.peerName() + " failed", Cause.DISCONNECTED));
+            queuePair.fail(e.failure(summary(), Cause.DISCONNECTED));
+            return;
         }
+        if (device.isIwarp()) {
+            establish(agreed);
+        } else {
+            // Until the caller says that it is ready, it would drop what is sent, and take a disconnect for a
+            // rejection.
+            unconfirmed = agreed;
+            timeout = Timeouts.nanos(device.options.handshakeTimeout());
+            awaited = "The caller did not confirm";
+            loop.setDeadline(this, timeout);
+        }
+    }
+
+    private void establish(Peer agreed) {
+        connected = true;
+        loop.cancelDeadline(this);
+        queuePair.established(agreed);
     }
 
     @Override
@@ -88,7 +111,7 @@ final class CmConnection implements EventLoop.Owner {
             // InfiniBand's CM gives the first for a queue pair that it does not own, and iWARP's the second.
             case Cm.RDMA_CM_EVENT_CONNECT_RESPONSE, Cm.RDMA_CM_EVENT_ESTABLISHED -> {
                 if (!connected) {
-                    answered(current, event);
+                    establish(unconfirmed != null ? unconfirmed : answered(current, event));
                 }
             }
             case Cm.RDMA_CM_EVENT_ADDR_ERROR,
@@ -101,23 +124,24 @@ final class CmConnection implements EventLoop.Owner {
                 if (!connected) {
                     queuePair.notePrivateData(event.privateData());
                 }
-                queuePair.fail(Diagnosis.ofCmEvent(event, queuePair.peerName(), connected));
+                queuePair.fail(Diagnosis.ofCmEvent(event, queuePair.peerName(), connected || accepting));
             }
             default -> {}
         }
     }
 
-    private void answered(CmId current, CmEvent event) throws Errno {
-        int outbound = Math.min(queuePair.options.outboundReads(), event.outboundReads());
-        int inbound = Math.min(queuePair.options.inboundReads(), event.inboundReads());
+    private Peer answered(CmId current, CmEvent event) throws Errno {
+        // In a reply, these two drivers give the depths the other way round.
+        boolean swapped = device.isSiw || device.isIrdma;
+        int outbound =
+                Math.min(queuePair.options.outboundReads(), swapped ? event.inboundReads() : event.outboundReads());
+        int inbound =
+                Math.min(queuePair.options.inboundReads(), swapped ? event.outboundReads() : event.inboundReads());
         if (event.type() == Cm.RDMA_CM_EVENT_CONNECT_RESPONSE) {
             queuePair.hardware().follow(current, outbound, inbound);
             current.establish();
         }
-        connected = true;
-        loop.cancelDeadline(this);
-        queuePair.established(
-                new Peer(current.localAddress(), queuePair.peer().address(), event.privateData(), outbound, inbound));
+        return new Peer(current.localAddress(), queuePair.peer().address(), event.privateData(), outbound, inbound);
     }
 
     @Override
@@ -135,7 +159,7 @@ final class CmConnection implements EventLoop.Owner {
     }
 
     private String summary() {
-        return "Connecting to " + queuePair.peerName() + " failed";
+        return (accepting ? "Accepting " : "Connecting to ") + queuePair.peerName() + " failed";
     }
 
     private int millis() {

@@ -120,8 +120,9 @@ final class CmId {
     }
 
     void destroy() {
-        loop.forget(token);
+        // In this order, so that a closing device still finds the owner and waits for it.
         Library.CM.call("rdma_destroy_id", id);
+        loop.forget(token);
     }
 
     private static long copy(Arena arena, byte[] data) {

@@ -3,7 +3,7 @@ package dev.verbena.ibverbs;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.Rights;
 import java.util.ArrayDeque;
-import java.util.stream.Stream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,9 +57,14 @@ final class RegistrationGrant extends AdapterGrant {
     }
 
     @Override
-    boolean uses(AdapterRegion region) {
-        return Stream.concat(prepared.stream(), Stream.ofNullable(open))
-                .anyMatch(each -> each.region().equals(region));
+    void withdraw(AdapterRegion region) {
+        if (open != null && open.region().equals(region)) {
+            revoke();
+        }
+        List<Registration> stale =
+                prepared.stream().filter(each -> each.region().equals(region)).toList();
+        prepared.removeAll(stale);
+        stale.forEach(Registration::release);
     }
 
     @Override

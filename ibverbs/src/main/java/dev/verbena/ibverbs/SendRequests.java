@@ -79,7 +79,7 @@ final class SendRequests {
             if (opens) {
                 return window.writeBind(wr, request, number) ? Outcome.WRITTEN : Outcome.CLOSED;
             }
-            return window.writeRevoke(wr) ? Outcome.WRITTEN : Outcome.DONE;
+            return window.writeRevoke(wr, number) ? Outcome.WRITTEN : Outcome.DONE;
         }
         RegistrationGrant grant = (RegistrationGrant) requireNonNull(request.grant);
         if (!opens) {

@@ -28,6 +28,9 @@ final class SendShadow implements Backlog.Slots {
 
         /** Done already, without the adapter. It completes as soon as those ahead of it have. */
         boolean local;
+
+        /** A Read that a later completion says nothing of. */
+        boolean unanswered;
     }
 
     private final AdapterQueuePair queuePair;
@@ -42,9 +45,17 @@ final class SendShadow implements Backlog.Slots {
     /** Whether the last request that the adapter was given will pass in silence. */
     private boolean endsSilently;
 
+    // siw completes a Send or Write while a Read ahead of it is still in flight.
+    private final boolean overtakesReads;
+    private boolean silentReadAhead;
+
+    /** The number after the highest that the adapter has completed. */
+    private long finished;
+
     SendShadow(AdapterQueuePair queuePair, AdapterCompletionQueue completions, QueuePairOptions options) {
         this.queuePair = queuePair;
         this.completions = completions;
+        overtakesReads = queuePair.domain.device().isSiw;
         ring = new Slot[options.sendDepth()];
         Arrays.setAll(ring, _ -> new Slot());
         chain = new RequestChain(
@@ -76,6 +87,7 @@ final class SendShadow implements Backlog.Slots {
             slot.remoteKey = request.remoteKey;
             slot.signalled = request.signalled;
             slot.local = false;
+            slot.unanswered = overtakesReads && request.opcode == Opcode.READ && request.signalled;
         }
         return first;
     }
@@ -100,7 +112,7 @@ final class SendShadow implements Backlog.Slots {
         if (error != 0) {
             return Diagnosis.ofRefusedPost("ibv_post_send", Math.abs(error), queuePair.peerName());
         }
-        if (completeLocals()) {
+        if (completeInOrder()) {
             completions.wake();
         }
         return fault;
@@ -150,22 +162,24 @@ final class SendShadow implements Backlog.Slots {
             }
         }
         SendWr.WR_ID.set(wr, number);
-        SendWr.SEND_FLAGS.set(wr, SendRequests.flags(request));
+        boolean isRead = request.opcode == Opcode.READ;
+        boolean mustWait = silentReadAhead && signalled && !isRead;
+        silentReadAhead = !signalled && (silentReadAhead || (overtakesReads && isRead));
+        SendWr.SEND_FLAGS.set(wr, SendRequests.flags(request) | (mustWait ? Verbs.IBV_SEND_FENCE : 0));
         endsSilently = !signalled;
         chain.keep();
         return null;
     }
 
     void onSuccess(long number) {
-        while (completed <= number && completed < posted) {
-            succeed();
-        }
-        completeLocals();
+        slot(number).unanswered = false;
+        finished = Math.max(finished, number + 1);
+        completeInOrder();
     }
 
-    private boolean completeLocals() {
+    private boolean completeInOrder() {
         long before = completed;
-        while (completed < posted && slot(completed).local) {
+        while (completed < posted && (slot(completed).local || (completed < finished && !slot(completed).unanswered))) {
             succeed();
         }
         return completed > before;

@@ -20,6 +20,7 @@ final class WindowGrant extends AdapterGrant {
     private int preparedKey;
 
     private long boundBy = -1;
+    private long revokedBy = -1;
     private @Nullable AdapterRegion region;
 
     /** Another region, which the window may stay on until the latest bind has run. */
@@ -83,12 +84,13 @@ final class WindowGrant extends AdapterGrant {
     }
 
     /** Returns false if the window is not bound. Linux's rxe panics on being asked to invalidate such a one. */
-    boolean writeRevoke(long wr) {
+    boolean writeRevoke(long wr, long number) {
         if (!bound) {
             return false;
         }
         SendWr.OPCODE.set(wr, Verbs.IBV_WR_LOCAL_INV);
         SendWr.INVALIDATE_RKEY.set(wr, boundKey);
+        revokedBy = number;
         queuePair.windows.remove(boundKey);
         return true;
     }
@@ -98,8 +100,11 @@ final class WindowGrant extends AdapterGrant {
     }
 
     @Override
-    boolean uses(AdapterRegion closing) {
-        return closing.equals(region) || isElsewhere();
+    void withdraw(AdapterRegion closing) {
+        boolean mayBeOpen = bound || !queuePair.sends.hasCompleted(revokedBy);
+        if ((mayBeOpen && closing.equals(region)) || isElsewhere()) {
+            release();
+        }
     }
 
     @Override

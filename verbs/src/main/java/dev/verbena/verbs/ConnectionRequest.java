@@ -43,7 +43,8 @@ public final class ConnectionRequest implements AutoCloseable {
 
     /**
      * Accepts onto a new queue pair, which then takes requests at once. Post its first receives before this, since
-     * the caller may send as soon as it has the answer. C name: {@code rdma_accept}.
+     * the caller may send as soon as it has the answer. On InfiniBand and RoCE this waits one round trip, for the
+     * caller's device to confirm. C name: {@code rdma_accept}.
      *
      * @throws RdmaException if the caller has gone. The queue pair has then failed.
      */
