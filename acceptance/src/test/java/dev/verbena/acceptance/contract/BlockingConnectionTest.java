@@ -4,6 +4,8 @@ import static dev.verbena.acceptance.contract.Fabric.MOMENT;
 import static dev.verbena.acceptance.contract.Fabric.NO_DATA;
 import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
 import static dev.verbena.acceptance.contract.Fabric.failureOf;
+import static dev.verbena.acceptance.contract.KernelFault.RXE_MISNAMES_RECEIVE_FAULTS;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_HIDES_TERMINATES;
 import static dev.verbena.verbs.Access.GRANT;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static dev.verbena.verbs.Access.READ_SINK;
@@ -14,7 +16,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Connection;
 import dev.verbena.verbs.ConnectionRequest;
@@ -83,6 +87,7 @@ class BlockingConnectionTest extends Contract {
 
     @Test
     void oneMessageTooManyEndsTheConnectionButTheEarlierOnesAreKept() throws Exception {
+        assumeFalse(fabric.has(Capability.RETRIES), "With RETRIES, the message waits");
         Link link = fabric.link(Fabric.patient(), Fabric.patient().withReceives(1, 10));
         link.client().send(new byte[] {1});
 
@@ -91,7 +96,7 @@ class BlockingConnectionTest extends Contract {
             link.client().awaitDelivery();
         });
 
-        assertThat(failure.cause()).isEqualTo(Cause.NO_RECEIVE_POSTED);
+        fabric.assertCause(failure, Cause.NO_RECEIVE_POSTED, SIW_HIDES_TERMINATES);
         assertThat(link.server().receive()).containsExactly(1);
     }
 
@@ -104,12 +109,15 @@ class BlockingConnectionTest extends Contract {
             link.client().awaitDelivery();
         });
 
-        assertThat(failure.cause()).isEqualTo(Cause.MESSAGE_TOO_LONG);
+        fabric.assertCause(failure, Cause.MESSAGE_TOO_LONG, SIW_HIDES_TERMINATES, RXE_MISNAMES_RECEIVE_FAULTS);
+        Failure refusal = failureOf(link.server()::receive);
+        fabric.assertCause(refusal, Cause.MESSAGE_TOO_LONG, RXE_MISNAMES_RECEIVE_FAULTS);
         for (Connection end : List.of(link.client(), link.server())) {
+            Cause first = (end.equals(link.client()) ? failure : refusal).cause();
             // More calls than the queues have places.
             for (int call = 0; call < 20; call++) {
-                assertThat(failureOf(end::receive).cause()).isEqualTo(Cause.MESSAGE_TOO_LONG);
-                assertThat(failureOf(() -> end.send(NO_DATA)).cause()).isEqualTo(Cause.MESSAGE_TOO_LONG);
+                assertThat(failureOf(end::receive).cause()).isEqualTo(first);
+                assertThat(failureOf(() -> end.send(NO_DATA)).cause()).isEqualTo(first);
             }
         }
     }
@@ -149,9 +157,11 @@ class BlockingConnectionTest extends Contract {
             link.client().awaitDelivery();
         });
 
-        assertThat(failure.cause()).isEqualTo(Cause.BAD_REMOTE_BUFFER);
-        assertThat(failure.summary()).contains("write");
-        assertThat(link.client().failure().flatMap(Failure::status)).contains(Status.REM_ACCESS_ERR);
+        fabric.assertCause(failure, Cause.BAD_REMOTE_BUFFER, SIW_HIDES_TERMINATES);
+        if (!fabric.suffers(SIW_HIDES_TERMINATES)) {
+            assertThat(failure.summary()).contains("write");
+            assertThat(link.client().failure().flatMap(Failure::status)).contains(Status.REM_ACCESS_ERR);
+        }
     }
 
     @Test
@@ -167,7 +177,8 @@ class BlockingConnectionTest extends Contract {
         grant.close();
 
         assertThat(Bytes.of(sink)).isEqualTo(Bytes.of(region, 10, 20));
-        assertThat(failureOf(() -> link.server().read(remote, sink)).cause()).isEqualTo(Cause.BAD_REMOTE_BUFFER);
+        fabric.assertCause(
+                failureOf(() -> link.server().read(remote, sink)), Cause.BAD_REMOTE_BUFFER, SIW_HIDES_TERMINATES);
     }
 
     @Test
@@ -181,7 +192,8 @@ class BlockingConnectionTest extends Contract {
         link.client().read(inside.remote(), sink);
 
         assertThat(Bytes.of(sink)).isEqualTo(Bytes.of(inside));
-        assertThat(failureOf(() -> link.client().read(outside, sink)).cause()).isEqualTo(Cause.BAD_REMOTE_BUFFER);
+        fabric.assertCause(
+                failureOf(() -> link.client().read(outside, sink)), Cause.BAD_REMOTE_BUFFER, SIW_HIDES_TERMINATES);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.verbena.acceptance.contract;
 import static dev.verbena.acceptance.contract.Fabric.MOMENT;
 import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
 import static dev.verbena.acceptance.contract.Fabric.failureOf;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_IGNORES_SOLICITATION;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -82,6 +83,7 @@ class CompletionQueueTest extends Contract {
 
     @Test
     void onlyASolicitedMessageEndsAWaitForOne() throws Exception {
+        fabric.assumeNo(SIW_IGNORES_SOLICITATION);
         Pair pair = fabric.pair();
         CompletionQueue queue = pair.server().receives();
         Task<Integer> waiter;

@@ -3,6 +3,7 @@ package dev.verbena.acceptance.contract;
 import static dev.verbena.acceptance.contract.Fabric.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceInfo;
@@ -38,7 +39,9 @@ class DeviceTest extends Contract {
     @ParameterizedTest
     @EnumSource(value = Limit.class, mode = EnumSource.Mode.EXCLUDE, names = "INLINE_BYTES")
     void aDeviceStatesItsLimits(Limit limit) throws Exception {
-        assertThat(fabric.client().info().limit(limit)).isPositive();
+        boolean applies = limit != Limit.DATAGRAM_BYTES || fabric.has(Capability.DATAGRAMS);
+
+        assertThat(Long.signum(fabric.client().info().limit(limit))).isEqualTo(applies ? 1 : 0);
     }
 
     @Test

@@ -24,6 +24,8 @@ public record Done(
         long length,
         QueuePair queuePair,
         OptionalInt invalidatedKey,
+        OptionalInt immediate,
+        int sourceQueuePair,
         Optional<Failure> failure) {
 
     static Done of(Completions cursor) {
@@ -34,6 +36,8 @@ public record Done(
                 cursor.length(),
                 cursor.queuePair(),
                 cursor.invalidated() ? OptionalInt.of(cursor.invalidatedKey()) : OptionalInt.empty(),
+                cursor.hasImmediate() ? OptionalInt.of(cursor.immediate()) : OptionalInt.empty(),
+                cursor.sourceQueuePair(),
                 cursor.failure());
     }
 

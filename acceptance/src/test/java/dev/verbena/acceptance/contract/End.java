@@ -1,6 +1,8 @@
 package dev.verbena.acceptance.contract;
 
 import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_HIDES_TERMINATES;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_MISHANDLES_EMPTY_READS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.verbs.Access;
@@ -19,12 +21,17 @@ import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.SendBatch;
 import dev.verbena.verbs.Status;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 
 /** A queue pair and its completion queues, with short ways to post requests that must fit and to await them. */
 public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue receives) {
     private static final long BARRIER = 900;
+    /** A byte of each queue pair's peer, where a Read of none will not do. */
+    private static final Map<QueuePair, RemoteRegion> FAR_BYTES = Collections.synchronizedMap(new WeakHashMap<>());
 
     public static End on(Device device) throws RdmaException {
         return on(device, QueuePairOptions.defaults());
@@ -109,9 +116,20 @@ public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue re
         return grant;
     }
 
+    void prepareBarrier(End peer) throws RdmaException {
+        if (SIW_MISHANDLES_EMPTY_READS.afflicts(peer.device())) {
+            FAR_BYTES.put(queuePair, peer.zeros(1, Access.REMOTE_READ).remote());
+        }
+    }
+
     /** Waits until the peer has taken all that was posted. No earlier completion may be left on the send queue. */
     void awaitDelivery() throws Exception {
-        post(batch().read(BARRIER, 0, 1));
+        RemoteRegion far = FAR_BYTES.get(queuePair);
+        if (far == null) {
+            post(batch().read(BARRIER, 0, 1));
+        } else {
+            read(BARRIER, far, zeros(1, Access.READ_SINK));
+        }
         sent(BARRIER);
     }
 
@@ -130,6 +148,28 @@ public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue re
         Failure failure = awaitEnd();
         assertThat(failure.cause()).as("the cause of: %s", failure).isEqualTo(cause);
         return failure;
+    }
+
+    /** As {@link #assertEnds(Cause)}, as far as these faults let the device know why. */
+    Failure assertEnds(Cause cause, KernelFault... faults) throws InterruptedException {
+        Failure failure = awaitEnd();
+        assertThat(failure.cause()).as("the cause of: %s", failure).isIn(KernelFault.causes(device(), cause, faults));
+        return failure;
+    }
+
+    /** Asserts that the peer refused a request, with this status and by this name if the device is told. */
+    void assertRefused(Cause cause, Status status, String request) throws InterruptedException {
+        Failure failure = assertEnds(cause, SIW_HIDES_TERMINATES);
+        if (!SIW_HIDES_TERMINATES.afflicts(device())) {
+            assertThat(failure.status()).contains(status);
+            assertThat(failure.summary()).contains(request);
+        }
+    }
+
+    /** Takes the send queue's next completion, which must be this Read's failure for its key, range or right. */
+    Done readRefused(long id) throws Exception {
+        return Done.next(sends)
+                .assertIs(id, SIW_HIDES_TERMINATES.afflicts(device()) ? Status.WR_FLUSH_ERR : Status.REM_ACCESS_ERR);
     }
 
     public Failure awaitEnd() throws InterruptedException {

@@ -3,6 +3,8 @@ package dev.verbena.acceptance.contract;
 import static dev.verbena.acceptance.contract.Fabric.MOMENT;
 import static dev.verbena.acceptance.contract.Fabric.NO_DATA;
 import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
+import static dev.verbena.acceptance.contract.KernelFault.RXE_RAISES_NO_EVENT;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_HIDES_TERMINATES;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,6 +41,7 @@ class EventTest extends Contract {
 
     @Test
     void aFaultIsRaisedBeforeTheDisconnect() throws Exception {
+        fabric.assumeNo(RXE_RAISES_NO_EVENT);
         Pair pair = fabric.pair();
 
         pair.client().write(1, pair.client().random(8), pair.server().zeros(8).remote());
@@ -47,16 +50,14 @@ class EventTest extends Contract {
                 .extracting(AsyncEvent::type)
                 .containsExactly(
                         AsyncEvent.Type.ESTABLISHED, AsyncEvent.Type.QP_ACCESS_ERR, AsyncEvent.Type.DISCONNECTED);
-        assertThat(pair.client()
-                        .eventsUntil(AsyncEvent.Type.DISCONNECTED)
-                        .getLast()
-                        .failure()
-                        .map(Failure::cause))
-                .contains(Cause.BAD_REMOTE_BUFFER);
+        AsyncEvent last =
+                pair.client().eventsUntil(AsyncEvent.Type.DISCONNECTED).getLast();
+        fabric.assertCause(last.failure().orElseThrow(), Cause.BAD_REMOTE_BUFFER, SIW_HIDES_TERMINATES);
     }
 
     @Test
     void anInvalidRequestIsRaisedAsOne() throws Exception {
+        fabric.assumeNo(RXE_RAISES_NO_EVENT);
         Pair pair = fabric.pair();
         pair.server().receive(1, pair.server().zeros(8, LOCAL_WRITE));
 

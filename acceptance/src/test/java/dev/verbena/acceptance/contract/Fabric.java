@@ -2,9 +2,11 @@ package dev.verbena.acceptance.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.verbena.verbs.Capability;
+import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Connection;
 import dev.verbena.verbs.ConnectionOptions;
 import dev.verbena.verbs.Device;
@@ -14,6 +16,7 @@ import dev.verbena.verbs.Limit;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.Retries;
 import dev.verbena.verbs.Transport;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -37,6 +40,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  *   <li>{@code crc}: the settings that the data tests run with, {@code true,false} by default
  *   <li>{@code mpaRevision}, {@code frameBytes}: as in {@link DeviceOptions}
  *   <li>{@code patience}: the seconds after which a wait counts as a hang, 30 by default
+ *   <li>{@code effort}: the percentage of their repeats that the long tests make, 100 by default
+ *   <li>{@code regionGib}: the size of the largest region, which an adapter pins; at least 2, and 4 by default
  * </ul>
  */
 public final class Fabric implements AfterEachCallback {
@@ -47,6 +52,10 @@ public final class Fabric implements AfterEachCallback {
     static final Duration MOMENT = Duration.ofMillis(50);
 
     static final byte[] NO_DATA = {};
+
+    /** For a queue pair whose Send fails if it finds no receive, on any transport. */
+    static final QueuePairOptions IMPATIENT =
+            QueuePairOptions.defaults().withRetries(Retries.defaults().withNotReady(0));
 
     private final List<AutoCloseable> owned = new CopyOnWriteArrayList<>();
     private final InetAddress clientAddress;
@@ -79,6 +88,11 @@ public final class Fabric implements AfterEachCallback {
 
     static String property(String name, String fallback) {
         return System.getProperty("verbena.contract." + name, fallback);
+    }
+
+    /** A number of repeats, cut down for a slow machine. */
+    static int scaled(int repeats) {
+        return Math.ceilDiv(repeats * Integer.parseInt(property("effort", "100")), 100);
     }
 
     /** The failure of a call that must throw an {@link RdmaException}. */
@@ -132,6 +146,25 @@ public final class Fabric implements AfterEachCallback {
         return client().info().transport() == Transport.IWARP;
     }
 
+    boolean has(Capability capability) throws RdmaException {
+        return client().info().has(capability);
+    }
+
+    boolean suffers(KernelFault fault) throws RdmaException {
+        return fault.afflicts(client());
+    }
+
+    void assumeNo(KernelFault... faults) throws RdmaException {
+        for (KernelFault fault : faults) {
+            assumeFalse(suffers(fault), "The kernel has the fault " + fault);
+        }
+    }
+
+    /** Asserts the cause of a failure, as far as these faults let the device know it. */
+    void assertCause(Failure failure, Cause cause, KernelFault... faults) throws RdmaException {
+        assertThat(failure.cause()).as("the cause of: %s", failure).isIn(KernelFault.causes(client(), cause, faults));
+    }
+
     void assume(Capability capability) throws RdmaException {
         assumeTrue(client().info().has(capability), "The device lacks " + capability);
     }
@@ -157,6 +190,8 @@ public final class Fabric implements AfterEachCallback {
         caller.queuePair().beginConnect(listener().address(), NO_DATA, PATIENCE);
         listener().take(PATIENCE).accept(callee.queuePair(), NO_DATA);
         caller.queuePair().finishConnect();
+        caller.prepareBarrier(callee);
+        callee.prepareBarrier(caller);
         return new Pair(caller, callee);
     }
 

@@ -1,5 +1,9 @@
 package dev.verbena.acceptance.contract;
 
+import static dev.verbena.acceptance.contract.KernelFault.RXE_MISNAMES_RECEIVE_FAULTS;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_HIDES_TERMINATES;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_MISNAMES_BAD_RECEIVES;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_OMITS_EVENTS;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static dev.verbena.verbs.Access.READ_SINK;
 import static dev.verbena.verbs.Access.REMOTE_READ;
@@ -31,7 +35,7 @@ class FaultTest extends DataContract {
     @BeforeEach
     void connect() throws Exception {
         bystander = fabric.pair();
-        Pair pair = fabric.pair();
+        Pair pair = fabric.pair(Fabric.IMPATIENT);
         client = pair.client();
         server = pair.server();
     }
@@ -46,10 +50,10 @@ class FaultTest extends DataContract {
     void aSendWithNoReceiveEndsTheConnection(int length) throws Exception {
         client.send(17, client.random(LARGE), 0, length);
 
-        assertThat(client.assertEnds(Cause.NO_RECEIVE_POSTED).summary()).contains("Send 17");
+        client.assertRefused(Cause.NO_RECEIVE_POSTED, Status.RNR_RETRY_EXC_ERR, "Send 17");
         // Elsewhere the receiver only asks for a retry, and it is the sender that gives up.
         if (fabric.isIwarp()) {
-            server.assertEnds(Cause.NO_RECEIVE_POSTED);
+            server.assertEnds(Cause.NO_RECEIVE_POSTED, SIW_OMITS_EVENTS);
         }
     }
 
@@ -64,12 +68,19 @@ class FaultTest extends DataContract {
 
         client.send(17, message);
 
-        Done.next(server.receives()).assertIs(1, Status.LOC_LEN_ERR).assertMoved(Opcode.RECEIVE, 0);
+        // First, since a receiver that polls its failure at once may stop before its refusal has left.
+        client.awaitEnd();
+        boolean misnamed = fabric.suffers(RXE_MISNAMES_RECEIVE_FAULTS);
+        Done.next(server.receives())
+                .assertIs(1, misnamed ? Status.LOC_QP_OP_ERR : Status.LOC_LEN_ERR)
+                .assertMoved(Opcode.RECEIVE, 0);
         Done.next(server.receives()).assertIs(2, Status.WR_FLUSH_ERR);
-        server.assertEnds(Cause.MESSAGE_TOO_LONG);
-        Failure failure = client.assertEnds(Cause.MESSAGE_TOO_LONG);
-        assertThat(failure.status()).contains(Status.REM_INV_REQ_ERR);
-        assertThat(failure.summary()).contains("Send 17");
+        server.assertEnds(Cause.MESSAGE_TOO_LONG, RXE_MISNAMES_RECEIVE_FAULTS);
+        if (misnamed) {
+            client.assertRefused(Cause.PEER_FAILED, Status.REM_OP_ERR, "Send 17");
+        } else {
+            client.assertRefused(Cause.MESSAGE_TOO_LONG, Status.REM_INV_REQ_ERR, "Send 17");
+        }
         assertThat(Bytes.of(inbox, room, 100)).isEqualTo(new byte[100]);
     }
 
@@ -83,9 +94,11 @@ class FaultTest extends DataContract {
         inbox.close();
         client.send(2, client.random(length));
 
-        Done.next(server.receives()).assertIs(1, Status.LOC_PROT_ERR);
-        server.assertEnds(Cause.BAD_LOCAL_BUFFER);
-        client.assertEnds(Cause.PEER_FAILED);
+        client.assertEnds(Cause.PEER_FAILED, SIW_HIDES_TERMINATES);
+        Status status = fabric.suffers(SIW_MISNAMES_BAD_RECEIVES) ? Status.GENERAL_ERR : Status.LOC_PROT_ERR;
+        Done.next(server.receives())
+                .assertIs(1, fabric.suffers(RXE_MISNAMES_RECEIVE_FAULTS) ? Status.LOC_QP_OP_ERR : status);
+        server.assertEnds(Cause.BAD_LOCAL_BUFFER, RXE_MISNAMES_RECEIVE_FAULTS, SIW_MISNAMES_BAD_RECEIVES);
         assertThat(Bytes.of(owner)).isEqualTo(new byte[length]);
     }
 
@@ -111,12 +124,13 @@ class FaultTest extends DataContract {
         assertThat(client.assertEnds(Cause.BAD_LOCAL_BUFFER).status()).contains(Status.LOC_PROT_ERR);
         // Only iWARP has a message with which a requester tells of its own fault.
         if (fabric.isIwarp()) {
-            server.assertEnds(Cause.PEER_FAILED);
+            server.assertEnds(Cause.PEER_FAILED, SIW_HIDES_TERMINATES);
         }
     }
 
     @Test
     void everyFlushPointsBackToTheFirstFault() throws Exception {
+        fabric.assumeNo(SIW_HIDES_TERMINATES);
         MemoryRegion local = client.random(8, READ_SINK);
         MemoryRegion far = server.zeros(8, REMOTE_READ, REMOTE_WRITE);
         RemoteRegion remote = far.remote();
@@ -144,6 +158,7 @@ class FaultTest extends DataContract {
 
     @Test
     void aFailedQueuePairTakesRequestsAndFlushesThemAndKeepsItsFaultWhenClosed() throws Exception {
+        fabric.assumeNo(SIW_HIDES_TERMINATES);
         MemoryRegion local = client.zeros(8, READ_SINK);
         client.read(2, server.zeros(8).remote(), local);
         Done.next(client.sends()).assertIs(2, Status.REM_ACCESS_ERR);
@@ -171,7 +186,7 @@ class FaultTest extends DataContract {
 
         End.post(batch);
 
-        assertThat(client.assertEnds(Cause.BAD_REMOTE_BUFFER).summary()).contains("write 13 ");
+        client.assertRefused(Cause.BAD_REMOTE_BUFFER, Status.REM_ACCESS_ERR, "write 13 ");
         assertThat(Done.next(client.sends(), 20)).extracting(Done::id).isEqualTo(Done.ids(20));
         server.awaitEnd();
         assertThat(Bytes.of(target, 12 * 8, 8)).as("the Write before it").isEqualTo(Bytes.of(source));

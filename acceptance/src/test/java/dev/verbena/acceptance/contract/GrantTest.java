@@ -1,5 +1,7 @@
 package dev.verbena.acceptance.contract;
 
+import static dev.verbena.acceptance.contract.KernelFault.RXE_ACKNOWLEDGES_BAD_INVALIDATIONS;
+import static dev.verbena.acceptance.contract.KernelFault.RXE_INVALIDATES_ANY_WINDOW;
 import static dev.verbena.verbs.Access.GRANT;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static dev.verbena.verbs.Access.READ_SINK;
@@ -157,6 +159,7 @@ class GrantTest extends Contract {
     @Test
     void aPeerCannotInvalidateAnotherConnectionsGrant() throws Exception {
         fabric.assume(Capability.REMOTE_INVALIDATION);
+        fabric.assumeNo(RXE_INVALIDATES_ANY_WINDOW);
         Pair other = fabric.pair();
         other.assertWorks();
         Grant grant = other.server().grant(region, 0, 100, REMOTE_READ);
@@ -172,8 +175,8 @@ class GrantTest extends Contract {
         End.post(client.batch().sendInvalidating(2, key));
 
         assertThat(Done.next(server.receives()).status()).isNotEqualTo(Status.SUCCESS);
-        server.assertEnds(Cause.BAD_REMOTE_BUFFER);
-        client.assertEnds(Cause.BAD_REMOTE_BUFFER);
+        server.assertEnds(Cause.BAD_REMOTE_BUFFER, RXE_ACKNOWLEDGES_BAD_INVALIDATIONS);
+        client.assertEnds(Cause.BAD_REMOTE_BUFFER, RXE_ACKNOWLEDGES_BAD_INVALIDATIONS);
     }
 
     @Test

@@ -179,6 +179,10 @@ class ManyThreadsTest extends Contract {
                 allConnected.await();
                 connection.send(Bytes.random(thread, 100));
                 assertThat(connection.receive()).isEqualTo(Bytes.random(thread, 100));
+                // Elsewhere a Send completes only when it is acknowledged, which closing at once can forestall.
+                if (!fabric.isIwarp()) {
+                    assertThat(connection.awaitDisconnect(Fabric.PATIENCE)).isTrue();
+                }
             }
         });
     }

@@ -77,7 +77,7 @@ class ProgressGroupTest extends Contract {
 
         for (End client : clients) {
             client.read(2, remote, sink);
-            Done.next(client.sends()).assertIs(2, Status.REM_ACCESS_ERR);
+            client.readRefused(2);
         }
     }
 

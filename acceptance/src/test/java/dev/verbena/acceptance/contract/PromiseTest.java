@@ -1,5 +1,6 @@
 package dev.verbena.acceptance.contract;
 
+import static dev.verbena.acceptance.contract.KernelFault.RXE_IGNORES_WINDOW_BOUNDS;
 import static dev.verbena.verbs.Access.GRANT;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static dev.verbena.verbs.Access.READ_SINK;
@@ -8,7 +9,6 @@ import static dev.verbena.verbs.Access.REMOTE_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.verbs.Capability;
-import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Grant;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.Opcode;
@@ -101,6 +101,7 @@ class PromiseTest extends DataContract {
 
     @Test
     void noPeerTouchesMemoryOutsideAGrantOrDisturbsAnotherConnection() throws Exception {
+        fabric.assumeNo(RXE_IGNORES_WINDOW_BOUNDS);
         Random random = new Random(1);
         Pair bystander = fabric.pair();
         MemoryRegion region = fabric.server().allocate(3 * SLOT, GRANT, LOCAL_WRITE);
@@ -122,7 +123,7 @@ class PromiseTest extends DataContract {
 
             pair.client().write(round, ones, aim);
 
-            pair.server().assertEnds(Cause.BAD_REMOTE_BUFFER);
+            pair.assertAccessRefused();
             assertThat(Bytes.of(region, 0, SLOT))
                     .as("round %d", round)
                     .isEqualTo(new byte[SLOT])
@@ -229,7 +230,7 @@ class PromiseTest extends DataContract {
             owner.memory().fill((byte) 0);
 
             pair.client().write(32, source, remote);
-            pair.server().assertEnds(Cause.BAD_REMOTE_BUFFER);
+            pair.assertAccessRefused();
             assertThat(Bytes.of(owner)).isEqualTo(new byte[LARGE]);
         }
     }

@@ -1,5 +1,8 @@
 package dev.verbena.acceptance.contract;
 
+import static dev.verbena.acceptance.contract.KernelFault.SIW_CANNOT_FENCE_READS;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_DEADLOCKS_ON_CROSSED_READS;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_MISHANDLES_EMPTY_READS;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static dev.verbena.verbs.Access.READ_SINK;
 import static dev.verbena.verbs.Access.REMOTE_READ;
@@ -41,7 +44,12 @@ class RandomMixTest extends DataContract {
                 new Requester(pair.server(), pair.client(), random));
 
         for (int round = 0; round < 25; round++) {
-            both.forEach(Requester::postBatch);
+            for (Requester requester : both) {
+                requester.postBatch();
+                if (fabric.suffers(SIW_DEADLOCKS_ON_CROSSED_READS)) {
+                    requester.verify();
+                }
+            }
             for (Requester requester : both) {
                 requester.verify();
             }
@@ -82,15 +90,19 @@ class RandomMixTest extends DataContract {
             boolean readUnderWay = false;
             for (int slot = random.nextInt(BATCH); slot < BATCH; slot++) {
                 long id = nextId++;
-                int length = random.nextInt(1 << random.nextInt(18));
+                int drawn = random.nextInt(1 << random.nextInt(18));
                 Opcode opcode = List.of(Opcode.SEND, Opcode.WRITE, Opcode.READ).get(random.nextInt(3));
+                int length = opcode == Opcode.READ && SIW_MISHANDLES_EMPTY_READS.afflicts(peer.device())
+                        ? Math.max(1, drawn)
+                        : drawn;
                 switch (opcode) {
                     case SEND -> send(id, (long) slot * SLOT, length);
                     case READ -> read(id, (long) slot * SLOT, length);
                     default -> write(id, length);
                 }
                 // Without a fence, a Write may overtake the answer to an earlier Read.
-                if ((opcode == Opcode.WRITE && readUnderWay) || random.nextInt(10) == 0) {
+                boolean canFence = opcode != Opcode.READ || !SIW_CANNOT_FENCE_READS.afflicts(self.device());
+                if ((opcode == Opcode.WRITE && readUnderWay) || (random.nextInt(10) == 0 && canFence)) {
                     batch.fenced();
                     readUnderWay = false;
                 }

@@ -91,7 +91,8 @@ class RegionTest extends DataContract {
 
     @Test
     void everyVerbWorksAcrossAndBeyondTheTwoGibMark() throws Exception {
-        long size = 2 * TWO_GIB + 2 * LARGE;
+        long lastMark = Long.parseLong(Fabric.property("regionGib", "4")) << 30;
+        long size = lastMark + 2 * LARGE;
         MemorySegment sparse = map(folder.resolve("sparse"), FileChannel.MapMode.READ_WRITE, size);
         fabric.assume(Limit.REGION_BYTES, size);
         Pair pair = fabric.pair();
@@ -100,7 +101,7 @@ class RegionTest extends DataContract {
         MemoryRegion huge = fabric.server().register(sparse, REMOTE_WRITE, REMOTE_READ);
         MemoryRegion near = client.zeros(LARGE, REMOTE_WRITE, REMOTE_READ);
 
-        for (long offset : new long[] {TWO_GIB - LARGE / 2, TWO_GIB + LARGE, 2 * TWO_GIB - 1, size - LARGE}) {
+        for (long offset : new long[] {TWO_GIB - LARGE / 2, TWO_GIB + LARGE, lastMark - 1, size - LARGE}) {
             RemoteRegion far = huge.remote().slice(offset, LARGE);
             client.write(1, Bytes.fill(near, offset), far);
             client.sent(1);

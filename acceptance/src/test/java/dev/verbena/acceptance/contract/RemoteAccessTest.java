@@ -1,5 +1,9 @@
 package dev.verbena.acceptance.contract;
 
+import static dev.verbena.acceptance.contract.KernelFault.RXE_IGNORES_WINDOW_BOUNDS;
+import static dev.verbena.acceptance.contract.KernelFault.RXE_RAISES_NO_EVENT;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_HIDES_TERMINATES;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_OMITS_EVENTS;
 import static dev.verbena.verbs.Access.GRANT;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static dev.verbena.verbs.Access.READ_SINK;
@@ -79,11 +83,8 @@ class RemoteAccessTest extends DataContract {
         assertRefused("write 17");
         Done done = Done.next(pair.client().sends());
         assertThat(done.id()).isEqualTo(17);
-        assertThat(done.status())
-                .isIn(
-                        fabric.isIwarp()
-                                ? List.of(Status.SUCCESS, Status.REM_ACCESS_ERR)
-                                : List.of(Status.REM_ACCESS_ERR));
+        Status refused = fabric.suffers(SIW_HIDES_TERMINATES) ? Status.WR_FLUSH_ERR : Status.REM_ACCESS_ERR;
+        assertThat(done.status()).isIn(fabric.isIwarp() ? List.of(Status.SUCCESS, refused) : List.of(refused));
         assertThat(guarded.toArray(JAVA_BYTE)).isEqualTo(before);
     }
 
@@ -95,7 +96,7 @@ class RemoteAccessTest extends DataContract {
 
         pair.client().read(17, source, sink);
 
-        Done.next(pair.client().sends()).assertIs(17, Status.REM_ACCESS_ERR).assertMoved(Opcode.READ, 0);
+        pair.client().readRefused(17).assertMoved(Opcode.READ, 0);
         assertRefused("read 17");
         assertThat(Bytes.of(sink)).isEqualTo(new byte[LENGTH]);
     }
@@ -118,16 +119,23 @@ class RemoteAccessTest extends DataContract {
         pair.client().read(17, at(remote, 0, LENGTH + 1), pair.client().zeros(LENGTH + 1, READ_SINK));
 
         assertRefused("read 17");
-        assertThat(pair.client().awaitEnd().toString())
-                .contains(
-                        "[bad-remote-buffer]", at(remote, 0, LENGTH + 1).toString(), Cause.BAD_REMOTE_BUFFER.advice());
-        assertThat(refusal()).contains(LENGTH + " bytes", Long.toHexString(remote.address()));
+        if (!fabric.suffers(SIW_HIDES_TERMINATES)) {
+            assertThat(pair.client().awaitEnd().toString())
+                    .contains(
+                            "[bad-remote-buffer]",
+                            at(remote, 0, LENGTH + 1).toString(),
+                            Cause.BAD_REMOTE_BUFFER.advice());
+        }
+        if (fabric.has(Capability.DETAILED_FAILURES)) {
+            assertThat(refusal()).contains(LENGTH + " bytes", Long.toHexString(remote.address()));
+        }
     }
 
     @ParameterizedTest
     @CsvSource({"MISSING_RIGHT, REMOTE_WRITE", "CLOSED_REGION, closed", "REVOKED_GRANT, revoked", "OTHER_DOMAIN, domain"
     })
     void theRefusingEndSaysWhatWasWrong(Mistake mistake, String word) throws Exception {
+        fabric.assume(Capability.DETAILED_FAILURES);
         RemoteRegion target = make(mistake, REMOTE_WRITE, REMOTE_READ);
 
         pair.client().write(17, pair.client().random(LENGTH), target);
@@ -141,16 +149,16 @@ class RemoteAccessTest extends DataContract {
     }
 
     private void assertRefused(String request) throws Exception {
-        Failure failure = pair.client().assertEnds(Cause.BAD_REMOTE_BUFFER);
-        assertThat(failure.status()).contains(Status.REM_ACCESS_ERR);
-        assertThat(failure.summary()).contains(request);
-        pair.server().assertEnds(Cause.BAD_REMOTE_BUFFER);
-        assertThat(pair.server()
-                        .eventsUntil(AsyncEvent.Type.QP_ACCESS_ERR)
-                        .getLast()
-                        .failure()
-                        .map(Failure::cause))
-                .contains(Cause.BAD_REMOTE_BUFFER);
+        pair.client().assertRefused(Cause.BAD_REMOTE_BUFFER, Status.REM_ACCESS_ERR, request);
+        pair.assertAccessRefused();
+        if (!fabric.suffers(RXE_RAISES_NO_EVENT) && !fabric.suffers(SIW_OMITS_EVENTS)) {
+            assertThat(pair.server()
+                            .eventsUntil(AsyncEvent.Type.QP_ACCESS_ERR)
+                            .getLast()
+                            .failure()
+                            .map(Failure::cause))
+                    .contains(Cause.BAD_REMOTE_BUFFER);
+        }
         bystander.assertWorks();
     }
 
@@ -170,11 +178,16 @@ class RemoteAccessTest extends DataContract {
                 region.close();
                 yield remote;
             }
-            case OUTSIDE_THE_GRANT -> at(server.grant(region, 100, 100, needed).remote(), 1, 100);
+            case OUTSIDE_THE_GRANT -> {
+                fabric.assumeNo(RXE_IGNORES_WINDOW_BOUNDS);
+                yield at(server.grant(region, 100, 100, needed).remote(), 1, 100);
+            }
             case MISSING_RIGHT_OF_THE_GRANT ->
                 server.grant(region, 0, LENGTH, other).remote();
-            case GRANT_OF_ANOTHER_QUEUE_PAIR ->
-                bystander.server().grant(region, 0, LENGTH, needed).remote();
+            case GRANT_OF_ANOTHER_QUEUE_PAIR -> {
+                fabric.assume(Capability.MEMORY_WINDOWS);
+                yield bystander.server().grant(region, 0, LENGTH, needed).remote();
+            }
             default -> shut(mistake, server.grant(region, 0, LENGTH, needed), region, needed);
         };
     }

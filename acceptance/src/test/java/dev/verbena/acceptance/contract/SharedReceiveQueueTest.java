@@ -2,6 +2,7 @@ package dev.verbena.acceptance.contract;
 
 import static dev.verbena.acceptance.contract.Fabric.MOMENT;
 import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_HIDES_TERMINATES;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -38,7 +39,9 @@ class SharedReceiveQueueTest extends Contract {
         shared = fabric.server().domain().createSharedReceiveQueue(8, 1);
         inbox = fabric.server().allocate(800, LOCAL_WRITE);
         QueuePairOptions options = QueuePairOptions.defaults().withSharedReceiveQueue(shared);
-        first = fabric.connect(End.on(fabric.client()), End.on(fabric.server(), options));
+        first = fabric.connect(
+                End.on(fabric.client(), Fabric.IMPATIENT),
+                End.on(fabric.server(), options.withRetries(Fabric.IMPATIENT.retries())));
         second = fabric.connect(End.on(fabric.client()), End.on(fabric.server(), options));
     }
 
@@ -131,7 +134,7 @@ class SharedReceiveQueueTest extends Contract {
     void anEmptyQueueFailsOnlyTheConnectionThatNeededAReceive() throws Exception {
         first.client().send(1, first.client().random(8));
 
-        first.client().assertEnds(Cause.NO_RECEIVE_POSTED);
+        first.client().assertEnds(Cause.NO_RECEIVE_POSTED, SIW_HIDES_TERMINATES);
         fill(1);
         deliver(second, 0);
     }
