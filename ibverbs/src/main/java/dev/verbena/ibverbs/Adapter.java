@@ -35,6 +35,7 @@ final class Adapter implements AutoCloseable {
     final long context;
     final String name;
     final Operations operations;
+    private long placeholder;
 
     private Adapter(long context, String name) {
         this.context = context;
@@ -136,6 +137,14 @@ final class Adapter implements AutoCloseable {
         }
     }
 
+    /**
+     * siw's library takes the mapping offset 0x90000 for "none", and so can never make the queue that would land there.
+     * A queue that is made first, and spans that offset, keeps all others off it.
+     */
+    void avoidSiwsBadOffset() throws Errno {
+        placeholder = Library.VERBS.create("ibv_create_cq", context, 32_768, 0, 0, 0);
+    }
+
     int vendor() throws Errno {
         try (Arena arena = Arena.ofConfined()) {
             return DeviceAttr.VENDOR_ID.getInt(queryDevice(arena));
@@ -227,6 +236,9 @@ final class Adapter implements AutoCloseable {
 
     @Override
     public void close() {
+        if (placeholder != 0) {
+            Library.VERBS.call("ibv_destroy_cq", placeholder);
+        }
         Library.VERBS.call("ibv_close_device", context);
     }
 }

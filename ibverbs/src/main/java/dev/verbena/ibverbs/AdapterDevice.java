@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
     private static final int HOP_LIMIT = 64;
     private static final int INTEL_VENDOR = 0x8086;
+    private static final int RXE_VENDOR = 0xffffff;
     private static final int SIW_VENDOR = 0x626d74;
 
     final InetAddress address;
@@ -41,6 +42,9 @@ final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
 
     /** Whether this is Linux's Soft-iWARP, which differs from adapters in a few ways. */
     final boolean isSiw;
+
+    /** Whether this is Linux's Soft-RoCE. */
+    final boolean isRxe;
 
     /** Whether this is an Intel adapter in iWARP mode. */
     final boolean isIrdma;
@@ -61,6 +65,10 @@ final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
         facts = adapter.facts(port);
         int vendor = adapter.vendor();
         isSiw = vendor == SIW_VENDOR;
+        isRxe = vendor == RXE_VENDOR;
+        if (isSiw) {
+            adapter.avoidSiwsBadOffset();
+        }
         isIrdma = vendor == INTEL_VENDOR && port.transport() == Transport.IWARP;
         gid = port.transport() == Transport.ROCE ? PortAddress.of(address).gid() : binding.gid();
         gidIndex = port.transport() == Transport.IWARP ? 0 : adapter.indexOf(gid, port);

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Receives {
     final ReceiveShadow shadow;
     final boolean shared;
+    private final int invalidationFlags;
     private final AdapterQueuePair queuePair;
     private final AdapterCompletionQueue completions;
 
@@ -27,6 +28,8 @@ final class Receives {
         this.queuePair = queuePair;
         this.completions = completions;
         shared = queue != null;
+        // rxe passes the kernel's own flag on, which to user space is that for a good IP checksum.
+        invalidationFlags = Verbs.IBV_WC_WITH_INV | (queuePair.domain.device().isRxe ? Verbs.IBV_WC_IP_CSUM_OK : 0);
         QueuePairOptions options = queuePair.options;
         shadow = queue != null
                 ? queue.shadow
@@ -37,7 +40,7 @@ final class Receives {
         Opcode opcode = Wc.OPCODE.get(wc) == Verbs.IBV_WC_RECV_RDMA_WITH_IMM ? Opcode.RECEIVE_WRITE : Opcode.RECEIVE;
         Completion completion = report(slot, opcode, Status.SUCCESS, Wc.BYTE_LEN.get(wc));
         long flags = Wc.WC_FLAGS.get(wc);
-        if ((flags & Verbs.IBV_WC_WITH_INV) != 0) {
+        if ((flags & invalidationFlags) != 0) {
             completion.setInvalidated(Wc.INVALIDATED_RKEY.getInt(wc));
             queuePair.windows.remove(completion.invalidatedKey);
         }

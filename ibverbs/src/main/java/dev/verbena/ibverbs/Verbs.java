@@ -53,6 +53,7 @@ final class Verbs {
     static final int IBV_SEND_INLINE = 8;
     static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
     static final int IBV_WC_WITH_IMM = 2;
+    static final int IBV_WC_IP_CSUM_OK = 4;
     static final int IBV_WC_WITH_INV = 8;
     static final int IBV_EVENT_CQ_ERR = 0;
     static final int IBV_EVENT_QP_FATAL = 1;
