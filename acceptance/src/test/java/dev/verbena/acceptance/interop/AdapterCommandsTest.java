@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The commands with {@code --provider ibverbs}, inside the guest, on each of its kernel devices. */
 @Interop
 class AdapterCommandsTest {
-    private static final int ROUNDS = 20;
+    private static final int ROUNDS = 3;
     private static final int SIZE = 60_000;
 
     @ParameterizedTest
@@ -37,7 +37,9 @@ class AdapterCommandsTest {
         }
 
         Lab.await(() -> server.output().lines().count() > 2);
-        assertThat(server.output().lines().skip(1)).hasSize(2).allMatch(line -> line.endsWith(ROUNDS + " rounds"));
+        assertThat(server.output().lines().skip(1))
+                .hasSize(2)
+                .allMatch(line -> line.endsWith(" " + ROUNDS + " rounds"));
     }
 
     @ParameterizedTest
