@@ -100,7 +100,15 @@ final class AdapterCompletionQueue implements CompletionQueueHandle, EventLoop.O
             boolean more = true;
             while (more && backlog.size() < into.room()) {
                 int wanted = Math.min(BATCH, into.room() - backlog.size());
-                more = fetch(wanted) == wanted;
+                int count = fetch(wanted);
+                if (count < 0 && backlog.size() == 0 && overrun == null) {
+                    throw Failure.of(
+                                    Cause.DEVICE_FAULT,
+                                    "Polling a completion queue failed",
+                                    "ibv_poll_cq returned " + count + ".")
+                            .toException();
+                }
+                more = count == wanted;
             }
             if (backlog.size() == 0 && overrun != null) {
                 throw overrun.toException();

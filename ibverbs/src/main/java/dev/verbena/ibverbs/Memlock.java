@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs;
 
+import dev.verbena.ibverbs.survey.Host;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
@@ -36,7 +37,9 @@ public final class Memlock {
                 ? "The limit on locked memory is " + Failures.bytes(limit.getAsLong())
                         + ", for all regions and queues together."
                 : "There is no limit on locked memory.";
-        boolean overLimit = limit.isPresent() && (error.code == Libc.ENOMEM || error.code == Libc.EPERM);
+        boolean overLimit = limit.isPresent()
+                && (error.code == Libc.ENOMEM || error.code == Libc.EPERM)
+                && !Host.local(limit).isExemptFromMemlock();
         Failure failure = Failure.of(
                 overLimit ? Cause.MEMLOCK_LIMIT : error.cause(Cause.BAD_LOCAL_BUFFER), summary, error.fact(), fact);
         if (mapped && error.code == Libc.EFAULT) {

@@ -23,7 +23,7 @@ public record Host(Path root, OptionalLong memlock, Predicate<Path> mayUse) {
     }
 
     /** Whether the process may lock memory beyond its limit. */
-    boolean isExemptFromMemlock() {
+    public boolean isExemptFromMemlock() {
         // Capabilities held in a user namespace, as in a rootless container, do not lift the limit.
         Optional<String> users = Sysfs.text(root.resolve("proc/self/uid_map"));
         if (users.isPresent() && !users.get().matches("0 +0 +4294967295")) {
