@@ -4,6 +4,7 @@ import static dev.verbena.acceptance.contract.Fabric.MOMENT;
 import static dev.verbena.acceptance.contract.Fabric.NO_DATA;
 import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
 import static dev.verbena.acceptance.contract.Fabric.failureOf;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_RAISES_READ_DEPTH;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -115,7 +116,7 @@ class ConnectTest extends Contract {
                 End.on(fabric.client(), options.withReadDepths(8, 3)),
                 End.on(fabric.server(), options.withReadDepths(5, 2)));
 
-        assertThat(pair.client().queuePair().outboundReads()).isEqualTo(2);
+        assertThat(pair.client().queuePair().outboundReads()).isEqualTo(fabric.suffers(SIW_RAISES_READ_DEPTH) ? 8 : 2);
         assertThat(pair.server().queuePair().inboundReads()).isEqualTo(2);
         assertThat(pair.server().queuePair().outboundReads()).isEqualTo(3);
         assertThat(pair.client().queuePair().inboundReads()).isEqualTo(3);

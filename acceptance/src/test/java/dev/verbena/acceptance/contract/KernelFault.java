@@ -25,6 +25,11 @@ enum KernelFault {
     RXE_MISNAMES_RECEIVE_FAULTS(Cause.MALFORMED_WORK_REQUEST, Cause.PEER_FAILED),
     /** rxe checks a request against a window's region, but not against the window ({@code check_rkey} in rxe_resp.c). */
     RXE_IGNORES_WINDOW_BOUNDS,
+    /**
+     * Whatever limit it states, rxe cannot register more than 1 GiB, and logs a warning: its table of pages must be
+     * one block of the kernel's memory ({@code __alloc_mr_page_info} in rxe_mr.c).
+     */
+    RXE_REFUSES_HUGE_REGIONS,
     /** rxe lets a peer invalidate another queue pair's window ({@code rxe_invalidate_mw} in rxe_mw.c). */
     RXE_INVALIDATES_ANY_WINDOW,
     /**
@@ -44,6 +49,8 @@ enum KernelFault {
      * siw_qp_rx.c).
      */
     SIW_OMITS_EVENTS(Cause.DISCONNECTED, Cause.FLUSHED_ONLY),
+    /** An accepting siw takes as many Reads as its caller asks, whatever it was told ({@code siw_accept} in siw_cm.c). */
+    SIW_RAISES_READ_DEPTH,
     /** A fenced Read ends the connection ({@code siw_activate_tx_from_sq} in siw_qp.c). */
     SIW_CANNOT_FENCE_READS,
     /**

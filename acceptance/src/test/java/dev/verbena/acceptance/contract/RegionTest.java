@@ -1,5 +1,6 @@
 package dev.verbena.acceptance.contract;
 
+import static dev.verbena.acceptance.contract.KernelFault.RXE_REFUSES_HUGE_REGIONS;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static dev.verbena.verbs.Access.READ_SINK;
 import static dev.verbena.verbs.Access.REMOTE_READ;
@@ -95,6 +96,7 @@ class RegionTest extends DataContract {
         long size = lastMark + 2 * LARGE;
         MemorySegment sparse = map(folder.resolve("sparse"), FileChannel.MapMode.READ_WRITE, size);
         fabric.assume(Limit.REGION_BYTES, size);
+        fabric.assumeNo(RXE_REFUSES_HUGE_REGIONS);
         Pair pair = fabric.pair();
         End client = pair.client();
         End server = pair.server();
