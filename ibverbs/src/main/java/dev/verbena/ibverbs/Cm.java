@@ -50,7 +50,6 @@ final class Cm {
     static final class Event {
         static final Struct STRUCT = new Struct("rdma_cm_event", 80);
         static final Field ID = new Field("id", 0, 8);
-        static final Field LISTEN_ID = new Field("listen_id", 8, 8);
         static final Field EVENT = new Field("event", 16, 4);
         static final Field STATUS = new Field("status", 20, 4);
         static final Field CONN = new Field("param.conn", 24, 24);

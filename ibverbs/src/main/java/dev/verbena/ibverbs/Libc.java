@@ -15,15 +15,12 @@ final class Libc {
     static final int MAP_PRIVATE = 2;
     static final int MAP_ANONYMOUS = 32;
     static final int EPERM = 1;
-    static final int ENOENT = 2;
     static final int ENOMEM = 12;
-    static final int EACCES = 13;
     static final int EFAULT = 14;
     static final int ENODEV = 19;
     static final int EINVAL = 22;
     static final int ENOSPC = 28;
     static final int EMFILE = 24;
-    static final int EOPNOTSUPP = 95;
     static final int EADDRINUSE = 98;
     static final int EADDRNOTAVAIL = 99;
     static final int ENETUNREACH = 101;

@@ -71,11 +71,8 @@ final class Verbs {
 
     static final class DeviceAttr {
         static final Struct STRUCT = new Struct("ibv_device_attr", 232);
-        static final Field FW_VER = new Field("fw_ver", 0, 64);
-        static final Field NODE_GUID = new Field("node_guid", 64, 8);
         static final Field MAX_MR_SIZE = new Field("max_mr_size", 80, 8);
         static final Field VENDOR_ID = new Field("vendor_id", 96, 4);
-        static final Field VENDOR_PART_ID = new Field("vendor_part_id", 100, 4);
         static final Field MAX_QP = new Field("max_qp", 108, 4);
         static final Field MAX_QP_WR = new Field("max_qp_wr", 112, 4);
         static final Field DEVICE_CAP_FLAGS = new Field("device_cap_flags", 116, 4);
@@ -87,10 +84,7 @@ final class Verbs {
         static final Field MAX_QP_INIT_RD_ATOM = new Field("max_qp_init_rd_atom", 156, 4);
         static final Field ATOMIC_CAP = new Field("atomic_cap", 164, 4);
         static final Field MAX_MW = new Field("max_mw", 176, 4);
-        static final Field MAX_AH = new Field("max_ah", 200, 4);
         static final Field MAX_SRQ = new Field("max_srq", 212, 4);
-        static final Field MAX_SRQ_WR = new Field("max_srq_wr", 216, 4);
-        static final Field MAX_SRQ_SGE = new Field("max_srq_sge", 220, 4);
         static final Field PHYS_PORT_CNT = new Field("phys_port_cnt", 227, 1);
 
         private DeviceAttr() {}
