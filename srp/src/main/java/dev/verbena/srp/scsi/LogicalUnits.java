@@ -1,47 +1,73 @@
 package dev.verbena.srp.scsi;
 
 import dev.verbena.srp.block.BlockDevice;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The disks of one target, numbered from 0. It neither owns nor closes the devices. */
+/**
+ * The disks of one target. It neither owns nor closes the devices.
+ *
+ * <p>A unit's number is its LUN, and the numbers may have gaps. Its index is its place in the order of those numbers.
+ */
 public final class LogicalUnits {
     /** All that flat space addressing reaches (SAM-5 4.7.7.3). */
     public static final int MAX_UNITS = 1 << 14;
 
     private static final int FLAT_SPACE = 0x4000;
 
+    private final int[] numbers;
     private final List<Unit> units;
     private final Set<Nexus> nexuses = ConcurrentHashMap.newKeySet();
 
-    /** Refuses a device of an impossible shape, and two with one serial: a host would take them for one disk. */
+    /** Numbers the devices from 0. */
     public LogicalUnits(List<BlockDevice> devices) {
+        this(numberFromZero(devices));
+    }
+
+    /** Refuses a device of an impossible shape, and two with one serial: a host would take them for one disk. */
+    public LogicalUnits(SortedMap<Integer, BlockDevice> devices) {
         if (devices.isEmpty() || devices.size() > MAX_UNITS) {
             throw new IllegalArgumentException("a target has 1 to " + MAX_UNITS + " disks, not " + devices.size());
         }
-        units = IntStream.range(0, devices.size())
-                .mapToObj(i -> new Unit(i, devices.get(i)))
+        numbers = devices.keySet().stream().mapToInt(Integer::intValue).toArray();
+        for (int number : numbers) {
+            if (number < 0 || number >= MAX_UNITS) {
+                throw new IllegalArgumentException("a LUN must be from 0 to " + (MAX_UNITS - 1) + ", not " + number);
+            }
+        }
+        List<BlockDevice> inOrder = List.copyOf(devices.values());
+        units = IntStream.range(0, numbers.length)
+                .mapToObj(i -> new Unit(i, numbers[i], inOrder.get(i)))
                 .toList();
         Map<String, Unit> bySerial = new HashMap<>();
         for (Unit unit : units) {
             Unit twin = bySerial.putIfAbsent(unit.serial(), unit);
             if (twin != null) {
                 throw new IllegalArgumentException(
-                        "LUNs " + twin.index() + " and " + unit.index() + " have the same serial, " + unit.serial());
+                        "LUNs " + numberOf(twin.index()) + " and " + numberOf(unit.index()) + " have the same serial, " + unit.serial());
             }
         }
     }
 
+    public static SortedMap<Integer, BlockDevice> numberFromZero(List<? extends BlockDevice> devices) {
+        SortedMap<Integer, BlockDevice> byLun = new TreeMap<>();
+        devices.forEach(device -> byLun.put(byLun.size(), device));
+        return byLun;
+    }
+
     /** A unit's eight bytes on the wire, big-endian: peripheral addressing below 256, and flat space from there. */
-    public static long encodeLun(int index) {
-        Objects.checkIndex(index, MAX_UNITS);
-        return (long) (index < 256 ? index : FLAT_SPACE | index) << 48;
+    public static long encodeLun(int number) {
+        Objects.checkIndex(number, MAX_UNITS);
+        return (long) (number < 256 ? number : FLAT_SPACE | number) << 48;
     }
 
     public int size() {
@@ -50,8 +76,12 @@ public final class LogicalUnits {
 
     /** The index of the unit with these eight bytes, or -1. */
     public int indexOf(long lun) {
-        int index = (int) (lun >>> 48) & (MAX_UNITS - 1);
-        return index < units.size() && encodeLun(index) == lun ? index : -1;
+        int number = (int) (lun >>> 48) & (MAX_UNITS - 1);
+        return encodeLun(number) == lun ? Math.max(-1, Arrays.binarySearch(numbers, number)) : -1;
+    }
+
+    public int numberOf(int index) {
+        return numbers[index];
     }
 
     /** A new initiator's view. It starts with no unit attention, which Linux would log as a warning at each login. */

@@ -57,10 +57,11 @@ final class Reports {
         if (select > ALL_UNITS) {
             throw CheckCondition.invalidField(2);
         }
-        int count = select == WELL_KNOWN_ONLY ? 0 : task.nexus().units().size();
+        LogicalUnits units = task.nexus().units();
+        int count = select == WELL_KNOWN_ONLY ? 0 : units.size();
         ByteBuffer data = ByteBuffer.allocate(8 + 8 * count).putInt(8 * count).putInt(0);
         for (int i = 0; i < count; i++) {
-            data.putLong(LogicalUnits.encodeLun(i));
+            data.putLong(LogicalUnits.encodeLun(units.numberOf(i)));
         }
         task.reply(data.array(), Cdb.number(task.cdb(), 6, 4));
     }

@@ -24,7 +24,7 @@ final class Unit {
     /** A fair read-write lock that allocates nothing for its readers: they take one permit, and the writer all. */
     private final Semaphore access = new Semaphore(EVERYONE, true);
 
-    Unit(int index, BlockDevice device) {
+    Unit(int index, int number, BlockDevice device) {
         this.index = index;
         this.device = device;
         blockSize = device.blockSize();
@@ -34,15 +34,15 @@ final class Unit {
         mayBlock = device.mayBlock();
         if (Integer.bitCount(blockSize) != 1 || blockSize < 512 || blockSize > 4096) {
             throw new IllegalArgumentException(
-                    "LUN " + index + ": the block size must be a power of two from 512 to 4096, not " + blockSize);
+                    "LUN " + number + ": the block size must be a power of two from 512 to 4096, not " + blockSize);
         }
         if (blockCount < 1 || blockCount > Long.MAX_VALUE / blockSize) {
-            throw new IllegalArgumentException("LUN " + index + ": a disk cannot have " + blockCount + " blocks");
+            throw new IllegalArgumentException("LUN " + number + ": a disk cannot have " + blockCount + " blocks");
         }
         try {
             var _ = BlockOptions.defaults().withSerial(serial);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("LUN " + index + ": " + e.getMessage(), e);
+            throw new IllegalArgumentException("LUN " + number + ": " + e.getMessage(), e);
         }
     }
 

@@ -1,9 +1,11 @@
 package dev.verbena.srp.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.verbena.srp.TargetAddress;
 import dev.verbena.srp.block.BlockDevice;
+import dev.verbena.srp.scsi.LogicalUnits;
 import dev.verbena.srp.wire.DeviceManagement;
 import dev.verbena.srp.wire.LoginRequest;
 import dev.verbena.srp.wire.PortId;
@@ -21,6 +23,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -61,24 +65,42 @@ public final class SrpTarget implements AutoCloseable {
 
     /** Serves the disks as LUN 0 and up, once it {@linkplain #listen listens}. */
     public SrpTarget(List<? extends BlockDevice> disks, TargetOptions options) {
+        this(LogicalUnits.numberFromZero(disks), options);
+    }
+
+    /**
+     * Serves each disk as the LUN that is its key, from 0 to 16,383. There may be gaps, and LUN 0 may be missing.
+     *
+     * <p>An initiator that reconnects goes on using the numbers that it knew, so give no number to another disk while
+     * one may still use it. Unless the options give identifiers, they follow from the serial of the lowest LUN: see
+     * {@link #guidFor}.
+     */
+    public SrpTarget(Map<Integer, ? extends BlockDevice> disks, TargetOptions options) {
         if (disks.isEmpty()) {
             throw new IllegalArgumentException("disks is empty");
         }
-        port = options.port().orElseGet(() -> portFor(disks.getFirst()));
+        SortedMap<Integer, BlockDevice> byLun = new TreeMap<>(disks);
+        port = options.port().orElseGet(() -> {
+            long guid = guidFor(byLun.firstEntry().getValue().serial());
+            return new PortId(guid, guid);
+        });
         String name = "SRP target %016x".formatted(port.guid());
         reporter = new Reporter(name, options.observer());
-        units = new Units(List.copyOf(disks), reporter);
+        units = new Units(byLun, reporter);
         sessions = new Sessions(units, options);
         admission = new Admission(port, options, sessions, units, reporter);
         recorded = Recordings.watch(name, reporter::counters);
     }
 
-    /** Initiators store this to come back after a restart, so the formula must never change. */
-    private static PortId portFor(BlockDevice first) {
-        byte[] name = ("verbena srp target " + first.serial()).getBytes(UTF_8);
+    /**
+     * The default {@code ioc_guid}, and {@code id_ext}, of a target whose lowest LUN has this serial. Give it to
+     * {@link TargetOptions#withIdentifiers} to keep a target's identity once that disk is retired. Initiators store it
+     * to come back after a restart, so the formula will never change.
+     */
+    public static long guidFor(String serial) {
+        byte[] name = ("verbena srp target " + requireNonNull(serial, "serial")).getBytes(UTF_8);
         // The first byte marks an EUI-64 that is locally administered, and so is no vendor's.
-        long guid = 2L << 56 | (UUID.nameUUIDFromBytes(name).getLeastSignificantBits() & (-1L >>> 8));
-        return new PortId(guid, guid);
+        return 2L << 56 | (UUID.nameUUIDFromBytes(name).getLeastSignificantBits() & (-1L >>> 8));
     }
 
     /**

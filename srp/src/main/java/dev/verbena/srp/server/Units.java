@@ -5,9 +5,9 @@ import dev.verbena.srp.scsi.LogicalUnits;
 import dev.verbena.srp.scsi.Nexus;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.stream.IntStream;
 
 /** The target's logical units, each with the threads that wait for its disk. */
 final class Units {
@@ -19,11 +19,11 @@ final class Units {
     private final AtomicLongArray quietUntil;
     private final long epoch = System.nanoTime();
 
-    Units(List<BlockDevice> disks, Reporter reporter) {
+    Units(SortedMap<Integer, BlockDevice> disks, Reporter reporter) {
         this.reporter = reporter;
         scsi = new LogicalUnits(disks);
-        workers = IntStream.range(0, disks.size())
-                .mapToObj(unit -> new Workers(unit, disks.get(unit).mayBlock()))
+        workers = disks.entrySet().stream()
+                .map(disk -> new Workers(disk.getKey(), disk.getValue().mayBlock()))
                 .toList();
         quietUntil = new AtomicLongArray(disks.size());
     }
@@ -35,6 +35,11 @@ final class Units {
     /** Or -1, if there is no such unit. */
     int indexOf(long lun) {
         return scsi.indexOf(lun);
+    }
+
+    /** The LUN of the unit with this index. They differ where the LUNs have gaps. */
+    int numberOf(int unit) {
+        return scsi.numberOf(unit);
     }
 
     void reset(int unit) {
@@ -53,7 +58,9 @@ final class Units {
             Thread.ofVirtual()
                     .name("verbena-srp-error")
                     .start(() -> reporter.tell(
-                            TargetEvent.Kind.DISK_ERROR, initiator, "met an error on LUN " + unit + ": " + error));
+                            TargetEvent.Kind.DISK_ERROR,
+                            initiator,
+                            "met an error on LUN " + numberOf(unit) + ": " + error));
         }
     }
 
