@@ -11,9 +11,13 @@ import dev.verbena.sdp.wire.Violation;
 import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.ConnectionRequest;
+import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Limit;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.ClosedResourceException;
+import dev.verbena.verbs.support.Threads;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -46,6 +50,7 @@ final class Backlog {
     private final Queue<Connected> ready = new ArrayDeque<>();
     private int greeting;
     private boolean closed;
+    private volatile @Nullable Failure failure;
 
     private Backlog(Sdp sdp, Closeable socket, List<Listener> listeners, int capacity) {
         this.sdp = sdp;
@@ -64,9 +69,16 @@ final class Backlog {
                 listeners.add(sdp.device.listenOnService(Hello.serviceId(backlog.port())));
             }
             sdp.admit(() -> sdp.backlogs.add(backlog));
-            listeners.forEach(listener -> startThread(() -> backlog.takeCallers(listener)));
+            try {
+                for (Listener listener : listeners) {
+                    startThread(() -> backlog.takeCallers(listener));
+                }
+            } catch (RdmaException e) {
+                sdp.backlogs.remove(backlog);
+                throw e;
+            }
             return backlog;
-        } catch (IOException | IllegalStateException e) {
+        } catch (IOException | ClosedResourceException e) {
             listeners.forEach(Listener::close);
             throw e instanceof RdmaException refused
                     ? Errors.because(refused.failure(), "Cannot bind", BindException::new)
@@ -74,11 +86,11 @@ final class Backlog {
         }
     }
 
-    private static void startThread(Runnable work) {
-        Thread.ofVirtual()
+    private static void startThread(Runnable work) throws RdmaException {
+        Threads.start(Thread.ofVirtual()
                 .name("verbena-sdp-listener")
                 .inheritInheritableThreadLocals(false)
-                .start(work);
+                .unstarted(work));
     }
 
     int port() {
@@ -94,11 +106,27 @@ final class Backlog {
                     return;
                 }
                 // On RoCE, accepting waits for the caller, and a silent one must not hold up the next.
-                startThread(() -> fillPlace(greet(caller)));
+                try {
+                    startThread(() -> fillPlace(greet(caller)));
+                } catch (RdmaException e) {
+                    caller.close();
+                    fillPlace(null);
+                    logDropped(Level.WARNING, caller, e.failure());
+                }
             }
-        } catch (RdmaException | InterruptedException ended) {
-            closeSocket();
+        } catch (RdmaException e) {
+            stop(e.failure());
+        } catch (InterruptedException | RuntimeException | Error e) {
+            stop(UnexpectedErrors.toFailure("Listening on port " + port() + " failed", e));
         }
+    }
+
+    /** Closes the socket, and keeps the reason for the threads that wait in {@code accept}. */
+    private void stop(Failure reason) {
+        if (reason.cause() != Cause.CLOSED) {
+            failure = reason;
+        }
+        closeSocket();
     }
 
     private synchronized boolean reservePlace() throws InterruptedException {
@@ -119,11 +147,14 @@ final class Backlog {
                 caller.reject(Arrays.copyOf(reason, Math.min(reason.length, room)));
                 logDropped(Level.DEBUG, caller, violation.toFailure("The caller does not speak SDP"));
             }
-        } catch (IOException | IllegalStateException e) {
+        } catch (IOException e) {
             boolean ourFault = e instanceof RdmaException failed
                     && Set.of(Cause.MEMLOCK_LIMIT, Cause.RESOURCE_LIMIT)
                             .contains(failed.failure().cause());
             logDropped(ourFault ? Level.WARNING : Level.DEBUG, caller, e);
+        } catch (RuntimeException | Error e) {
+            Failure thrown = UnexpectedErrors.toFailure("Accepting it failed", e);
+            logDropped(thrown.cause() == Cause.CLOSED ? Level.DEBUG : Level.WARNING, caller, thrown);
         }
         return null;
     }
@@ -140,7 +171,7 @@ final class Backlog {
             InetSocketAddress remote =
                     from.getPort() == 0 ? new InetSocketAddress(from.getAddress(), hello.port()) : from;
             return Connected.start(sdp, endpoint, hello, port(), remote, Connected.Role.LISTENER);
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             endpoint.close();
             throw e;
         }
@@ -172,7 +203,8 @@ final class Backlog {
             TimeUnit.NANOSECONDS.timedWait(this, left);
         }
         if (closed) {
-            throw Errors.closed();
+            Failure reason = failure;
+            throw reason == null ? Errors.closed() : Errors.because(reason, "Socket closed", SocketException::new);
         }
         if (ready.isEmpty()) {
             return false;

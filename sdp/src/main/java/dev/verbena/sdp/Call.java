@@ -13,6 +13,7 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.RejectedException;
 import dev.verbena.verbs.ServiceAddress;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -60,7 +61,8 @@ final class Call {
             throw translate(e.failure(), timeoutMillis > 0 && System.nanoTime() - deadline >= 0);
         } catch (IllegalStateException e) {
             checkWanted();
-            throw new SocketException(e.getMessage(), e);
+            Failure failure = UnexpectedErrors.toFailure("Connecting to " + Connected.text(peer) + " failed", e);
+            throw Errors.because(failure, "Cannot connect", SocketException::new);
         } catch (Violation violation) {
             Failure failure = violation.toFailure("What listens at " + Connected.text(peer) + " does not speak SDP");
             throw Errors.because(failure, "Connection refused", ConnectException::new);
@@ -89,7 +91,7 @@ final class Call {
                     byServiceId ? port : queuePair.localAddress().orElseThrow().getPort();
             return Connected.start(
                     sdp, opened, Hello.decodeAck(queuePair.privateData()), localPort, peer, Connected.Role.CALLER);
-        } catch (IOException | Violation | RuntimeException e) {
+        } catch (IOException | Violation | RuntimeException | Error e) {
             opened.close();
             throw e;
         }

@@ -3,16 +3,16 @@ package dev.verbena.sdp;
 import dev.verbena.sdp.stream.Endpoint;
 import dev.verbena.sdp.stream.SdpStream;
 import dev.verbena.sdp.wire.Hello;
+import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.SocketException;
 
 /** A stream that has been set up, and the addresses that its socket shows. */
 record Connected(SdpStream stream, InetSocketAddress local, InetSocketAddress remote) {
     /** Starts the stream of an endpoint that has exchanged Hello and HelloAck. */
     static Connected start(Sdp sdp, Endpoint endpoint, Hello peer, int localPort, InetSocketAddress remote, Role role)
-            throws SocketException {
+            throws IOException {
         InetAddress localHost = endpoint.queuePair()
                 .localAddress()
                 .map(InetSocketAddress::getAddress)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbena.sdp.stream.SdpStream;
 import dev.verbena.verbs.Device;
+import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.Set;
@@ -73,8 +74,12 @@ public final class Sdp implements AutoCloseable {
         return new ServerFactory(this);
     }
 
+    interface Start {
+        void run() throws IOException;
+    }
+
     /** Starts something that {@link #close} is to find, unless it is too late for that. */
-    synchronized void admit(Runnable start) throws SocketException {
+    synchronized void admit(Start start) throws IOException {
         checkOpen();
         start.run();
     }

@@ -10,6 +10,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.support.Addresses;
+import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
 import java.net.BindException;
@@ -37,17 +38,21 @@ final class SocketDevices {
             byte[] secret = new byte[32];
             new SecureRandom().nextBytes(secret);
             return maker.make(List.copyOf(groups), new Keys(secret));
-        } catch (RdmaException e) {
+        } catch (RdmaException | RuntimeException | Error e) {
             groups.forEach(ProgressGroup::close);
             throw e;
         } catch (IOException e) {
             groups.forEach(ProgressGroup::close);
             String summary = "Opening a device at " + Addresses.format(address) + " failed";
-            String said = "The system said: " + e.getMessage() + ".";
+
             throw e instanceof BindException
-                    ? Failure.of(Cause.BAD_ADDRESS_CONFIG, summary, "This host cannot use that address.", said)
+                    ? Failure.of(
+                                    Cause.BAD_ADDRESS_CONFIG,
+                                    summary,
+                                    "This host cannot use that address.",
+                                    Failures.systemSaid(e))
                             .toException()
-                    : Failure.of(Cause.RESOURCE_LIMIT, summary, said).toException();
+                    : Failures.noSocket(summary, e).toException();
         }
     }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockingSender {
     static final int DEPTH = 16;
+
+    /** The largest buffer that is kept between calls of {@link #sendCopy}. A longer message gets one of its own. */
+    private static final int MAX_KEPT_COPY_BYTES = 128 * 1024;
 
     // A Read of no bytes touches no memory, but adapters want a key other than 0.
     private static final int ANY_KEY = 1;
@@ -35,6 +40,12 @@ final class BlockingSender {
     private final ReentrantLock copying = new ReentrantLock();
     private volatile @Nullable MemoryRegion copy;
     private long copyTicket;
+
+    /** A resource that a queued request still needs, although its caller has stopped waiting. */
+    private record DeferredClose(long ticket, Lifetime resource) {}
+
+    /** At most {@link #DEPTH}, since each has a request in the send queue. */
+    private final Queue<DeferredClose> deferred = new ConcurrentLinkedQueue<>();
 
     BlockingSender(QueuePair queuePair, CompletionQueue queue, long timeout) {
         this.queuePair = queuePair;
@@ -75,6 +86,11 @@ final class BlockingSender {
         } catch (IllegalStateException e) {
             throw endedOr(e);
         } finally {
+            MemoryRegion region = copy;
+            if (region != null && region.length() > MAX_KEPT_COPY_BYTES) {
+                closeAfter(copyTicket, region.lifetime);
+                copy = null;
+            }
             copying.unlock();
         }
     }
@@ -86,8 +102,11 @@ final class BlockingSender {
         }
         // As a child of the open queue pair, so that closing the connection cannot miss the new region.
         return queuePair.lifetime.adopt(() -> {
-            MemoryRegion larger = queuePair.domain().allocate(Math.max(1024, length + length / 2L));
-            close();
+            long bytes = Math.max(length, Math.clamp(length + length / 2L, 1024, MAX_KEPT_COPY_BYTES));
+            MemoryRegion larger = queuePair.domain().allocate(bytes);
+            if (current != null) {
+                current.close();
+            }
             copy = larger;
             return larger;
         });
@@ -96,10 +115,10 @@ final class BlockingSender {
     Grant grant(MemoryRegion region, long offset, long length, int rights) throws RdmaException, InterruptedException {
         long deadline = System.nanoTime() + timeout;
         Grant grant = null;
+        long ticket = 0;
         boolean granted = false;
         try {
             grant = queuePair.createGrant();
-            long ticket;
             acquire(posting, deadline);
             try {
                 batch.grant(nextTicket(deadline), grant, region, offset, length, rights);
@@ -114,7 +133,26 @@ final class BlockingSender {
             throw endedOr(e);
         } finally {
             if (grant != null && !granted) {
-                grant.close();
+                closeAfter(ticket, grant.lifetime);
+            }
+        }
+    }
+
+    /** Closing a grant or region that a queued request names would fail that request, and the connection with it. */
+    private void closeAfter(long ticket, Lifetime resource) {
+        deferred.add(new DeferredClose(ticket, resource));
+        // A connection that another thread has closed completes nothing more.
+        closeDeferred(queuePair.state() == QueuePair.State.CLOSED ? Long.MAX_VALUE : completed);
+    }
+
+    private void closeDeferred(long upToTicket) {
+        if (deferred.isEmpty()) {
+            return;
+        }
+        for (DeferredClose entry : deferred) {
+            if (entry.ticket() <= upToTicket) {
+                entry.resource().close();
+                deferred.remove(entry);
             }
         }
     }
@@ -173,6 +211,7 @@ final class BlockingSender {
                 }
             }
         }
+        closeDeferred(completed);
         if (ticket > succeeded) {
             throw Waits.ended(queuePair);
         }
@@ -230,5 +269,6 @@ final class BlockingSender {
         if (current != null) {
             current.close();
         }
+        closeDeferred(Long.MAX_VALUE);
     }
 }

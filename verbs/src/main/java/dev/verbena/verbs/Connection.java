@@ -144,7 +144,10 @@ public final class Connection implements AutoCloseable {
         return queuePair.counters();
     }
 
-    /** Sends a copy of the bytes as one message. When this returns, it has left but may not have arrived. */
+    /**
+     * Sends a copy of the bytes as one message. When this returns, it has left but may not have arrived. Memory for a
+     * message of over 128 KiB is registered and freed on each call, so send such messages from a region if speed matters.
+     */
     public void send(byte[] message) throws RdmaException, InterruptedException {
         sender.sendCopy(message);
     }

@@ -7,12 +7,14 @@ import dev.verbena.verbs.spi.DeviceOpener;
 import dev.verbena.verbs.spi.Provider;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Checks;
+import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Recordings;
 import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -105,11 +107,14 @@ public final class Device implements AutoCloseable {
         InetAddress source;
         try {
             source = Addresses.sourceToward(peer);
-        } catch (IOException e) {
+        } catch (NoRouteToHostException e) {
             throw Failure.of(
                             Cause.BAD_ADDRESS_CONFIG,
                             "There is no route to " + Addresses.format(peer),
                             "The system said: " + e.getMessage() + ".")
+                    .toException();
+        } catch (IOException e) {
+            throw Failures.noSocket("Finding the route to " + Addresses.format(peer) + " failed", e)
                     .toException();
         }
         Provider provider = Providers.choose(source, options.provider());

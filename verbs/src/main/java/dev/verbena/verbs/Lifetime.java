@@ -1,6 +1,7 @@
 package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.ResourceWatcher;
+import dev.verbena.verbs.support.ClosedResourceException;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -87,7 +88,7 @@ final class Lifetime {
 
     void checkOpen() {
         if (closed) {
-            throw new IllegalStateException("The " + kind.noun() + " is closed");
+            throw new ClosedResourceException("The " + kind.noun() + " is closed");
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Checks;
+import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Timeouts;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -225,6 +226,7 @@ public final class QueuePair implements AutoCloseable {
     /** Takes the queue pair for its one connection. */
     void claim() {
         State state = state();
+        Failures.checkTakesReceives(state);
         if (state != State.INIT || !claimed.compareAndSet(false, true)) {
             throw new IllegalStateException(
                     "The queue pair is in state " + state + ", but only a new one can connect or accept");

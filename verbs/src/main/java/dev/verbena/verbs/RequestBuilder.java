@@ -4,6 +4,7 @@ import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Checks;
+import dev.verbena.verbs.support.ClosedResourceException;
 import dev.verbena.verbs.support.Failures;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +56,7 @@ final class RequestBuilder {
             throw refuse(new NullPointerException("region"));
         }
         if (!region.lifetime.isOpen()) {
-            throw refuse(new IllegalStateException(badBuffer(request, "its region is closed")));
+            throw refuse(new ClosedResourceException(badBuffer(request, "its region is closed")));
         }
         if (region.domain() != domain) {
             throw refuse(new IllegalArgumentException(

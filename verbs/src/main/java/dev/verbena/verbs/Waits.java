@@ -35,7 +35,20 @@ final class Waits {
 
     /** The first fault, without the count of flushed requests, most of which the caller never made. */
     static Optional<Failure> failure(QueuePair queuePair) {
-        return queuePair.failure().map(failure -> failure.withFlushed(0));
+        return queuePair.failure().map(failure -> withConnectionAdvice(failure.withFlushed(0)));
+    }
+
+    /** The catalogue's advice is about posting receives, which the user of a {@link Connection} never does. */
+    private static Failure withConnectionAdvice(Failure failure) {
+        return switch (failure.cause()) {
+            case NO_RECEIVE_POSTED ->
+                failure.withAdvice("Check how many unread messages the receiver can hold. A Connection holds 8 unless"
+                        + " ConnectionOptions.withReceives gives more, and the sender must not get further ahead.");
+            case MESSAGE_TOO_LONG ->
+                failure.withAdvice("Check the longest message that the receiver takes. A Connection takes 4,096 bytes"
+                        + " unless ConnectionOptions.withReceives gives more.");
+            default -> failure;
+        };
     }
 
     static RdmaException ended(QueuePair queuePair) {

@@ -3,6 +3,7 @@ package dev.verbena.acceptance.footprint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,5 +39,13 @@ class FootprintTest {
         assertThat(left.get("threads")).isLessThanOrEqualTo(0);
         // The JVM's own tables move by some KiB. One smallest object kept by each of 10,000 cycles would be 156 KiB.
         assertThat(left.get("bytes")).isLessThan(64 * 1024);
+    }
+
+    @Test
+    void aClosedDeviceAndALongMessageThatWasSentKeepNoBuffers() throws Exception {
+        Map<String, Double> kept = ChildJvm.measure(RetainedBuffersProbe.class, ChildJvm.Jit.QUICK);
+
+        assertThat(kept.get("bytes a closed device")).isLessThan(128 * 1024);
+        assertThat(kept.get("bytes after a long message")).isLessThan(1 << 20);
     }
 }

@@ -37,7 +37,11 @@ final class Loopback implements AutoCloseable {
     }
 
     Ends<Connection> connect() throws Exception {
-        var accepted = acceptor.submit(() -> listener.take(PATIENCE).accept());
+        return connect(ConnectionOptions.defaults());
+    }
+
+    Ends<Connection> connect(ConnectionOptions accepting) throws Exception {
+        var accepted = acceptor.submit(() -> listener.take(PATIENCE).accept(accepting));
         return new Ends<>(client.connect(listener.address()), accepted.get());
     }
 

@@ -82,6 +82,7 @@ public final class StoreServer implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
+            listener.close(); // If an error ended the loop, clients must be refused and not left waiting.
             clients.shutdownNow(); // The interrupt makes each thread close its connection.
             clients.close();
         }

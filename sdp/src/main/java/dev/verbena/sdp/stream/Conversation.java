@@ -12,6 +12,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -208,6 +209,11 @@ final class Conversation {
 
     Failure failure(Cause cause, String fact) {
         return Failure.of(cause, "The connection to " + peer + " ended", fact);
+    }
+
+    Failure failure(Throwable unexpected) {
+        return UnexpectedErrors.toFailure(
+                "The connection to " + peer + " ended", unexpected, messenger.endpoint.queuePair());
     }
 
     /** Why nothing more can be sent or will come, if that is so. */

@@ -2,10 +2,10 @@ package dev.verbena.sdp.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.Completions;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -59,23 +59,24 @@ final class Pump {
                 .unstarted(() -> {
                     try {
                         takeCare();
+                    } catch (RuntimeException | Error e) {
+                        run(() -> onUnexpected(e));
                     } finally {
-                        run(() -> conversation.end(conversation.failure(Cause.DRIVER_BUG, "Its thread met an error.")));
                         onEnded.run();
                     }
                 });
     }
 
-    void start() {
-        caretaker.start();
+    void start() throws RdmaException {
+        Threads.start(caretaker);
     }
 
     /** Changes the conversation, and lets every waiter see it. */
     synchronized void run(Runnable change) {
         try {
             change.run();
-        } catch (IllegalStateException e) {
-            onResourceClosed(e);
+        } catch (RuntimeException | Error e) {
+            onUnexpected(e);
         }
         advance();
         notifyAll();
@@ -133,7 +134,7 @@ final class Pump {
         try {
             return step.isDone();
         } catch (IllegalStateException e) {
-            onResourceClosed(e);
+            onUnexpected(e);
             throw Errors.reset(requireNonNull(conversation.failure()));
         } finally {
             advance();
@@ -207,8 +208,8 @@ final class Pump {
             while (completions.next()) {
                 conversation.onCompletion(completions);
             }
-        } catch (IllegalStateException e) {
-            onResourceClosed(e);
+        } catch (RuntimeException | Error e) {
+            onUnexpected(e);
         }
         advance();
         if (waiters > 0) {
@@ -220,8 +221,8 @@ final class Pump {
     void advance() {
         try {
             conversation.advance();
-        } catch (IllegalStateException e) {
-            onResourceClosed(e);
+        } catch (RuntimeException | Error e) {
+            onUnexpected(e);
         }
         if (standBy > LEAST_STAND_BY_NANOS && conversation.hasUndelivered()) {
             standBy = LEAST_STAND_BY_NANOS;
@@ -229,9 +230,9 @@ final class Pump {
         }
     }
 
-    /** The program can close the device, or the arena of a buffer, at any moment. */
-    private void onResourceClosed(IllegalStateException e) {
-        conversation.end(conversation.failure(Cause.CLOSED, e.getMessage() + "."));
+    /** The program can close the device at any moment. Anything else that is thrown is a bug. */
+    private void onUnexpected(Throwable error) {
+        conversation.end(conversation.failure(error));
     }
 
     private void takeCare() {

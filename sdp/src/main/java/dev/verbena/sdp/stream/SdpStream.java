@@ -3,6 +3,8 @@ package dev.verbena.sdp.stream;
 import dev.verbena.sdp.wire.Hello;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.ClosedResourceException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.SocketException;
@@ -33,13 +35,18 @@ public final class SdpStream {
         registrations = new Registrations(endpoint.domain);
     }
 
-    public void start(boolean caller) {
+    public void start(boolean caller) throws RdmaException {
         living.add(this);
         // On iWARP the end that accepted may not send first, and not every device sends a ready-to-receive message.
         if (caller && endpoint.isIwarp()) {
             pump.run(conversation.messenger::sendUpdate);
         }
-        pump.start();
+        try {
+            pump.start();
+        } catch (RdmaException e) {
+            destroy();
+            throw e;
+        }
     }
 
     /** Names what an interrupt closes. */
@@ -78,7 +85,7 @@ public final class SdpStream {
     public void register(ByteBuffer buffer) throws IOException {
         try {
             registrations.add(buffer);
-        } catch (IllegalStateException closed) {
+        } catch (ClosedResourceException closed) {
             throw Errors.closed();
         }
     }

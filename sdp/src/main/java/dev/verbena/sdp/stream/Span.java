@@ -3,6 +3,7 @@ package dev.verbena.sdp.stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbena.verbs.MemoryRegion;
+import dev.verbena.verbs.support.ClosedResourceException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,7 @@ final class Span {
         if (buffer == null) {
             target.put(at, array, position, count);
         } else {
-            target.put(at, buffer, position, count);
+            copy(buffer, position, target, at, count);
         }
         position += count;
     }
@@ -84,8 +85,19 @@ final class Span {
         if (buffer == null) {
             source.get(at, array, position, count);
         } else {
-            buffer.put(position, source, at, count);
+            copy(source, at, buffer, position, count);
         }
         position += count;
+    }
+
+    /** The program can close its buffer's arena at any moment, and that is no bug of ours. */
+    private void copy(ByteBuffer from, int fromIndex, ByteBuffer to, int toIndex, int count) {
+        try {
+            to.put(toIndex, from, fromIndex, count);
+        } catch (IllegalStateException e) {
+            boolean callersIsAlive =
+                    MemorySegment.ofBuffer(requireNonNull(buffer)).scope().isAlive();
+            throw callersIsAlive ? e : new ClosedResourceException("The arena of the caller's buffer is closed");
+        }
     }
 }

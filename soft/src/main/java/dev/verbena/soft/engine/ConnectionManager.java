@@ -22,4 +22,7 @@ public interface ConnectionManager {
 
     /** Waits a moment for connections that have ended to take their leave. */
     void close();
+
+    /** Frees the transport's native buffers, once the device's groups are closed. */
+    default void freeBuffers() {}
 }

@@ -3,13 +3,15 @@ package dev.verbena.soft.engine;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.support.UnexpectedErrors;
 
 /** Words the faults that every transport meets. */
 public final class Faults {
-    private static final System.Logger LOG = System.getLogger(Faults.class.getName());
+    private static final System.Logger LOG = System.getLogger("dev.verbena.soft");
 
     private Faults() {}
 
@@ -57,20 +59,29 @@ public final class Faults {
 
     /** Memory that the peer had every right to was gone. */
     public static Fault lost(SoftQueuePair queuePair, String request, LostMemory lost) {
-        return Fault.of(Failure.of(
+        Failure failure = Failure.of(
                         Cause.BAD_LOCAL_BUFFER, request + " from " + peerOf(queuePair) + " failed", lost.fact())
                 .withStatus(Status.LOC_PROT_ERR)
-                .withAdvice("Check that memory outlives its region, and that nothing truncates a mapped file."));
+                .withAdvice("Check that memory outlives its region, and that nothing truncates a mapped file.");
+        // A program that only serves Reads and Writes is in no call that could fail, and the peer is sent to this log.
+        if (lost.isFirstForRegion()) {
+            LOG.log(System.Logger.Level.WARNING, failure);
+        }
+        return Fault.of(failure);
+    }
+
+    /** The advice for a peer that failed on its own side under a Read or Write, which is all that the wire says. */
+    public static Fault withLostMemoryAdvice(Fault fault, Opcode opcode) {
+        return fault.failure().cause() != Cause.PEER_FAILED || (opcode != Opcode.READ && opcode != Opcode.WRITE)
+                ? fault
+                : fault.advise(
+                        "Check the memory behind the peer's region: a mapped file may have been truncated, or the"
+                                + " memory freed. A Verbena peer logs which.");
     }
 
     /** Costs one connection, in place of a thread that others depend on. */
     public static Fault unexpected(String summary, Throwable error) {
-        if (error instanceof OutOfMemoryError) {
-            return Fault.of(Cause.RESOURCE_LIMIT, summary, "The JVM ran out of memory: " + error.getMessage() + ".")
-                    .advise("Check -Xmx and -XX:MaxDirectMemorySize against the number of busy connections.");
-        }
-        LOG.log(System.Logger.Level.ERROR, summary, error);
-        return Fault.of(Cause.DRIVER_BUG, summary, "The provider threw " + error + ".");
+        return Fault.of(UnexpectedErrors.toFailure(summary, error));
     }
 
     public static String covered(long length, long address, int key) {

@@ -11,10 +11,17 @@ public final class LostMemory extends Exception {
     private static final long serialVersionUID = 1;
 
     private final boolean regionClosed;
+    private final transient Region region;
 
     LostMemory(Region region, String why) {
         super("The region of " + region + " " + why + ".", null, false, false);
         regionClosed = !region.isOpen();
+        this.region = region;
+    }
+
+    /** True once for each region, so that a peer that keeps asking cannot fill the log. */
+    boolean isFirstForRegion() {
+        return region.markLossReported();
     }
 
     public String fact() {

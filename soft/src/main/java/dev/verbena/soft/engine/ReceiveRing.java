@@ -3,6 +3,7 @@ package dev.verbena.soft.engine;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
+import dev.verbena.verbs.support.ClosedResourceException;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
@@ -32,7 +33,7 @@ final class ReceiveRing implements WorkQueue, SharedReceiveQueueHandle {
     @Override
     public synchronized boolean postReceives(WorkList requests) {
         if (closed) {
-            throw new IllegalStateException("The shared receive queue is closed");
+            throw new ClosedResourceException("The shared receive queue is closed");
         }
         if (slotsTaken + requests.size() > ring.length) {
             return false;

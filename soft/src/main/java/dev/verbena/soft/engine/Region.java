@@ -24,6 +24,7 @@ public final class Region implements RegionHandle {
     private final boolean mapped;
     private final @Nullable Views[] viewsByGroup;
     private volatile boolean open = true;
+    private volatile boolean lossReported;
 
     Region(Domain domain, MemorySegment memory, int rights, int key, long address) {
         this.domain = domain;
@@ -51,6 +52,13 @@ public final class Region implements RegionHandle {
         Region twin = new Region(domain, memory, rights, key, address);
         twin.open = false;
         return twin;
+    }
+
+    /** Returns whether it was not marked before. */
+    boolean markLossReported() {
+        boolean first = !lossReported;
+        lossReported = true;
+        return first;
     }
 
     boolean isOpen() {

@@ -166,6 +166,7 @@ public final class SendQueue implements WorkQueue {
         WorkRequest request = get(number);
         String summary = Failures.requestFailed(
                 request.opcode, request.id, Addresses.format(queuePair.peer().address()));
-        return Fault.of(Failure.of(cause, summary, facts).withStatus(status)).blameRequest(number);
+        Fault fault = Fault.of(Failure.of(cause, summary, facts).withStatus(status));
+        return Faults.withLostMemoryAdvice(fault, request.opcode).blameRequest(number);
     }
 }

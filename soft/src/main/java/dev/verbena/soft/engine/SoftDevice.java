@@ -176,5 +176,6 @@ public final class SoftDevice implements DeviceHandle {
     public void close() {
         connections.close();
         groups.forEach(ProgressGroup::close);
+        connections.freeBuffers();
     }
 }

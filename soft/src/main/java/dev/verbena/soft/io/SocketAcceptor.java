@@ -27,14 +27,19 @@ final class SocketAcceptor implements Acceptor, Selectable {
 
     static SocketAcceptor open(SocketGroup group, InetSocketAddress address, int backlog, Runnable onCaller)
             throws IOException {
-        ServerSocketChannel channel = ServerSocketChannel.open(Interfaces.familyOf(address.getAddress()));
+        ServerSocketChannel channel;
+        try {
+            channel = ServerSocketChannel.open(Interfaces.familyOf(address.getAddress()));
+        } catch (IOException e) {
+            throw SocketErrors.ofOpen(e);
+        }
         try {
             channel.configureBlocking(false);
             channel.bind(address, backlog);
             return new SocketAcceptor(group, channel, onCaller);
         } catch (IOException e) {
             Sockets.closeQuietly(channel);
-            throw e;
+            throw SocketErrors.ofBind(e, address.getPort());
         }
     }
 
@@ -50,7 +55,12 @@ final class SocketAcceptor implements Acceptor, Selectable {
 
     @Override
     public @Nullable ByteStream accept() throws IOException {
-        SocketChannel caller = channel.accept();
+        SocketChannel caller;
+        try {
+            caller = channel.accept();
+        } catch (IOException e) {
+            throw SocketErrors.ofOpen(e);
+        }
         return caller == null ? null : SocketStream.accepted(group, caller);
     }
 

@@ -5,7 +5,10 @@ import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.Signal;
 import dev.verbena.soft.engine.Timers;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.Timeouts;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import dev.verbena.verbs.support.Uninterruptibly;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,7 +25,6 @@ import java.util.concurrent.locks.LockSupport;
  * group's own thread stands by while anyone polls, and otherwise blocks in the selector.
  */
 public final class SocketGroup extends ProgressGroup {
-    private static final System.Logger LOG = System.getLogger(SocketGroup.class.getName());
 
     /** A poller that has been away for this long is taken to have left. */
     private static final long POLLER_GONE_NANOS = 200_000;
@@ -60,17 +62,18 @@ public final class SocketGroup extends ProgressGroup {
         super(index);
         this.keepAlive = keepAlive;
         sockets = new Sockets(this);
-        thread = Thread.ofPlatform()
-                .name("verbena-progress-" + index)
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(this::runThread);
+        thread = Threads.daemon("verbena-progress-" + index, this::runThread);
     }
 
     /** Starts a group whose streams ask, after so many idle nanoseconds, whether their peers are still there. */
     public static SocketGroup start(int index, long keepAlive) throws IOException {
         SocketGroup group = new SocketGroup(index, keepAlive);
-        group.thread.start();
+        try {
+            Threads.start(group.thread);
+        } catch (RdmaException e) {
+            group.sockets.close();
+            throw e;
+        }
         return group;
     }
 
@@ -182,7 +185,7 @@ public final class SocketGroup extends ProgressGroup {
                     linger();
                 }
             } catch (RuntimeException | Error e) {
-                LOG.log(System.Logger.Level.ERROR, "The progress thread met an error, and carries on", e);
+                UnexpectedErrors.log("The progress thread met an error, and carries on", e);
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
             }
         }

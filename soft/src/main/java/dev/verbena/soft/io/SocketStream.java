@@ -7,8 +7,10 @@ import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.verbs.support.Addresses;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -24,6 +26,7 @@ final class SocketStream implements ByteStream, Selectable {
 
     private final SocketChannel channel;
     private final InetSocketAddress remote;
+    private final long openedAt = System.nanoTime();
     private SocketGroup group;
     private @Nullable SelectionKey key;
     private @Nullable Handler handler;
@@ -43,11 +46,20 @@ final class SocketStream implements ByteStream, Selectable {
 
     static SocketStream connect(SocketGroup group, InetAddress source, InetSocketAddress peer, Handler handler)
             throws IOException {
-        SocketChannel channel = SocketChannel.open(Interfaces.familyOf(peer.getAddress()));
+        SocketChannel channel;
+        boolean mustBind;
+        try {
+            // A bound port cannot be shared between peers or taken out of TIME_WAIT, so bind only if needed.
+            mustBind = !source.isAnyLocalAddress() && !source.equals(Addresses.sourceToward(peer));
+            channel = SocketChannel.open(Interfaces.familyOf(peer.getAddress()));
+        } catch (NoRouteToHostException | BindException e) {
+            throw SocketErrors.ofAddress(e);
+        } catch (IOException e) {
+            throw SocketErrors.ofOpen(e);
+        }
         try {
             SocketStream stream = new SocketStream(group, channel, peer);
-            // A port that is bound cannot be shared between peers or taken out of TIME_WAIT, so bind only if needed.
-            if (!source.isAnyLocalAddress() && !source.equals(Addresses.sourceToward(peer))) {
+            if (mustBind) {
                 channel.bind(new InetSocketAddress(source, 0));
             }
             int ops = channel.connect(peer) ? SelectionKey.OP_WRITE : SelectionKey.OP_CONNECT;
@@ -56,10 +68,7 @@ final class SocketStream implements ByteStream, Selectable {
             return stream;
         } catch (IOException e) {
             Sockets.closeQuietly(channel);
-            throw e;
-        } catch (java.nio.channels.UnsupportedAddressTypeException e) {
-            Sockets.closeQuietly(channel);
-            throw new BindException("the device's address and the peer's are not of one IP version");
+            throw e instanceof ConnectException ? e : SocketErrors.ofAddress(e);
         }
     }
 
@@ -108,8 +117,12 @@ final class SocketStream implements ByteStream, Selectable {
 
     @Override
     public boolean finishConnect() throws IOException {
-        if (!channel.finishConnect()) {
-            return false;
+        try {
+            if (!channel.finishConnect()) {
+                return false;
+            }
+        } catch (IOException e) {
+            throw SocketErrors.ofConnect(e, System.nanoTime() - openedAt);
         }
         local = (InetSocketAddress) channel.getLocalAddress();
         updateInterest();

@@ -6,6 +6,7 @@ import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.Counter;
 import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.Link;
+import dev.verbena.soft.engine.NetworkException;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.Timer;
 import dev.verbena.verbs.Cause;
@@ -15,6 +16,7 @@ import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -53,6 +55,13 @@ final class Dialer implements Link, ByteStream.Handler {
         Staging staging = connections.staging(queuePair.group());
         Dialer dialer = new Dialer(queuePair, staging, connections.options(), call);
         queuePair.connecting(call.peer(), dialer);
+        InetAddress source = call.source();
+        if (!source.isAnyLocalAddress()
+                && (source instanceof Inet4Address) != (call.peer().getAddress() instanceof Inet4Address)) {
+            queuePair.fail(Fault.of(
+                    Failures.otherIpVersion(dialer.summary, source, call.peer().getAddress())));
+            return;
+        }
         dialer.deadline.armIn(call.timeout());
         try {
             dialer.stream = connections.recorded(staging.group.connect(call.source(), call.peer(), dialer), true);
@@ -136,7 +145,7 @@ final class Dialer implements Link, ByteStream.Handler {
         if (connected) {
             hungUp("reset");
         } else {
-            queuePair.fail(Fault.of(Mishaps.ofSocket(summary, error, Cause.PEER_UNREACHABLE)));
+            queuePair.fail(Fault.of(NetworkException.toFailure(summary, error, Cause.PEER_UNREACHABLE)));
         }
     }
 

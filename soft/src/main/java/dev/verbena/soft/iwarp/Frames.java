@@ -1,10 +1,15 @@
 package dev.verbena.soft.iwarp;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /** Native memory for frames, with views of it for headers, for copies, and for system calls and checksums. */
 final class Frames {
+    private static final int CACHE_LINE_BYTES = 64;
+
+    private final Arena arena = Arena.ofShared();
+
     /** For absolute access only. */
     final ByteBuffer bytes;
 
@@ -12,8 +17,7 @@ final class Frames {
     private final ByteBuffer window;
 
     Frames(int capacity) {
-        // Not an arena's memory, which costs the JDK an allocation in every gathering write.
-        bytes = ByteBuffer.allocateDirect(capacity);
+        bytes = arena.allocate(capacity, CACHE_LINE_BYTES).asByteBuffer();
         memory = MemorySegment.ofBuffer(bytes);
         window = bytes.duplicate();
     }
@@ -25,5 +29,9 @@ final class Frames {
     /** A view that holds until the next call on this object. */
     ByteBuffer window(int from, int to) {
         return window.limit(to).position(from);
+    }
+
+    void free() {
+        arena.close();
     }
 }

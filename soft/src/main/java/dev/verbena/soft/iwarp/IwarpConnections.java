@@ -6,6 +6,7 @@ import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.ConnectionManager;
 import dev.verbena.soft.engine.Departures;
 import dev.verbena.soft.engine.Keys;
+import dev.verbena.soft.engine.NetworkException;
 import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.SoftDevice;
 import dev.verbena.soft.engine.SoftQueuePair;
@@ -89,7 +90,8 @@ public final class IwarpConnections implements ConnectionManager {
         try {
             return new IwarpListener(owner, this, staging, local, backlog);
         } catch (IOException e) {
-            throw Mishaps.ofSocket("Listening on " + Addresses.format(local) + " failed", e, Cause.BAD_ADDRESS_CONFIG)
+            throw NetworkException.toFailure(
+                            "Listening on " + Addresses.format(local) + " failed", e, Cause.BAD_ADDRESS_CONFIG)
                     .toException();
         } finally {
             staging.group.unlock();
@@ -107,5 +109,10 @@ public final class IwarpConnections implements ConnectionManager {
         if (capture != null) {
             capture.close();
         }
+    }
+
+    @Override
+    public void freeBuffers() {
+        stagings.forEach(staging -> staging.group.run(staging::freeAll));
     }
 }

@@ -154,7 +154,7 @@ final class IwarpLink implements Link, ByteStream.Handler {
             queuePair.fail(e);
         } catch (IOException e) {
             streamEnded(e);
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             abandon(Faults.unexpected(Faults.connectionFailed(queuePair), e));
         }
         return -1;
@@ -222,7 +222,7 @@ final class IwarpLink implements Link, ByteStream.Handler {
                 count = receive();
             } while (count > 0);
             streamEnded(e);
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             abandon(Faults.unexpected(Faults.connectionFailed(queuePair), e));
         }
     }

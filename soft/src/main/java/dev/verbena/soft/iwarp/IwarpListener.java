@@ -2,6 +2,7 @@ package dev.verbena.soft.iwarp;
 
 import dev.verbena.soft.engine.Acceptor;
 import dev.verbena.soft.engine.ByteStream;
+import dev.verbena.soft.engine.NetworkException;
 import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.SoftListener;
 import dev.verbena.soft.engine.Timer;
@@ -62,7 +63,7 @@ final class IwarpListener extends SoftListener<Caller> {
             // Mostly a lack of descriptors, which trying again at once would not cure.
             acceptor.pause(true);
             resume.armIn(ERROR_PAUSE_NANOS);
-            onDropped(Mishaps.ofSocket(
+            onDropped(NetworkException.toFailure(
                     "Taking a call at " + Addresses.format(address()) + " failed", e, Cause.RESOURCE_LIMIT));
         }
     }

@@ -10,6 +10,7 @@ import dev.verbena.soft.engine.Region;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.IntFunction;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -54,10 +55,10 @@ final class Outgoing {
     private int written;
     private int end;
 
-    Outgoing(ProgressGroup group, int capacity) {
+    Outgoing(ProgressGroup group, int capacity, IntFunction<Frames> allocator) {
         this.group = group;
         this.capacity = capacity;
-        frames = new Frames(capacity + Terminate.MAX_FRAME);
+        frames = allocator.apply(capacity + Terminate.MAX_FRAME);
         loans = new Loan[capacity / MIN_LOAN];
         gaps = new ByteBuffer[loans.length + 1];
         pieces = new ByteBuffer[2 * loans.length + 1];

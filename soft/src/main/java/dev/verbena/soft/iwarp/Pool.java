@@ -4,9 +4,10 @@ import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.Timer;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Buffers that a group's connections borrow. Spare ones beyond a few are let go after a while. */
+/** Buffers that a group's connections borrow. Spare ones beyond a few are freed after a while. */
 final class Pool<T> {
     private static final int KEPT = 2;
     private static final long TRIM_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -15,11 +16,11 @@ final class Pool<T> {
     private final Supplier<T> maker;
     private final Timer trim;
 
-    Pool(ProgressGroup group, Supplier<T> maker) {
+    Pool(ProgressGroup group, Supplier<T> maker, Consumer<T> free) {
         this.maker = maker;
         trim = group.newTimer(() -> {
             while (spare.size() > KEPT) {
-                spare.removeFirst();
+                free.accept(spare.removeFirst());
             }
         });
     }
@@ -34,5 +35,11 @@ final class Pool<T> {
         if (spare.size() > KEPT && !trim.isArmed()) {
             trim.armIn(TRIM_NANOS);
         }
+    }
+
+    /** Forgets the spare buffers, which the caller frees. */
+    void clear() {
+        trim.cancel();
+        spare.clear();
     }
 }

@@ -2,7 +2,9 @@ package dev.verbena.soft.iwarp;
 
 import dev.verbena.soft.engine.ProgressGroup;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,21 +27,44 @@ final class Staging {
 
     private final Pool<Outgoing> large;
     private final Pool<Outgoing> small;
+    private final Set<Frames> allocated = new HashSet<>();
     private int largeInUse;
 
     private @Nullable Frames inbox;
 
     Staging(ProgressGroup group) {
         this.group = group;
-        large = new Pool<>(group, () -> new Outgoing(group, Outgoing.LARGE));
-        small = new Pool<>(group, () -> new Outgoing(group, Outgoing.SMALL));
-        halfFrames = new Pool<>(group, () -> new Frames(Fpdu.MAX_FRAME));
+        large = outgoingPool(Outgoing.LARGE);
+        small = outgoingPool(Outgoing.SMALL);
+        halfFrames = new Pool<>(group, () -> allocate(Fpdu.MAX_FRAME), this::free);
+    }
+
+    private Pool<Outgoing> outgoingPool(int capacity) {
+        return new Pool<>(group, () -> new Outgoing(group, capacity, this::allocate), buffer -> free(buffer.frames));
+    }
+
+    private Frames allocate(int capacity) {
+        Frames frames = new Frames(capacity);
+        allocated.add(frames);
+        return frames;
+    }
+
+    private void free(Frames frames) {
+        allocated.remove(frames);
+        frames.free();
+    }
+
+    /** Frees every buffer, borrowed or not. The group must be closed, so that no stream can use one again. */
+    void freeAll() {
+        List.of(large, small, halfFrames).forEach(Pool::clear);
+        inbox = null;
+        List.copyOf(allocated).forEach(this::free);
     }
 
     /** Where any connection reads to. It holds nothing between calls. */
     Frames inbox() {
         if (inbox == null) {
-            inbox = new Frames(INBOX_BYTES);
+            inbox = allocate(INBOX_BYTES);
         }
         return inbox;
     }

@@ -7,6 +7,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Failures;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -79,8 +80,7 @@ final class Port {
     Route routeTo(InetAddress host, String summary) throws RdmaException {
         Route route = new Route(host);
         if (route.isIpv4() != local.isIpv4()) {
-            String fact = "The device's address, " + local + ", and " + route + " are not of one IP version.";
-            throw Failure.of(Cause.BAD_ADDRESS_CONFIG, summary, fact).toException();
+            throw Failures.otherIpVersion(summary, local.host, host).toException();
         }
         if (!isOneHost(host)) {
             throw Failure.of(Cause.BAD_ADDRESS_CONFIG, summary, route + " is not the address of one host.")

@@ -50,7 +50,10 @@ final class SimulatedGroup extends ProgressGroup {
     public void endSpin() {}
 
     @Override
-    public void await(Signal signal, long deadline, boolean eager) {
+    public void await(Signal signal, long deadline, boolean eager) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
         simulation.advance(deadline);
     }
 

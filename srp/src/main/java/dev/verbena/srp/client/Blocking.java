@@ -65,7 +65,7 @@ final class Blocking {
             throw new InterruptedIOException("Interrupted while waiting for a disk. The command may still run.");
         } catch (IllegalStateException e) {
             if (session.isClosed()) {
-                throw Session.closedFailure().toException();
+                throw session.closedFailure().toException();
             }
             throw e;
         }
@@ -81,7 +81,7 @@ final class Blocking {
             requests.await(probeTimeout == null ? Timeouts.FOREVER : probeTimeout.toNanos());
             if (!requests.next()) {
                 throw (session.isClosed()
-                                ? Session.closedFailure()
+                                ? session.closedFailure()
                                 : Failure.of(Cause.TIMED_OUT, "The target took a login, but did not answer INQUIRY"))
                         .toException();
             }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbena.srp.TargetAddress;
 import dev.verbena.srp.wire.BadIu;
-import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Completions;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,8 +90,8 @@ final class Dispatcher implements Channel.Outcomes {
             current.ring();
         } catch (RdmaException e) {
             lose(current, e.failure());
-        } catch (IllegalStateException e) {
-            lose(current, unusable(e));
+        } catch (RuntimeException | Error e) {
+            lose(current, unexpected(current, e));
         }
     }
 
@@ -101,8 +101,8 @@ final class Dispatcher implements Channel.Outcomes {
             current.prepare(request);
             prepared = true;
             current.send(request, now);
-        } catch (RdmaException | IllegalStateException | IllegalArgumentException e) {
-            Failure reason = e instanceof RdmaException failed ? failed.failure() : unusable(e);
+        } catch (RdmaException | RuntimeException | Error e) {
+            Failure reason = e instanceof RdmaException failed ? failed.failure() : unexpected(current, e);
             request.fail(reason, "It was not sent.");
             backlog.finish(request);
             if (prepared) {
@@ -115,8 +115,9 @@ final class Dispatcher implements Channel.Outcomes {
         lastSend = now;
     }
 
-    static Failure unusable(Exception reason) {
-        return Failure.of(Cause.CLOSED, "The device cannot be used", reason.getMessage() + ".");
+    private static Failure unexpected(Channel channel, Throwable error) {
+        String summary = "The channel to " + Channel.place(channel.address) + " cannot be used";
+        return UnexpectedErrors.toFailure(summary, error, channel.link.queuePair);
     }
 
     /** Ignores those of a channel that was lost while they were polled. */
@@ -132,8 +133,8 @@ final class Dispatcher implements Channel.Outcomes {
             lose(polled, e.failure());
         } catch (BadIu e) {
             lose(polled, blame(e));
-        } catch (IllegalStateException e) {
-            lose(polled, unusable(e));
+        } catch (RuntimeException | Error e) {
+            lose(polled, unexpected(polled, e));
         }
     }
 
@@ -162,8 +163,8 @@ final class Dispatcher implements Channel.Outcomes {
             send(current);
         } catch (RdmaException e) {
             lose(current, e.failure());
-        } catch (IllegalStateException e) {
-            lose(current, unusable(e));
+        } catch (RuntimeException | Error e) {
+            lose(current, unexpected(current, e));
         }
         if (!backlog.isEmpty() && current.isIdle() && !current.canSend() && now - lastSend > options.commandNanos()) {
             lose(current, blame(new BadIu("It has answered every command, but has not returned their credits.")));

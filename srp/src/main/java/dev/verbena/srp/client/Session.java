@@ -1,5 +1,8 @@
 package dev.verbena.srp.client;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.verbena.srp.TargetAddress;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;
@@ -28,7 +31,7 @@ final class Session {
     private @Nullable Thread supervisor;
     private boolean polling;
     private int sleepers;
-    private boolean closed;
+    private @Nullable Failure closedBecause;
 
     Session(InitiatorOptions options, Channel first, boolean canFailOver) {
         dispatcher = new Dispatcher(options, first, canFailOver, () -> LockSupport.unpark(supervisor));
@@ -45,9 +48,9 @@ final class Session {
     Lane openLane(int depth, long bytes, boolean probes) throws RdmaException {
         Lane lane = new Lane(depth, bytes, probes);
         synchronized (this) {
-            if (closed) {
+            if (closedBecause != null) {
                 lane.free();
-                throw closedFailure().toException();
+                throw closedBecause.toException();
             }
             dispatcher.backlog().open(lane);
         }
@@ -141,18 +144,26 @@ final class Session {
         }
     }
 
-    synchronized void close() {
-        closed = true;
-        giveUp(closedFailure());
+    void close() {
+        close(Failure.of(Cause.CLOSED, "The initiator is closed"));
+    }
+
+    /** Fails every command, now and from now on. Only the first reason counts. */
+    synchronized void close(Failure reason) {
+        if (closedBecause == null) {
+            closedBecause = reason;
+        }
+        giveUp(closedBecause);
         dispatcher.backlog().closeAll();
     }
 
     synchronized boolean isClosed() {
-        return closed;
+        return closedBecause != null;
     }
 
-    static Failure closedFailure() {
-        return Failure.of(Cause.CLOSED, "The initiator is closed");
+    /** Why the session was closed, which it must be. */
+    synchronized Failure closedFailure() {
+        return requireNonNull(closedBecause);
     }
 
     // The rest is for the supervisor.
@@ -179,8 +190,8 @@ final class Session {
 
     synchronized void tryOut(Channel fresh) {
         dispatcher.tryOut(fresh);
-        if (closed) {
-            dispatcher.lose(fresh, closedFailure());
+        if (closedBecause != null) {
+            dispatcher.lose(fresh, closedBecause);
         }
     }
 
@@ -195,7 +206,7 @@ final class Session {
     }
 
     synchronized void giveUp(Failure reason) {
-        dispatcher.giveUp(closed ? closedFailure() : reason);
+        dispatcher.giveUp(requireNonNullElse(closedBecause, reason));
         wake();
     }
 

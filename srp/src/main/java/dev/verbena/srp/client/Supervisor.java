@@ -3,6 +3,8 @@ package dev.verbena.srp.client;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Threads;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import dev.verbena.verbs.support.Uninterruptibly;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -30,15 +32,22 @@ final class Supervisor {
     private long loggedInAt = System.nanoTime() - LONGEST_PAUSE_NANOS;
     private long pause;
 
-    Supervisor(Session session, Dialer dialer, InitiatorOptions options, Collection<RemoteDisk> disks) {
+    Supervisor(Session session, Dialer dialer, InitiatorOptions options, Collection<RemoteDisk> disks)
+            throws RdmaException {
         this.session = session;
         this.dialer = dialer;
         this.options = options;
         this.disks = disks;
         probes = new Blocking(session, options.loginTimeout());
-        thread = Thread.ofPlatform().name("verbena-srp-initiator").daemon().unstarted(this::run);
+        thread = Threads.daemon("verbena-srp-initiator", this::run);
         session.supervisedBy(thread);
-        thread.start();
+        try {
+            Threads.start(thread);
+        } catch (RdmaException e) {
+            session.close();
+            closeRetired();
+            throw e;
+        }
     }
 
     private void run() {
@@ -56,6 +65,8 @@ final class Supervisor {
             }
         } catch (InterruptedException e) {
             // Only closing does this.
+        } catch (RuntimeException | Error e) {
+            session.close(UnexpectedErrors.toFailure("The initiator has stopped", e));
         } finally {
             session.close();
             closeRetired();
@@ -96,8 +107,8 @@ final class Supervisor {
             channel = dialer.dialNext();
         } catch (RdmaException e) {
             return e.failure();
-        } catch (IllegalStateException | IllegalArgumentException e) {
-            return Dispatcher.unusable(e);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            return UnexpectedErrors.toFailure("The device cannot be used", e);
         }
         session.tryOut(channel);
         Failure failure = checkDisks(channel);

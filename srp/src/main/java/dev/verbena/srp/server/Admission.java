@@ -11,8 +11,11 @@ import dev.verbena.srp.wire.PortId;
 import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.ConnectionRequest;
 import dev.verbena.verbs.Device;
+import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.ProtectionDomain;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Threads;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import java.net.InetAddress;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -42,14 +45,25 @@ final class Admission {
             tag = login.tag();
             check(login, request.remoteAddress().getAddress());
             sessions.reserve(login, request.remoteAddress());
-            // Not on this thread: on RoCE, accepting waits for the caller.
-            Thread.ofPlatform().name("verbena-srp-channel").daemon().start(() -> serve(device, request, login));
+            startChannel(device, request, login);
         } catch (BadIu e) {
             refuse(request, tag, new Refusal(LoginReject.UNSPECIFIED, requireNonNull(e.getMessage())));
         } catch (Refusal refusal) {
             refuse(request, tag, refusal);
-        } catch (RuntimeException e) {
-            refuse(request, tag, new Refusal(LoginReject.UNSPECIFIED, "Checking it failed: " + e));
+        } catch (RdmaException e) {
+            refuse(request, tag, LoginReject.NO_RESOURCES, e.failure());
+        } catch (RuntimeException | Error e) {
+            refuse(request, tag, LoginReject.UNSPECIFIED, UnexpectedErrors.toFailure("Checking it failed", e));
+        }
+    }
+
+    /** A channel has its own thread from the start, because on RoCE accepting waits for the initiator. */
+    private void startChannel(Device device, ConnectionRequest request, LoginRequest login) throws RdmaException {
+        try {
+            Threads.start(Threads.daemon("verbena-srp-channel", () -> serve(device, request, login)));
+        } catch (RdmaException | RuntimeException | Error e) {
+            sessions.release();
+            throw e;
         }
     }
 
@@ -83,12 +97,22 @@ final class Admission {
             new Channel(domain, queue, request.remoteAddress(), login, sessions, units, reporter).serve(request);
         } catch (Refusal refusal) {
             refuse(request, login.tag(), refusal);
-        } catch (RdmaException | IllegalStateException | IllegalArgumentException e) {
-            refuse(request, login.tag(), new Refusal(LoginReject.NO_RESOURCES, String.valueOf(e.getMessage())));
+        } catch (RdmaException e) {
+            refuse(request, login.tag(), LoginReject.NO_RESOURCES, e.failure());
+        } catch (RuntimeException | Error e) {
+            refuse(
+                    request,
+                    login.tag(),
+                    LoginReject.NO_RESOURCES,
+                    UnexpectedErrors.toFailure("Opening its channel failed", e));
         } finally {
             request.close();
             sessions.release();
         }
+    }
+
+    private void refuse(ConnectionRequest request, long tag, LoginReject reason, Failure failure) {
+        refuse(request, tag, new Refusal(reason, failure.toString()));
     }
 
     private void refuse(ConnectionRequest request, long tag, Refusal refusal) {

@@ -23,6 +23,7 @@ import dev.verbena.verbs.ProtectionDomain;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import dev.verbena.verbs.support.Uninterruptibly;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -115,7 +116,7 @@ final class Channel {
             do {
                 queue.await(completions, PROBE_AFTER);
             } while (handle(completions));
-        } catch (RdmaException | InterruptedException | RuntimeException e) {
+        } catch (RdmaException | InterruptedException | RuntimeException | Error e) {
             fail(e);
         } finally {
             logOut("was disconnected");
@@ -192,7 +193,7 @@ final class Channel {
             if (isOpen()) {
                 pipeline.advance(session().nexus());
             }
-        } catch (BadIu | RdmaException | RuntimeException e) {
+        } catch (BadIu | RdmaException | RuntimeException | Error e) {
             fail(e);
         }
     }
@@ -213,7 +214,7 @@ final class Channel {
         for (Command command = returned.poll(); command != null; command = returned.poll()) {
             try {
                 pipeline.ran(command, isOpen());
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 fail(e);
             }
         }
@@ -230,7 +231,7 @@ final class Channel {
         }
         try {
             return pipeline.abort(chosen, silently);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             fail(e);
             return List.of();
         } finally {
@@ -268,11 +269,15 @@ final class Channel {
         end(() -> reporter.tellFault(initiator, "lost its channel", fault));
     }
 
-    private void fail(Exception reason) {
+    /** Ends the channel because of something that was thrown on its behalf, on any thread. */
+    void fail(Throwable reason) {
         Failure failure = switch (reason) {
             case RdmaException e -> e.failure();
             case BadIu e -> e.toFailure("The initiator broke SRP");
-            default -> queuePair.failure().orElseGet(() -> Failure.of(Cause.CLOSED, "It had to stop", reason + "."));
+            default -> {
+                Failure thrown = UnexpectedErrors.toFailure("The target could not go on serving it", reason, queuePair);
+                yield thrown.cause() == Cause.CLOSED ? queuePair.failure().orElse(thrown) : thrown;
+            }
         };
         if (isFault(failure)) {
             lose(failure);

@@ -1,7 +1,6 @@
 package dev.verbena.srp.server;
 
 import dev.verbena.srp.scsi.Nexus;
-import dev.verbena.srp.scsi.ScsiStatus;
 import dev.verbena.srp.scsi.Task;
 import dev.verbena.srp.wire.BadIu;
 import dev.verbena.srp.wire.CommandIu;
@@ -200,8 +199,9 @@ final class Command {
         aimAtData(task.dataInBytes());
     }
 
-    void writeAborted() {
-        responseBytes = ResponseIu.write(response, tag, ScsiStatus.TASK_ABORTED, out.length(), in.length());
+    /** The response for a command that did not run. */
+    void writeStatus(int status) {
+        responseBytes = ResponseIu.write(response, tag, status, out.length(), in.length());
         transfer.stop();
     }
 

@@ -7,6 +7,7 @@ import dev.verbena.verbs.ManagementAgent;
 import dev.verbena.verbs.ManagementDatagram;
 import dev.verbena.verbs.ManagementRequest;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.UnexpectedErrors;
 
 /** Answers device management for a target: one controller, with one service. */
 final class ControllerAgent {
@@ -28,7 +29,12 @@ final class ControllerAgent {
     void serve(ManagementAgent agent) {
         try (agent) {
             while (true) {
-                answer(agent.take());
+                ManagementRequest request = agent.take();
+                try {
+                    answer(request);
+                } catch (RuntimeException | Error e) {
+                    UnexpectedErrors.log("Answering a device management request failed", e);
+                }
             }
         } catch (RdmaException | InterruptedException e) {
             // Its listeners report a device that has gone.

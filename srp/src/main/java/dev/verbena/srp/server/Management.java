@@ -44,21 +44,30 @@ final class Management {
             units.reset(unit);
         }
         Thread.ofVirtual().name("verbena-srp-abort").start(() -> {
-            int victims = ends.size();
-            for (Channel other : ownOnly ? session.channels() : sessions.allChannels()) {
-                if (!other.equals(channel)) {
-                    List<CompletableFuture<Void>> theirs = other.abort(this::isVictim, false);
-                    victims += theirs.size();
-                    // Another initiator's can no longer reach the disk, and would never end if its host has gone.
-                    if (session.channels().contains(other)) {
-                        ends.addAll(theirs);
-                    }
+            try {
+                finish(ends, ownOnly ? session.channels() : sessions.allChannels(), session, reporter);
+            } catch (RuntimeException | Error e) {
+                channel.fail(e);
+            }
+        });
+    }
+
+    private void finish(
+            List<CompletableFuture<Void>> ends, List<Channel> affected, Sessions.Session session, Reporter reporter) {
+        int victims = ends.size();
+        for (Channel other : affected) {
+            if (!other.equals(channel)) {
+                List<CompletableFuture<Void>> theirs = other.abort(this::isVictim, false);
+                victims += theirs.size();
+                // Another initiator's can no longer reach the disk, and would never end if its host has gone.
+                if (session.channels().contains(other)) {
+                    ends.addAll(theirs);
                 }
             }
-            ends.forEach(CompletableFuture::join);
-            reporter.tell(TargetEvent.Kind.ABORT, channel.initiator(), describe(victims));
-            channel.answer(request, ManagementIu.DONE);
-        });
+        }
+        ends.forEach(CompletableFuture::join);
+        reporter.tell(TargetEvent.Kind.ABORT, channel.initiator(), describe(victims));
+        channel.answer(request, ManagementIu.DONE);
     }
 
     private boolean isVictim(Command command) {

@@ -1,6 +1,7 @@
 package dev.verbena.srp.server;
 
 import dev.verbena.srp.scsi.Nexus;
+import dev.verbena.srp.scsi.ScsiStatus;
 import dev.verbena.srp.wire.BadIu;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
@@ -94,7 +95,14 @@ final class Pipeline implements Outbox.Progress {
         if (ranAtOnce(command, workers)) {
             reply(command);
         } else {
-            workers.submit(command);
+            try {
+                workers.submit(command);
+            } catch (RdmaException e) {
+                units.tellError(command.task.unit(), initiator, e);
+                command.writeStatus(ScsiStatus.BUSY);
+                outbox.reply(command);
+                return;
+            }
             command.withWorker = true;
             withWorkers++;
         }
@@ -201,7 +209,7 @@ final class Pipeline implements Outbox.Progress {
             credits.owe();
             end(command);
         } else {
-            command.writeAborted();
+            command.writeStatus(ScsiStatus.TASK_ABORTED);
             outbox.reply(command);
         }
     }

@@ -2,6 +2,7 @@ package dev.verbena.srp.server;
 
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import java.net.InetSocketAddress;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -53,8 +54,8 @@ final class Reporter {
         event.failure().ifPresent(failure -> Recordings.fault(target, "CHANNEL_LOST", failure));
         try {
             observer.accept(event);
-        } catch (RuntimeException e) {
-            LOG.log(System.Logger.Level.ERROR, "The observer threw on: " + event, e);
+        } catch (RuntimeException | Error e) {
+            UnexpectedErrors.log("The observer threw on: " + event, e);
         }
     }
 }

@@ -17,6 +17,8 @@ import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.ManagementAgent;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.Threads;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -131,7 +133,7 @@ public final class SrpTarget implements AutoCloseable {
             if (device.info().has(Capability.MANAGEMENT_DATAGRAMS)) {
                 ManagementAgent agent = device.serveManagement(DeviceManagement.CLASS);
                 agents.add(agent);
-                Thread.ofVirtual().name("verbena-srp-agent").start(() -> controller.serve(agent));
+                startOrClose("verbena-srp-agent", () -> controller.serve(agent), agent::close);
             }
         } catch (RdmaException e) {
             if (e.failure().cause() != Cause.ADDRESS_IN_USE) {
@@ -140,19 +142,31 @@ public final class SrpTarget implements AutoCloseable {
         }
     }
 
-    private void serve(Device device, Listener listener, LoginRequest.Form form) {
+    private void serve(Device device, Listener listener, LoginRequest.Form form) throws RdmaException {
         listeners.add(listener);
-        Thread.ofVirtual().name("verbena-srp-listener").start(() -> {
-            try {
-                while (true) {
-                    admission.consider(device, listener.take(), form);
-                }
-            } catch (RdmaException e) {
-                ended.complete(isClosed() ? null : e.failure());
-            } catch (InterruptedException e) {
-                listener.close();
+        startOrClose("verbena-srp-listener", () -> takeLogins(device, listener, form), listener::close);
+    }
+
+    /** A platform thread, because a virtual one needs a carrier, which may not start when threads are short. */
+    private static void startOrClose(String name, Runnable task, Runnable close) throws RdmaException {
+        try {
+            Threads.start(Threads.daemon(name, task));
+        } catch (RdmaException e) {
+            close.run();
+            throw e;
+        }
+    }
+
+    private void takeLogins(Device device, Listener listener, LoginRequest.Form form) {
+        try (listener) {
+            while (true) {
+                admission.consider(device, listener.take(), form);
             }
-        });
+        } catch (RdmaException e) {
+            ended.complete(isClosed() ? null : e.failure());
+        } catch (InterruptedException | RuntimeException | Error e) {
+            ended.complete(UnexpectedErrors.toFailure("The target stopped taking logins", e));
+        }
     }
 
     private synchronized boolean isClosed() {

@@ -3,6 +3,10 @@ package dev.verbena.srp.server;
 import dev.verbena.srp.block.BlockDevice;
 import dev.verbena.srp.scsi.LogicalUnits;
 import dev.verbena.srp.scsi.Nexus;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Addresses;
+import dev.verbena.verbs.support.Threads;
+import dev.verbena.verbs.support.UnexpectedErrors;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.SortedMap;
@@ -54,13 +58,14 @@ final class Units {
         long now = System.nanoTime() - epoch;
         long until = quietUntil.get(unit);
         if (now >= until && quietUntil.compareAndSet(unit, until, now + ERROR_PAUSE_NANOS)) {
+            String text = "met an error on LUN " + numberOf(unit) + ": " + error;
             // The caller has a channel's lock, and the observer may call the target.
-            Thread.ofVirtual()
-                    .name("verbena-srp-error")
-                    .start(() -> reporter.tell(
-                            TargetEvent.Kind.DISK_ERROR,
-                            initiator,
-                            "met an error on LUN " + numberOf(unit) + ": " + error));
+            Runnable tell = () -> reporter.tell(TargetEvent.Kind.DISK_ERROR, initiator, text);
+            try {
+                Threads.start(Thread.ofVirtual().name("verbena-srp-error").unstarted(tell));
+            } catch (RdmaException noThread) {
+                UnexpectedErrors.log(Addresses.format(initiator) + " " + text, error);
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.verbena.srp.server;
 
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Threads;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Workers {
     static final int THREADS = 8;
     private static final long IDLE_MILLIS = 30_000;
+    private static final long START_RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final int unit;
     private final boolean diskMayBlock;
@@ -23,6 +26,7 @@ final class Workers {
     private final List<Command> orphans = new ArrayList<>(THREADS);
     private volatile boolean fenced;
     private int threads;
+    private long nextStartAt = System.nanoTime();
     private boolean closed;
 
     Workers(int unit, boolean diskMayBlock) {
@@ -40,13 +44,29 @@ final class Workers {
         return !diskMayBlock && fenced;
     }
 
-    synchronized void submit(Command command) {
+    /** Throws, without taking the command, only if the unit has no thread and none can be started. */
+    synchronized void submit(Command command) throws RdmaException {
+        if (threads < THREADS && threads <= running.size() + waiting.size()) {
+            addThread();
+        }
         waiting.add(command);
-        if (threads < THREADS && threads < running.size() + waiting.size()) {
-            Thread.ofPlatform().name("verbena-srp-lun-" + unit).daemon().start(this::work);
+        notify();
+    }
+
+    private void addThread() throws RdmaException {
+        long now = System.nanoTime();
+        if (threads > 0 && now - nextStartAt < 0) {
+            return;
+        }
+        try {
+            Threads.start(Threads.daemon("verbena-srp-lun-" + unit, this::work));
             threads++;
-        } else {
-            notify();
+        } catch (RdmaException e) {
+            // The JVM prints a warning for each thread that fails to start, so do not try for every command.
+            nextStartAt = now + START_RETRY_NANOS;
+            if (threads == 0) {
+                throw e;
+            }
         }
     }
 
@@ -67,6 +87,8 @@ final class Workers {
         for (Command command = take(); command != null; command = take()) {
             try {
                 command.run();
+            } catch (RuntimeException | Error e) {
+                command.channel.fail(e);
             } finally {
                 returned(command);
                 command.channel.ran(command);

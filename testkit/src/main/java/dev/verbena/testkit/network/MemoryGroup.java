@@ -6,7 +6,9 @@ import dev.verbena.soft.engine.Inspector;
 import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.Signal;
 import dev.verbena.soft.engine.Timers;
+import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Addresses;
+import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.Uninterruptibly;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -35,17 +37,13 @@ final class MemoryGroup extends ProgressGroup {
         this.node = node;
         this.inspector = inspector;
         network = node.network;
-        thread = Thread.ofPlatform()
-                .name("verbena-fabric-" + Addresses.format(node.address()))
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(this::runThread);
+        thread = Threads.daemon("verbena-fabric-" + Addresses.format(node.address()), this::runThread);
     }
 
-    static MemoryGroup start(Node node, int index, Inspector inspector) {
+    static MemoryGroup start(Node node, int index, Inspector inspector) throws RdmaException {
         MemoryGroup group = new MemoryGroup(node, index, inspector);
+        Threads.start(group.thread);
         node.network.groups.add(group);
-        group.thread.start();
         return group;
     }
 

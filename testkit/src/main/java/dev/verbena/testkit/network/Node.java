@@ -16,9 +16,9 @@ import dev.verbena.verbs.spi.EventSink;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 
 /** One host's place on the network: whether it can be reached, and what becomes of the packets that it sends. */
 public final class Node {
@@ -75,10 +75,11 @@ public final class Node {
     public DeviceHandle openDevice(
             Transport transport, DeviceOptions options, Inspector inspector, Keys keys, EventSink events)
             throws RdmaException {
-        List<ProgressGroup> groups = IntStream.range(0, options.progressGroups())
-                .<ProgressGroup>mapToObj(index -> MemoryGroup.start(this, index, inspector))
-                .toList();
+        List<ProgressGroup> groups = new ArrayList<>();
         try {
+            for (int index = 0; index < options.progressGroups(); index++) {
+                groups.add(MemoryGroup.start(this, index, inspector));
+            }
             return transport == Transport.ROCE
                     ? RoceConnections.openDevice(rocePorts, address, options, groups, keys, events)
                     : IwarpConnections.openDevice(address, options, groups, keys, events);

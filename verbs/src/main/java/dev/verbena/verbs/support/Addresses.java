@@ -4,22 +4,31 @@ import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.SocketException;
+import java.net.NoRouteToHostException;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and prints network addresses. */
 public final class Addresses {
     private Addresses() {}
 
-    /** The local address that the host's routes choose toward a peer. Sends nothing. */
+    /**
+     * The local address that the host's routes choose toward a peer. Sends nothing.
+     *
+     * @throws NoRouteToHostException if there is none. Any other exception means that no socket could be opened.
+     */
     public static InetAddress sourceToward(InetSocketAddress peer) throws IOException {
         try (DatagramChannel probe = DatagramChannel.open()) {
             probe.configureBlocking(false);
-            probe.connect(new InetSocketAddress(peer.getAddress(), Math.max(1, peer.getPort())));
+            try {
+                probe.connect(new InetSocketAddress(peer.getAddress(), Math.max(1, peer.getPort())));
+            } catch (IOException e) {
+                throw new NoRouteToHostException(e.getMessage());
+            } catch (UnsupportedAddressTypeException e) {
+                throw new NoRouteToHostException("this host has no IPv6");
+            }
             return ((InetSocketAddress) probe.getLocalAddress()).getAddress();
-        } catch (java.nio.channels.UnsupportedAddressTypeException e) {
-            throw new SocketException("this host has no IPv6");
         }
     }
 

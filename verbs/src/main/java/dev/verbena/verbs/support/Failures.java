@@ -5,6 +5,8 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.util.Locale;
 
 /** The failures and phrases that the API and every provider word alike. */
@@ -14,6 +16,26 @@ public final class Failures {
     /** A wait or a poll met something that this side had closed. */
     public static RdmaException closed(String what) {
         return Failure.of(Cause.CLOSED, "The " + what + " is closed").toException();
+    }
+
+    /** The system would not make a socket, which nearly always means that the process is out of descriptors. */
+    public static Failure noSocket(String summary, IOException error) {
+        return Failure.of(Cause.RESOURCE_LIMIT, summary, systemSaid(error))
+                .withAdvice("Check 'ulimit -n', and raise it.");
+    }
+
+    /** A device has one address, and so speaks one version of IP. */
+    public static Failure otherIpVersion(String summary, InetAddress device, InetAddress peer) {
+        String fact = "The device's address, " + Addresses.format(device) + ", and the peer's, "
+                + Addresses.format(peer) + ", are not of one IP version.";
+        return Failure.of(Cause.BAD_ADDRESS_CONFIG, summary, fact)
+                .withAdvice(
+                        "Check how the device was opened: Device.toward(peer) chooses an address of the peer's version.");
+    }
+
+    /** Quotes the C library's text for an error. That text is translated, so it must never be matched. */
+    public static String systemSaid(IOException error) {
+        return "The system said: " + error.getMessage() + ".";
     }
 
     /** {@code RDMA write 17 to 192.0.2.7:7471 failed}. */
@@ -46,7 +68,7 @@ public final class Failures {
 
     public static void checkTakesReceives(QueuePair.State state) {
         if (state == QueuePair.State.CLOSED) {
-            throw new IllegalStateException("The queue pair is closed");
+            throw new ClosedResourceException("The queue pair is closed");
         }
     }
 
