@@ -1,5 +1,23 @@
 # shellcheck shell=bash
-# Sourced by both launchers, after find-jdk.sh.
+# Sourced by both launchers, before anything else: it prepares the descriptors and the locale for all that they start.
+
+# A closed standard descriptor would be taken by the next file that is opened. So each is filled with /dev/null, opened
+# in the wrong direction: using it fails as it would have, and the command can tell that it was closed.
+# Standard error stays writable until the JVM starts, so that a launcher's own messages do not fail.
+stderr_was_closed=''
+# If only standard error is closed, bash leaves the launcher's own text open on it.
+if [[ /dev/fd/2 -ef $0 ]] || ! true 9>&2; then
+  exec 2>/dev/null
+  stderr_was_closed=yes
+fi
+true 2>/dev/null 9<&0 || exec 0>/dev/null
+true 2>/dev/null 9>&1 || exec 1</dev/null
+
+# The JVM decodes file names by the locale, and knows only ASCII if none is set or if one that is named is not installed.
+# In the second case 'locale' prints a warning, which has spaces. UTF-8 includes ASCII, so no name stops working.
+case $(locale charmap 2>&1) in
+  ANSI_X3.4-1968 | *ASCII | *' '*) { export LC_ALL=C.UTF-8; } 2>/dev/null ;;
+esac
 
 # archive_classes JAR ARCHIVE
 # Keeps the classes that explaining a log loads, ready to be mapped. An empty archive records that this failed.
@@ -31,5 +49,6 @@ run_jar() {
       options=(-XX:SharedArchiveFile="$archive" '-Xlog:cds*=off,aot*=off' ${options[@]+"${options[@]}"})
     fi
   fi
+  [[ -z $stderr_was_closed ]] || exec 2</dev/null
   exec "$JAVA_HOME/bin/java" ${options[@]+"${options[@]}"} -jar "$jar" "$@"
 }

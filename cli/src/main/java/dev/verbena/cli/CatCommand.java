@@ -3,15 +3,13 @@ package dev.verbena.cli;
 import dev.verbena.cli.args.Seconds;
 import dev.verbena.cli.cat.Outcome;
 import dev.verbena.cli.cat.Relay;
+import dev.verbena.cli.process.StandardStreams;
 import dev.verbena.cli.serve.Server;
 import dev.verbena.sdp.Sdp;
 import dev.verbena.sdp.SdpServerSocket;
 import dev.verbena.sdp.SdpSocket;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.support.Addresses;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -41,13 +39,15 @@ final class CatCommand extends TwoEndedCommand {
     }
 
     @Override
-    void checkOptions() {
+    void checkOptions() throws IOException {
         if (options().json()) {
             throw misuse("--json does not apply to cat, whose output is the peer's bytes");
         }
         if (timeout.isZero()) {
             throw misuse("--timeout must be more than 0");
         }
+        checkStandardInput();
+        StandardStreams.checkOutput();
     }
 
     @Override
@@ -81,10 +81,6 @@ final class CatCommand extends TwoEndedCommand {
     }
 
     private static void relay(SdpSocket socket) throws IOException, InterruptedException {
-        new Relay(
-                        socket,
-                        new FileInputStream(FileDescriptor.in).getChannel(),
-                        new FileOutputStream(FileDescriptor.out).getChannel())
-                .run();
+        new Relay(socket, StandardStreams.input(), StandardStreams.output()).run();
     }
 }

@@ -8,6 +8,7 @@ import dev.verbena.cli.disk.Login;
 import dev.verbena.cli.disk.Sink;
 import dev.verbena.cli.output.ProgressBar;
 import dev.verbena.cli.output.Terminal;
+import dev.verbena.cli.process.StandardStreams;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -32,6 +33,9 @@ final class DiskReadCommand extends ExtentCommand {
         }
         if (piped && Terminal.hasInputAndOutput()) {
             throw misuse("A disk's bytes would garble the terminal. Give a FILE, or a pipe");
+        }
+        if (piped) {
+            StandardStreams.checkOutput();
         }
         try (Login login = logIn(target)) {
             Extent extent = extent(login);

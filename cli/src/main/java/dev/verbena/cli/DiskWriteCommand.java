@@ -30,6 +30,9 @@ final class DiskWriteCommand extends ExtentCommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (file.toString().equals(PIPE)) {
+            checkStandardInput();
+        }
         checkConsentIsPossible(yes);
         try (Source source = open();
                 Login login = logIn(target)) {

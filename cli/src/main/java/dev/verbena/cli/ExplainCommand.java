@@ -56,9 +56,13 @@ final class ExplainCommand extends Subcommand {
 
     private int explain() throws IOException, InterruptedException {
         checkPageIsNoLog();
+        List<String> logs = files.isEmpty() ? List.of(Logs.STANDARD_INPUT) : files;
+        if (logs.contains(Logs.STANDARD_INPUT)) {
+            checkStandardInput();
+        }
         Explanation explanation;
         try {
-            explanation = Logs.explain(files.isEmpty() ? List.of(Logs.STANDARD_INPUT) : files, err());
+            explanation = Logs.explain(logs, err());
         } catch (IOException unreadable) {
             err().println("verbena: " + unreadable.getMessage());
             return ExitCode.USAGE;

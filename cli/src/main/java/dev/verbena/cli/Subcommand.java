@@ -8,6 +8,7 @@ import dev.verbena.cli.bench.LocalPeer;
 import dev.verbena.cli.bench.Timing;
 import dev.verbena.cli.output.Page;
 import dev.verbena.cli.output.Text;
+import dev.verbena.cli.process.StandardStreams;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.RdmaException;
 import java.io.IOException;
@@ -37,7 +38,7 @@ abstract class Subcommand implements Callable<Integer> {
         return ((Verbena) spec.root().userObject()).options;
     }
 
-    /** For results. */
+    /** For results. A write that fails throws {@link java.io.UncheckedIOException}, which ends the command. */
     final PrintWriter out() {
         return spec.commandLine().getOut();
     }
@@ -49,6 +50,15 @@ abstract class Subcommand implements Callable<Integer> {
 
     final ParameterException misuse(String message) {
         return new ParameterException(spec.commandLine(), message);
+    }
+
+    /** Call it before any work that will read standard input, since a closed one must not pass for an empty one. */
+    final void checkStandardInput() {
+        try {
+            StandardStreams.checkInput();
+        } catch (IOException e) {
+            throw misuse(Text.describe(e));
+        }
     }
 
     final void checkRange(String option, long value, long least, long most) {

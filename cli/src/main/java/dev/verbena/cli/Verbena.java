@@ -3,21 +3,27 @@ package dev.verbena.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.verbena.cli.args.CommonOptions;
+import dev.verbena.cli.args.FileNames;
 import dev.verbena.cli.output.Text;
+import dev.verbena.cli.process.StandardStreams;
+import dev.verbena.cli.process.Termination;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The {@code verbena} command: its subcommands, and how their failures and signals become an exit status. */
+/** The {@code verbena} command: its subcommands, and how their failures become an exit status. */
 @Command(
         name = "verbena",
         description = "RDMA from a plain JVM.",
@@ -28,7 +34,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
         usageHelpAutoWidth = true,
         scope = ScopeType.INHERIT)
 public final class Verbena {
-    private static final int STOP_SECONDS = 5;
     private static final List<Class<?>> COMMANDS = List.of(
             DevicesCommand.class,
             PingCommand.class,
@@ -43,16 +48,9 @@ public final class Verbena {
 
     private Verbena() {}
 
-    public static void main(String[] args) {
-        Thread command = Thread.currentThread();
-        CompletableFuture<Integer> status = new CompletableFuture<>();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(command, status), "verbena-stop"));
-        try {
-            status.complete(run(commandLine(args), args));
-        } finally {
-            status.complete(ExitCode.SOFTWARE);
-        }
-        System.exit(status.join());
+    public static void main(String[] args) throws IOException {
+        StandardStreams.protect();
+        Termination.runAndExit(() -> run(commandLine(args).setOut(StandardStreams.results()), args));
     }
 
     /** Runs a command on this thread, and returns its exit status. An interrupt stops it as a signal would. */
@@ -77,21 +75,36 @@ public final class Verbena {
     }
 
     private static int run(CommandLine commandLine, String... args) {
-        return commandLine
+        for (String argument : args) {
+            Optional<String> problem = FileNames.problem(argument);
+            if (problem.isPresent()) {
+                commandLine.getErr().println("verbena: " + problem.get());
+                return ExitCode.USAGE;
+            }
+        }
+        int status = commandLine
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
+                .setExecutionStrategy(Verbena::execute)
                 .setParameterExceptionHandler((misuse, _) -> reportMisuse(misuse))
                 .setExecutionExceptionHandler((failure, _, _) -> reportFailure(failure, commandLine))
                 .execute(args);
+        if (status != ExitCode.OK) {
+            FileNames.workingDirectoryProblem()
+                    .ifPresent(problem -> commandLine.getErr().println("verbena: " + problem));
+        }
+        return status;
     }
 
-    /** On SIGINT or SIGTERM, lets the command finish and keeps its exit status in place of the signal's. */
-    private static void stop(Thread command, CompletableFuture<Integer> status) {
-        if (!status.isDone()) {
-            command.interrupt();
-            Runtime.getRuntime()
-                    .halt(status.completeOnTimeout(ExitCode.SOFTWARE, STOP_SECONDS, TimeUnit.SECONDS)
-                            .join());
+    /** picocli passes only a command's own exceptions to the handler, and not those from printing help or a version. */
+    private static int execute(ParseResult parsed) {
+        CommandLine root = parsed.commandSpec().commandLine();
+        try {
+            int status = new RunLast().execute(parsed);
+            root.getOut().flush();
+            return status;
+        } catch (UncheckedIOException e) {
+            return reportFailure(e, root);
         }
     }
 
@@ -109,8 +122,8 @@ public final class Verbena {
     }
 
     private static int reportFailure(Exception failure, CommandLine root) {
-        root.getErr().println("verbena: " + Text.describe(failure));
-        if (root.<Verbena>getCommand().options.verbose()) {
+        root.getErr().println("verbena: " + Text.report(failure));
+        if (root.<Verbena>getCommand().options.verbose() && !Text.isUnexpected(failure)) {
             failure.printStackTrace(root.getErr());
         }
         return ExitCode.SOFTWARE;

@@ -11,6 +11,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs {@code ./verbena} in a checkout of its own, where Maven and Java are scripts that say how they were called. */
 class LauncherTest {
@@ -26,6 +28,10 @@ class LauncherTest {
         checkout = temporary.resolve("a checkout");
         for (String file : List.of("verbena", "scripts/find-jdk.sh", "scripts/build.sh", "scripts/run-jar.sh")) {
             write(checkout.resolve(file), Files.readString(Path.of("..", file)));
+        }
+        write(temporary.resolve("archive/bin/verbena"), Files.readString(Path.of("../dist/src/archive/verbena")));
+        for (String file : List.of("find-jdk.sh", "run-jar.sh")) {
+            write(temporary.resolve("archive/lib/verbena/" + file), Files.readString(Path.of("../scripts", file)));
         }
         write(checkout.resolve("pom.xml"), "");
         for (String module : List.of("verbs", "soft", "ibverbs", "srp", "sdp", "explain", "cli")) {
@@ -107,8 +113,48 @@ case $1 in -XX:ArchiveClassesAtExit=*) echo classes >"${1#*=}"; echo >>archiving
         assertThat(checkout.resolve("cli/target/verbena.jar")).doesNotExist();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"link", "archive/bin/verbena"})
+    void eachClosedDescriptorReachesTheJvmOpenInTheWrongDirection(String launcher) throws Exception {
+        write(temporary.resolve("jdk/bin/java"), """
+#!/bin/bash
+for n in 0 1 2; do
+  while read -u 9 -r key value; do [[ $key == flags: ]] && modes+=$((value & 3)); done 9</proc/$$/fdinfo/$n
+done
+echo "$modes" >modes
+""");
+        // All three come first, so that the build runs with them closed.
+        for (int closed = 7; closed >= 0; closed--) {
+            boolean in = (closed & 1) != 0;
+            boolean out = (closed & 2) != 0;
+            boolean err = (closed & 4) != 0;
+            String line = "bash " + launcher + (in ? " <&-" : "") + (out ? " >&-" : "") + (err ? " 2>&-" : "");
+
+            assertThat(Jvms.exitStatus(start("bash", "-c", line))).as(line).isZero();
+            assertThat(Files.readString(temporary.resolve("modes")).strip())
+                    .as("the access modes, 0 to read and 1 to write, for " + line)
+                    .isEqualTo((in ? "1" : "0") + (out ? "0" : "1") + (err ? "0" : "1"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "LC_ALL=C", "LANG=xx_XX.UTF-8", "LANG=xx_XX LC_CTYPE=C.UTF-8", "LANG=C.UTF-8"})
+    void theJvmGetsAWorkingUtf8LocaleInPlaceOfNone(String locale) throws Exception {
+        write(temporary.resolve("jdk/bin/java"), "#!/bin/sh\nlocale charmap 2>&1");
+        for (String launcher : List.of("link", "archive/bin/verbena")) {
+            String line = "env -i PATH=\"$PATH\" JAVA_HOME=\"$JAVA_HOME\" " + locale + " bash " + launcher;
+
+            assertThat(start("bash", "-c", line).inputReader().readAllAsString())
+                    .isEqualTo("UTF-8\n");
+        }
+    }
+
     private Process launch(String argument) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder("bash", "link", argument)
+        return start("bash", "link", argument);
+    }
+
+    private Process start(String... command) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(temporary.toFile())
                 .redirectInput(write(Files.createTempFile(temporary, "input", ""), "input")
                         .toFile());

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Text that a test can wait for. */
-final class Output extends Writer {
+public final class Output extends Writer {
     private final StringBuilder text = new StringBuilder();
 
     /** Collects what a process prints. */
@@ -20,7 +20,7 @@ final class Output extends Writer {
         return output;
     }
 
-    synchronized Matcher await(Pattern pattern) throws InterruptedException {
+    public synchronized Matcher await(Pattern pattern) throws InterruptedException {
         long deadline = System.nanoTime() + Run.DEADLINE.toNanos();
         while (true) {
             Matcher found = pattern.matcher(text.toString());

@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -30,10 +31,12 @@ public final class LocalPeer implements AutoCloseable {
     private static final int STOP_SECONDS = 5;
 
     private final Process process;
+    private final Thread logRelay;
     private final CompletableFuture<String> listening = new CompletableFuture<>();
 
-    private LocalPeer(Process process) {
+    private LocalPeer(Process process, PrintWriter log) {
         this.process = process;
+        logRelay = Thread.ofPlatform().name("verbena-peer-log").daemon().unstarted(() -> relayLog(log));
     }
 
     /** Starts {@code server}, a subcommand and its options. What it logs goes to {@code log}. */
@@ -43,10 +46,17 @@ public final class LocalPeer implements AutoCloseable {
         List<String> command = javaCommand(main);
         command.addAll(server);
         command.addAll(List.of("--listen", address, "--provider", provider, LIFELINE_OPTION));
-        LocalPeer peer = new LocalPeer(new ProcessBuilder(command)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .start());
-        Thread.ofPlatform().name("verbena-peer-log").daemon().start(() -> peer.relayLog(log));
+        LocalPeer peer = new LocalPeer(
+                new ProcessBuilder(command)
+                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .start(),
+                log);
+        try {
+            peer.logRelay.start();
+        } catch (OutOfMemoryError atLimit) {
+            peer.process.destroyForcibly();
+            throw atLimit;
+        }
         return peer;
     }
 
@@ -111,7 +121,10 @@ public final class LocalPeer implements AutoCloseable {
     public void close() throws IOException {
         try {
             process.getOutputStream().close();
-            process.waitFor(STOP_SECONDS, TimeUnit.SECONDS);
+            if (process.waitFor(STOP_SECONDS, TimeUnit.SECONDS)) {
+                // If the peer failed, its last lines say why.
+                var _ = logRelay.join(Duration.ofSeconds(STOP_SECONDS));
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {

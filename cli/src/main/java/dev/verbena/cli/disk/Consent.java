@@ -25,7 +25,10 @@ public final class Consent {
                 throw new IOException("Nothing was written");
             }
         } catch (ExecutionException e) {
-            throw new IOException("The answer could not be read, so nothing was written", e);
+            if (e.getCause() instanceof IOException unreadable) {
+                throw new IOException("The answer could not be read, so nothing was written", unreadable);
+            }
+            throw new IllegalStateException("Reading the answer failed, so nothing was written", e.getCause());
         }
     }
 }

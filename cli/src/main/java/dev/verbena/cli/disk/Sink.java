@@ -3,9 +3,8 @@ package dev.verbena.cli.disk;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.verbena.cli.process.StandardStreams;
 import java.io.Closeable;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -28,8 +27,8 @@ public final class Sink implements Closeable {
         this.regular = regular;
     }
 
-    public static Sink standardOutput() {
-        return new Sink("standard output", new FileOutputStream(FileDescriptor.out).getChannel(), false);
+    public static Sink standardOutput() throws IOException {
+        return new Sink("standard output", StandardStreams.output(), false);
     }
 
     /** Empties the file, unless it is locked: it may be the very image that is being read. */

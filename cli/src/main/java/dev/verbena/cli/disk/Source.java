@@ -1,8 +1,7 @@
 package dev.verbena.cli.disk;
 
+import dev.verbena.cli.process.StandardStreams;
 import java.io.Closeable;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -26,8 +25,8 @@ public final class Source implements Closeable {
         this.size = size;
     }
 
-    public static Source standardInput() {
-        return new Source("standard input", new FileInputStream(FileDescriptor.in).getChannel(), OptionalLong.empty());
+    public static Source standardInput() throws IOException {
+        return new Source("standard input", StandardStreams.input(), OptionalLong.empty());
     }
 
     public static Source open(Path file) throws IOException {

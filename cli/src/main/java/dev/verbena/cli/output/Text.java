@@ -1,7 +1,12 @@
 package dev.verbena.cli.output;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.verbs.RejectedException;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.Locale;
 
 /** Words for people. */
@@ -9,14 +14,32 @@ public final class Text {
     private Text() {}
 
     /** A failure as a message, with no stack trace. */
-    public static String describe(Exception failure) {
+    public static String describe(Throwable failure) {
         String message = failure.getMessage();
         return switch (failure) {
             case InterruptedException _ -> "Stopped before the work was done";
             case RejectedException rejected -> withReason(rejected);
+            case UncheckedIOException unchecked -> describe(requireNonNull(unchecked.getCause()));
             case IOException _, IllegalArgumentException _ when message != null -> message;
             default -> failure.toString();
         };
+    }
+
+    /** As {@link #describe}, but an unexpected failure comes with its stack trace. */
+    public static String report(Throwable failure) {
+        if (!isUnexpected(failure)) {
+            return describe(failure);
+        }
+        StringWriter trace = new StringWriter();
+        failure.printStackTrace(new PrintWriter(trace));
+        return "Unexpected failure: " + trace.toString().stripTrailing();
+    }
+
+    /** Whether a failure is a bug or an error of the JVM, and not the doing of a file, a peer or a signal. */
+    public static boolean isUnexpected(Throwable failure) {
+        return !(failure instanceof IOException
+                || failure instanceof UncheckedIOException
+                || failure instanceof InterruptedException);
     }
 
     private static String withReason(RejectedException rejected) {

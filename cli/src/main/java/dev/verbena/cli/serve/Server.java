@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
 /** What the servers share: taking callers, a thread for each up to a cap, and a log in which one's failure ends. */
@@ -33,9 +34,20 @@ public final class Server {
     private final Device device;
     private final int maxCallers;
     private final PrintWriter log;
+    private final ThreadFactory sessionThreads;
     private final Set<Thread> sessions = ConcurrentHashMap.newKeySet();
+    private volatile boolean stopping;
 
     public Server(Device device, int maxCallers, PrintWriter log) {
+        this(
+                device,
+                maxCallers,
+                log,
+                Thread.ofPlatform().name("verbena-caller").daemon().factory());
+    }
+
+    Server(Device device, int maxCallers, PrintWriter log, ThreadFactory sessionThreads) {
+        this.sessionThreads = sessionThreads;
         this.device = device;
         this.maxCallers = maxCallers;
         this.log = log;
@@ -55,29 +67,31 @@ public final class Server {
                 greet(listener.take(), greeter);
             }
         } catch (InterruptedException stopped) {
+            // An interrupt is how a server is meant to end.
+        } finally {
+            stopping = true;
+            watcher.interrupt();
             sessions.forEach(Thread::interrupt);
             sessions.forEach(Server::awaitEnd);
-        } finally {
-            watcher.interrupt();
         }
     }
 
     private void greet(ConnectionRequest caller, Handler greeter) throws InterruptedException {
         try {
             greeter.handle(caller);
-        } catch (IOException | RuntimeException e) {
-            log(caller, Text.describe(e));
+        } catch (IOException | RuntimeException | Error e) {
+            log(caller, Text.report(e));
             caller.close();
         }
     }
 
-    /** Gives the caller a thread, or refuses it if there are too many. */
+    /** Gives the caller a thread, or refuses it if there are too many callers or no thread can start. */
     public void startSession(ConnectionRequest caller, Handler session) {
         if (sessions.size() >= maxCallers) {
             refuse(caller, "It is busy with " + Text.count(maxCallers, "caller") + ", its limit");
             return;
         }
-        Thread thread = Thread.ofPlatform().name("verbena-caller").daemon().unstarted(() -> {
+        Thread thread = sessionThreads.newThread(() -> {
             try (caller) {
                 greet(caller, session);
             } catch (InterruptedException stopped) {
@@ -87,7 +101,12 @@ public final class Server {
             }
         });
         sessions.add(thread);
-        thread.start();
+        try {
+            thread.start();
+        } catch (OutOfMemoryError atLimit) {
+            sessions.remove(thread);
+            refuse(caller, "It cannot start another thread: " + atLimit.getMessage());
+        }
     }
 
     /** Rejects a caller, and tells it as much of the reason as fits. */
@@ -102,6 +121,7 @@ public final class Server {
         log.println(Addresses.format(caller.remoteAddress()) + ": " + message);
     }
 
+    /** An unexpected failure is left uncaught, which stops the command: idle connections would never be freed. */
     private void watchEvents(Consumer<QueuePair> onDisconnect) {
         try {
             while (true) {
@@ -115,6 +135,11 @@ public final class Server {
             }
         } catch (RdmaException | InterruptedException stopped) {
             // Either means that the server has stopped.
+        } catch (IllegalStateException e) {
+            // A server that stops closes its device, which may happen before this thread sees its interrupt.
+            if (!stopping) {
+                throw e;
+            }
         }
     }
 
