@@ -33,8 +33,9 @@ run_jar() {
   local jar=$1 cache=$2 options archive key
   shift 2
   read -ra options <<<"${VERBENA_JAVA_OPTS:-}"
+  local given="${options[*]:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
   # The commands make little garbage, and this collector starts soonest and costs the data path least.
-  if [[ "${options[*]:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}" != *-XX:+Use*GC* ]]; then
+  if [[ $given != *-XX:+Use*GC* ]]; then
     options=(-XX:+UseSerialGC ${options[@]+"${options[@]}"})
   fi
   # Most of a run of explain is the JVM's start.
@@ -48,6 +49,10 @@ run_jar() {
       # A JVM that cannot use the archive does without, and must not say so on standard output.
       options=(-XX:SharedArchiveFile="$archive" '-Xlog:cds*=off,aot*=off' ${options[@]+"${options[@]}"})
     fi
+  fi
+  # The JVM prints its warnings, such as that a thread cannot start, on standard output, where they would corrupt data.
+  if [[ $given != *-Xlog* && $given != *-verbose* ]]; then
+    options=(-Xlog:disable '-Xlog:all=warning,cds*=off,aot*=off:stderr' ${options[@]+"${options[@]}"})
   fi
   [[ -z $stderr_was_closed ]] || exec 2</dev/null
   exec "$JAVA_HOME/bin/java" ${options[@]+"${options[@]}"} -jar "$jar" "$@"

@@ -16,6 +16,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs {@code ./verbena} in a checkout of its own, where Maven and Java are scripts that say how they were called. */
 class LauncherTest {
+    private static final String WARNINGS_TO_STDERR = "-Xlog:disable|-Xlog:all=warning,cds*=off,aot*=off:stderr|";
+
     @TempDir
     Path temporary;
 
@@ -51,7 +53,7 @@ class LauncherTest {
         Process launcher = launch("two words");
 
         assertThat(launcher.inputReader().readAllAsString())
-                .isEqualTo("-XX:+UseSerialGC|-Xa|-Xb|-jar|" + checkout.toRealPath()
+                .isEqualTo(WARNINGS_TO_STDERR + "-XX:+UseSerialGC|-Xa|-Xb|-jar|" + checkout.toRealPath()
                         + "/cli/target/verbena.jar|two words|input");
         assertThat(launcher.errorReader().readAllAsString())
                 .contains("building")
@@ -63,7 +65,14 @@ class LauncherTest {
     void aCollectorThatTheUserNamesIsTheOnlyOne() throws Exception {
         javaOptions = "-XX:+UseZGC";
 
-        assertThat(launch("a").inputReader().readAllAsString()).startsWith("-XX:+UseZGC|-jar|");
+        assertThat(launch("a").inputReader().readAllAsString()).startsWith(WARNINGS_TO_STDERR + "-XX:+UseZGC|-jar|");
+    }
+
+    @Test
+    void loggingThatTheUserSetsUpIsLeftAlone() throws Exception {
+        javaOptions = "-Xlog:gc";
+
+        assertThat(launch("a").inputReader().readAllAsString()).startsWith("-XX:+UseSerialGC|-Xlog:gc|-jar|");
     }
 
     @Test
