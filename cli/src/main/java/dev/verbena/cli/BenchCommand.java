@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.verbena.cli.args.Seconds;
 import dev.verbena.cli.args.Sizes;
 import dev.verbena.cli.bench.BenchClient;
+import dev.verbena.cli.bench.BenchResult;
 import dev.verbena.cli.bench.BenchServer;
-import dev.verbena.cli.bench.Conditions;
 import dev.verbena.cli.bench.IdleConnections;
 import dev.verbena.cli.bench.LocalPeer;
 import dev.verbena.cli.bench.Mode;
 import dev.verbena.cli.bench.Operation;
-import dev.verbena.cli.bench.Result;
 import dev.verbena.cli.bench.ResultJson;
 import dev.verbena.cli.bench.ResultTable;
+import dev.verbena.cli.bench.RunSettings;
 import dev.verbena.cli.bench.SweepPage;
 import dev.verbena.cli.bench.Timing;
 import dev.verbena.cli.bench.Workload;
@@ -41,7 +41,7 @@ import picocli.CommandLine.Option;
                     + BenchCommand.DEFAULT_PORT + "."
         },
         customSynopsis = {"verbena bench [ADDR] [OPTIONS]", "       verbena bench --listen ADDR [OPTIONS]"})
-final class BenchCommand extends TwoEndedCommand {
+final class BenchCommand extends ClientServerCommand {
     static final int DEFAULT_PORT = 18516;
 
     @Option(names = "--op", paramLabel = "send|write|read", description = "Default: write.")
@@ -123,7 +123,7 @@ final class BenchCommand extends TwoEndedCommand {
     }
 
     @Override
-    void dial(InetSocketAddress server) throws IOException, InterruptedException {
+    void runClient(InetSocketAddress server) throws IOException, InterruptedException {
         measure(server);
     }
 
@@ -174,10 +174,10 @@ final class BenchCommand extends TwoEndedCommand {
         try (Device device = options().openToward(server)) {
             BenchClient client = new BenchClient(device, server, err());
             client.openIdle(idle);
-            Conditions conditions =
-                    new Conditions(device.info(), server, options().crc(), idle);
+            RunSettings conditions =
+                    new RunSettings(device.info(), server, options().crc(), idle);
             ResultTable table = new ResultTable(out(), conditions);
-            List<Result> results = new ArrayList<>();
+            List<BenchResult> results = new ArrayList<>();
             for (Workload workload : workloads()) {
                 boolean withLatency = options().json() || html != null;
                 results.add(

@@ -1,8 +1,8 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.args.Seconds;
-import dev.verbena.cli.cat.Outcome;
-import dev.verbena.cli.cat.Relay;
+import dev.verbena.cli.cat.BackgroundTask;
+import dev.verbena.cli.cat.SocketRelay;
 import dev.verbena.cli.process.StandardStreams;
 import dev.verbena.cli.serve.Server;
 import dev.verbena.sdp.Sdp;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
                     + CatCommand.DEFAULT_PORT + "."
         },
         customSynopsis = {"verbena cat ADDR [OPTIONS]", "       verbena cat --listen ADDR [OPTIONS]"})
-final class CatCommand extends TwoEndedCommand {
+final class CatCommand extends ClientServerCommand {
     static final int DEFAULT_PORT = 7471;
 
     @Option(
@@ -64,16 +64,16 @@ final class CatCommand extends TwoEndedCommand {
         try (SdpServerSocket listener = sdp.newServerSocket()) {
             listener.bind(local, 1);
             err().println(Server.READY + Addresses.format((InetSocketAddress) listener.getLocalSocketAddress()));
-            return Outcome.of(Outcome.inBackground("verbena-accept", listener::accept));
+            return BackgroundTask.await(BackgroundTask.start("verbena-accept", listener::accept));
         }
     }
 
     @Override
-    void dial(InetSocketAddress server) throws IOException, InterruptedException {
+    void runClient(InetSocketAddress server) throws IOException, InterruptedException {
         try (Device device = options().openToward(server);
                 Sdp sdp = Sdp.on(device)) {
             SdpSocket socket = sdp.newSocket();
-            relay(Outcome.of(Outcome.inBackground("verbena-connect", () -> {
+            relay(BackgroundTask.await(BackgroundTask.start("verbena-connect", () -> {
                 socket.connect(server, Math.clamp(timeout.toMillis(), 1, Integer.MAX_VALUE));
                 return socket;
             })));
@@ -81,6 +81,6 @@ final class CatCommand extends TwoEndedCommand {
     }
 
     private static void relay(SdpSocket socket) throws IOException, InterruptedException {
-        new Relay(socket, StandardStreams.input(), StandardStreams.output()).run();
+        new SocketRelay(socket, StandardStreams.input(), StandardStreams.output()).run();
     }
 }

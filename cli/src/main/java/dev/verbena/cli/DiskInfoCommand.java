@@ -1,7 +1,7 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.args.TargetName;
-import dev.verbena.cli.disk.Login;
+import dev.verbena.cli.disk.InitiatorSession;
 import dev.verbena.cli.disk.LunListing;
 import dev.verbena.cli.output.Json;
 import java.io.IOException;
@@ -17,8 +17,8 @@ final class DiskInfoCommand extends InitiatorCommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        try (Login login = logIn(target)) {
-            LunListing listing = new LunListing(login.initiator());
+        try (InitiatorSession session = logIn(target)) {
+            LunListing listing = new LunListing(session.initiator());
             if (options().json()) {
                 Json.print(out(), listing.json());
             } else {

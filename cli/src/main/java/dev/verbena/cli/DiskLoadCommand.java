@@ -8,11 +8,11 @@ import dev.verbena.cli.args.TargetName;
 import dev.verbena.cli.bench.LocalPeer;
 import dev.verbena.cli.bench.Timing;
 import dev.verbena.cli.disk.Extent;
-import dev.verbena.cli.disk.Load;
+import dev.verbena.cli.disk.InitiatorSession;
+import dev.verbena.cli.disk.IoPattern;
+import dev.verbena.cli.disk.LoadGenerator;
 import dev.verbena.cli.disk.LoadPlan;
 import dev.verbena.cli.disk.LoadReport;
-import dev.verbena.cli.disk.Login;
-import dev.verbena.cli.disk.Mix;
 import dev.verbena.cli.output.Amounts;
 import dev.verbena.cli.output.Json;
 import dev.verbena.cli.output.ProgressBar;
@@ -51,7 +51,7 @@ final class DiskLoadCommand extends ExtentCommand {
             names = "--rw",
             paramLabel = "MIX",
             description = "read, write, rw, randread, randwrite or randrw. Default: randread.")
-    private Mix mix = Mix.RANDREAD;
+    private IoPattern mix = IoPattern.RANDREAD;
 
     @Option(
             names = "--read-percent",
@@ -110,7 +110,7 @@ final class DiskLoadCommand extends ExtentCommand {
         } else if (memory != null) {
             throw misuse("--memory sizes the load's own target, and cannot go with a TARGET");
         } else {
-            checkConsentIsPossible(yes || !plan.writes());
+            checkCanConfirm(yes || !plan.writes());
             run(target, plan, timing);
         }
         return ExitCode.OK;
@@ -142,18 +142,18 @@ final class DiskLoadCommand extends ExtentCommand {
 
     private void run(TargetName name, LoadPlan plan, Timing timing) throws IOException, InterruptedException {
         boolean ownTarget = target == null;
-        try (Login login = logIn(name)) {
-            Extent extent = fit(plan, extent(login));
+        try (InitiatorSession session = logIn(name)) {
+            Extent extent = fit(plan, extent(session));
             if (plan.writes()) {
-                getLeaveToOverwrite(login, extent, yes || ownTarget);
+                confirmOverwrite(session, extent, yes || ownTarget);
             }
             LoadReport report;
             try (ProgressBar bar = ProgressBar.on(err());
-                    Load load = new Load(plan, extent, bar)) {
+                    LoadGenerator load = new LoadGenerator(plan, extent, bar)) {
                 if (ownTarget && verify && plan.readPercent() > 0) {
                     load.fill();
                 }
-                report = new LoadReport(load, load.run(timing), login.initiator());
+                report = new LoadReport(load, load.run(timing), session.initiator());
             }
             if (options().json()) {
                 Json.print(out(), report.json(options().provider()));

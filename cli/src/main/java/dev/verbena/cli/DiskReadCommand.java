@@ -1,11 +1,11 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.args.TargetName;
-import dev.verbena.cli.disk.Copy;
+import dev.verbena.cli.disk.CopyOutput;
+import dev.verbena.cli.disk.DiskCopy;
 import dev.verbena.cli.disk.Extent;
 import dev.verbena.cli.disk.FileProblems;
-import dev.verbena.cli.disk.Login;
-import dev.verbena.cli.disk.Sink;
+import dev.verbena.cli.disk.InitiatorSession;
 import dev.verbena.cli.output.ProgressBar;
 import dev.verbena.cli.output.Terminal;
 import dev.verbena.cli.process.StandardStreams;
@@ -37,12 +37,12 @@ final class DiskReadCommand extends ExtentCommand {
         if (piped) {
             StandardStreams.checkOutput();
         }
-        try (Login login = logIn(target)) {
-            Extent extent = extent(login);
-            Copy copy;
-            try (Sink sink = piped ? Sink.standardOutput() : open();
+        try (InitiatorSession session = logIn(target)) {
+            Extent extent = extent(session);
+            DiskCopy copy;
+            try (CopyOutput sink = piped ? CopyOutput.standardOutput() : open();
                     ProgressBar bar = ProgressBar.on(err())) {
-                copy = new Copy(extent, bar);
+                copy = new DiskCopy(extent, bar);
                 copy.fromDisk(sink);
             }
             report(copy);
@@ -50,9 +50,9 @@ final class DiskReadCommand extends ExtentCommand {
         return ExitCode.OK;
     }
 
-    private Sink open() throws IOException {
+    private CopyOutput open() throws IOException {
         try {
-            return Sink.open(file);
+            return CopyOutput.open(file);
         } catch (FileSystemException e) {
             throw misuse(FileProblems.describe(e));
         }

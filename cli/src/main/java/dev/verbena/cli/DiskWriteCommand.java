@@ -1,11 +1,11 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.args.TargetName;
-import dev.verbena.cli.disk.Copy;
+import dev.verbena.cli.disk.CopyInput;
+import dev.verbena.cli.disk.DiskCopy;
 import dev.verbena.cli.disk.Extent;
 import dev.verbena.cli.disk.FileProblems;
-import dev.verbena.cli.disk.Login;
-import dev.verbena.cli.disk.Source;
+import dev.verbena.cli.disk.InitiatorSession;
 import dev.verbena.cli.output.ProgressBar;
 import dev.verbena.cli.output.Text;
 import java.io.IOException;
@@ -33,14 +33,14 @@ final class DiskWriteCommand extends ExtentCommand {
         if (file.toString().equals(PIPE)) {
             checkStandardInput();
         }
-        checkConsentIsPossible(yes);
-        try (Source source = open();
-                Login login = logIn(target)) {
-            Extent extent = fit(extent(login), source);
-            getLeaveToOverwrite(login, extent, yes);
-            Copy copy;
+        checkCanConfirm(yes);
+        try (CopyInput source = open();
+                InitiatorSession session = logIn(target)) {
+            Extent extent = fit(extent(session), source);
+            confirmOverwrite(session, extent, yes);
+            DiskCopy copy;
             try (ProgressBar bar = ProgressBar.on(err())) {
-                copy = new Copy(extent, bar);
+                copy = new DiskCopy(extent, bar);
                 copy.toDisk(source);
             }
             checkWhole(source, extent, copy.copied());
@@ -49,16 +49,16 @@ final class DiskWriteCommand extends ExtentCommand {
         return ExitCode.OK;
     }
 
-    private Source open() throws IOException {
+    private CopyInput open() throws IOException {
         try {
-            return file.toString().equals(PIPE) ? Source.standardInput() : Source.open(file);
+            return file.toString().equals(PIPE) ? CopyInput.standardInput() : CopyInput.open(file);
         } catch (FileSystemException e) {
             throw misuse(FileProblems.describe(e));
         }
     }
 
     /** A file that does not fit is refused before a byte is written. */
-    private Extent fit(Extent room, Source source) {
+    private Extent fit(Extent room, CopyInput source) {
         if (source.size().isEmpty()) {
             return room;
         }
@@ -75,7 +75,7 @@ final class DiskWriteCommand extends ExtentCommand {
     }
 
     /** A pipe's length shows only at its end. */
-    private void checkWhole(Source source, Extent extent, long copied) throws IOException, InterruptedException {
+    private void checkWhole(CopyInput source, Extent extent, long copied) throws IOException, InterruptedException {
         String written = Text.count(copied, "byte");
         if (copied < extent.length() && (hasLength() || source.size().isPresent())) {
             throw new IOException(source.name() + " ended early, after " + written + ". Those were written");

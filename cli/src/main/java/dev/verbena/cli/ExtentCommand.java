@@ -1,10 +1,10 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.args.Sizes;
-import dev.verbena.cli.disk.Consent;
-import dev.verbena.cli.disk.Copy;
+import dev.verbena.cli.disk.DiskCopy;
 import dev.verbena.cli.disk.Extent;
-import dev.verbena.cli.disk.Login;
+import dev.verbena.cli.disk.InitiatorSession;
+import dev.verbena.cli.disk.OverwritePrompt;
 import dev.verbena.cli.output.Amounts;
 import dev.verbena.cli.output.Json;
 import dev.verbena.cli.output.Terminal;
@@ -35,8 +35,8 @@ abstract class ExtentCommand extends InitiatorCommand {
             description = "How many bytes. Default: all.")
     private @Nullable Long length;
 
-    final Extent extent(Login login) throws IOException {
-        RemoteDisk disk = login.disk(lun);
+    final Extent extent(InitiatorSession session) throws IOException {
+        RemoteDisk disk = session.disk(lun);
         try {
             return Extent.of(disk, offset, length);
         } catch (IllegalArgumentException e) {
@@ -49,21 +49,22 @@ abstract class ExtentCommand extends InitiatorCommand {
     }
 
     /** Call it before logging in, so that a script learns of its mistake whether or not the target is up. */
-    final void checkConsentIsPossible(boolean yes) {
+    final void checkCanConfirm(boolean yes) {
         if (!yes && !Terminal.hasInputAndOutput()) {
             throw misuse("This overwrites data on the disk, and there is no terminal to ask on. Give --yes");
         }
     }
 
-    final void getLeaveToOverwrite(Login login, Extent extent, boolean yes) throws IOException, InterruptedException {
+    final void confirmOverwrite(InitiatorSession session, Extent extent, boolean yes)
+            throws IOException, InterruptedException {
         RemoteDisk disk = extent.disk();
         if (disk.isReadOnly()) {
             throw new IOException("LUN " + lun + " is read-only");
         }
         if (!yes) {
             String host =
-                    login.initiator().address().socketAddress().getAddress().getHostAddress();
-            Consent.require(
+                    session.initiator().address().socketAddress().getAddress().getHostAddress();
+            OverwritePrompt.require(
                     "Overwrite %s from byte %s of LUN %s at %s (%s, serial %s)?"
                             .formatted(
                                     Amounts.bytes(extent.length()),
@@ -76,7 +77,7 @@ abstract class ExtentCommand extends InitiatorCommand {
         }
     }
 
-    final void report(Copy copy) {
+    final void report(DiskCopy copy) {
         if (options().json()) {
             Json.print(
                     out(),

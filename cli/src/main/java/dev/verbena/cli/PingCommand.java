@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
             "verbena ping ADDR [--count N] [--size N] [OPTIONS]",
             "       verbena ping --listen ADDR [--size N] [OPTIONS]"
         })
-final class PingCommand extends TwoEndedCommand {
+final class PingCommand extends ClientServerCommand {
     static final int DEFAULT_PORT = 7174;
     private static final int DEFAULT_BYTES = 64;
     private static final int DEFAULT_SERVER_BYTES = 1 << 20;
@@ -87,7 +87,7 @@ final class PingCommand extends TwoEndedCommand {
     }
 
     @Override
-    void dial(InetSocketAddress server) throws IOException, InterruptedException {
+    void runClient(InetSocketAddress server) throws IOException, InterruptedException {
         int bytes = bytesOr(DEFAULT_BYTES);
         RoundTrips trips = new RoundTrips(server, bytes);
         try (Device device = options().openToward(server)) {

@@ -6,7 +6,7 @@ import dev.verbena.cli.args.Address;
 import dev.verbena.cli.args.CommonOptions;
 import dev.verbena.cli.bench.LocalPeer;
 import dev.verbena.cli.bench.Timing;
-import dev.verbena.cli.output.Page;
+import dev.verbena.cli.output.HtmlPage;
 import dev.verbena.cli.output.Text;
 import dev.verbena.cli.process.StandardStreams;
 import dev.verbena.verbs.Device;
@@ -101,7 +101,7 @@ abstract class Subcommand implements Callable<Integer> {
         if (folder == null || Files.isDirectory(page) || !Files.isWritable(Files.exists(page) ? page : folder)) {
             throw misuse("--html names " + page + ", which cannot be written. Check its folder and your rights");
         }
-        if (Page.wouldDestroy(page)) {
+        if (HtmlPage.wouldDestroy(page)) {
             throw misuse("--html takes the page to write, and " + page
                     + " holds something else. Remove it, or name a new file");
         }

@@ -11,7 +11,7 @@ import java.time.Duration;
 /** Measures rows against a server, each on a connection of its own. */
 public final class BenchClient {
     /** How long either end waits for the other, beyond the length of a round. */
-    static final Duration PATIENCE = Duration.ofSeconds(30);
+    static final Duration PEER_TIMEOUT = Duration.ofSeconds(30);
 
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
@@ -31,19 +31,22 @@ public final class BenchClient {
     /** Opens connections that carry nothing, and last as long as the device. */
     public void openIdle(int count) throws RdmaException, InterruptedException {
         for (int i = 0; i < count; i++) {
-            idle.add().connect(server, Hello.idle(), CONNECT_TIMEOUT);
+            idle.add().connect(server, BenchRequest.idle(), CONNECT_TIMEOUT);
         }
     }
 
-    public Result measure(Workload workload, Timing timing) throws IOException, InterruptedException {
-        Result result;
-        try (Link link = new Link(device, workload, false, PATIENCE)) {
-            Hello hello = new Hello(
-                    workload, Requester.longestRound(timing), link.buffers().offer());
-            link.queuePair().connect(server, hello.encode(), CONNECT_TIMEOUT);
-            link.aimAt(Hello.decodeWelcome(link.queuePair().privateData()));
-            tellOfReadDepth(workload, link.queuePair().outboundReadDepth());
-            result = new Requester(link, workload).measure(timing);
+    public BenchResult measure(Workload workload, Timing timing) throws IOException, InterruptedException {
+        BenchResult result;
+        try (BenchConnection connection = new BenchConnection(device, workload, false, PEER_TIMEOUT)) {
+            BenchRequest request = new BenchRequest(
+                    workload,
+                    WorkloadRunner.longestRound(timing),
+                    connection.buffers().offer());
+            connection.queuePair().connect(server, request.encode(), CONNECT_TIMEOUT);
+            connection.setPeerMemory(
+                    BenchRequest.decodeAccept(connection.queuePair().privateData()));
+            tellOfReadDepth(workload, connection.queuePair().outboundReadDepth());
+            result = new WorkloadRunner(connection, workload).measure(timing);
         }
         idle.checkAllConnected();
         return result;
@@ -58,8 +61,8 @@ public final class BenchClient {
     }
 
     /** As {@link #measure}, but a bandwidth row gets a latency too, from a short run of one request at a time. */
-    public Result measureWithLatency(Workload workload, Timing timing) throws IOException, InterruptedException {
-        Result result = measure(workload, timing);
+    public BenchResult measureWithLatency(Workload workload, Timing timing) throws IOException, InterruptedException {
+        BenchResult result = measure(workload, timing);
         if (result.latency() != null) {
             return result;
         }

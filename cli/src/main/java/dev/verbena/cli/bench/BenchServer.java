@@ -26,18 +26,18 @@ public final class BenchServer {
 
     /** Serves until this thread is interrupted. */
     public void serve(int port) throws RdmaException {
-        server.run(port, this::greet, idle::remove);
+        server.run(port, this::handleRequest, idle::remove);
     }
 
-    private void greet(ConnectionRequest caller) throws RdmaException {
+    private void handleRequest(ConnectionRequest caller) throws RdmaException {
         byte[] privateData = caller.privateData();
-        if (Hello.isIdle(privateData)) {
+        if (BenchRequest.isIdle(privateData)) {
             acceptIdle(caller);
             return;
         }
         try {
-            Hello hello = Hello.decode(privateData);
-            server.startSession(caller, _ -> respond(caller, hello));
+            BenchRequest request = BenchRequest.decode(privateData);
+            server.startSession(caller, _ -> respond(caller, request));
         } catch (IllegalArgumentException e) {
             server.refuse(caller, Text.describe(e));
         }
@@ -57,18 +57,21 @@ public final class BenchServer {
         }
     }
 
-    private void respond(ConnectionRequest caller, Hello hello) throws RdmaException, InterruptedException {
-        Link link;
+    private void respond(ConnectionRequest caller, BenchRequest request) throws RdmaException, InterruptedException {
+        BenchConnection connection;
         try {
-            link = new Link(device, hello.workload(), true, hello.longestRound().plus(BenchClient.PATIENCE));
+            connection = new BenchConnection(
+                    device, request.workload(), true, request.longestRound().plus(BenchClient.PEER_TIMEOUT));
         } catch (RdmaException | IllegalArgumentException beyondTheDevice) {
             server.refuse(caller, Text.describe(beyondTheDevice));
             return;
         }
-        try (link) {
-            link.aimAt(hello.memory());
-            Responder responder = new Responder(link, hello.workload());
-            caller.accept(link.queuePair(), Hello.welcome(link.buffers().offer()));
+        try (connection) {
+            connection.setPeerMemory(request.memory());
+            WorkloadResponder responder = new WorkloadResponder(connection, request.workload());
+            caller.accept(
+                    connection.queuePair(),
+                    BenchRequest.encodeAccept(connection.buffers().offer()));
             responder.serve();
         } catch (RdmaException e) {
             if (e.failure().cause() != Cause.DISCONNECTED) {

@@ -11,7 +11,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ResultJson {
     private ResultJson() {}
 
-    public static ObjectNode of(Conditions conditions, List<Result> results) {
+    public static ObjectNode of(RunSettings conditions, List<BenchResult> results) {
         ObjectNode root = Json.object()
                 .put("provider", conditions.device().provider())
                 .put("peer", Addresses.format(conditions.server()))
@@ -22,7 +22,7 @@ public final class ResultJson {
         return root;
     }
 
-    private static void describe(Result result, ObjectNode row) {
+    private static void describe(BenchResult result, ObjectNode row) {
         Workload workload = result.workload();
         row.put("op", Text.lowerCase(workload.operation()))
                 .put("mode", Text.lowerCase(workload.mode()))
@@ -33,7 +33,7 @@ public final class ResultJson {
                 .put("seconds", Json.rounded(result.seconds()))
                 .put("ops_per_s", Json.rounded(result.operationsPerSecond()))
                 .put("mib_per_s", Json.rounded(result.mibPerSecond()));
-        Latency latency = result.latency();
+        LatencySummary latency = result.latency();
         if (latency != null) {
             latency.addTo(row);
         }

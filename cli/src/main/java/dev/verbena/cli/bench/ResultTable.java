@@ -8,25 +8,25 @@ import java.util.function.Function;
 /** Prints each row as soon as it has been measured. */
 public final class ResultTable {
     private final PrintWriter out;
-    private final Conditions conditions;
+    private final RunSettings conditions;
     private boolean begun;
 
-    public ResultTable(PrintWriter out, Conditions conditions) {
+    public ResultTable(PrintWriter out, RunSettings conditions) {
         this.out = out;
         this.conditions = conditions;
     }
 
-    public void print(Result result) {
+    public void print(BenchResult result) {
         if (!begun) {
             out.println(conditions.describe());
-            printRow(Column::heading);
+            printRow(ResultColumn::heading);
             begun = true;
         }
         printRow(column -> column.cell().apply(result));
     }
 
-    private void printRow(Function<Column, String> text) {
-        out.println(Column.ALL.stream()
+    private void printRow(Function<ResultColumn, String> text) {
+        out.println(ResultColumn.ALL.stream()
                 .map(column -> String.format("%" + column.width() + "s", text.apply(column)))
                 .collect(joining(" ")));
         out.flush();

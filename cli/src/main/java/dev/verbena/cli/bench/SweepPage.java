@@ -2,7 +2,7 @@ package dev.verbena.cli.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.cli.output.Page;
+import dev.verbena.cli.output.HtmlPage;
 import dev.verbena.cli.output.Text;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,9 +15,10 @@ public final class SweepPage {
     private SweepPage() {}
 
     /** Every result must have a latency. */
-    public static void write(Path file, Conditions conditions, List<Result> sweep) throws IOException {
+    public static void write(Path file, RunSettings conditions, List<BenchResult> sweep) throws IOException {
         Workload first = sweep.getFirst().workload();
-        Page page = new Page("RDMA " + Text.lowerCase(first.operation()) + "s by size", SweepPage.class, "sweep.css");
+        HtmlPage page =
+                new HtmlPage("RDMA " + Text.lowerCase(first.operation()) + "s by size", SweepPage.class, "sweep.css");
         page.body().appendElement("p").text(conditions.describe() + ". " + machine());
         List<Long> sizes =
                 sweep.stream().map(result -> result.workload().size()).toList();
@@ -31,7 +32,7 @@ public final class SweepPage {
         latency.draw(page.body(), trip + ", one request at a time.");
 
         Plot bandwidth = new Plot("Bandwidth", "MiB/s", sizes, Plot.Scale.LINEAR);
-        bandwidth.add("rate", values(sweep, Result::mibPerSecond));
+        bandwidth.add("rate", values(sweep, BenchResult::mibPerSecond));
         bandwidth.draw(
                 page.body(),
                 first.mode() == Mode.LATENCY ? "One request at a time." : "A stream, at the depth in the table.");
@@ -49,18 +50,18 @@ public final class SweepPage {
                         System.getProperty("java.version"));
     }
 
-    private static double[] values(List<Result> sweep, ToDoubleFunction<Result> figure) {
+    private static double[] values(List<BenchResult> sweep, ToDoubleFunction<BenchResult> figure) {
         return sweep.stream().mapToDouble(figure).toArray();
     }
 
-    private static void table(Element body, List<Result> sweep) {
+    private static void table(Element body, List<BenchResult> sweep) {
         body.appendElement("h2").text("Figures");
         Element table = body.appendElement("div").addClass("figures").appendElement("table");
         Element headings = table.appendElement("tr");
-        Column.ALL.forEach(column -> headings.appendElement("th").text(column.heading()));
-        for (Result result : sweep) {
+        ResultColumn.ALL.forEach(column -> headings.appendElement("th").text(column.heading()));
+        for (BenchResult result : sweep) {
             Element row = table.appendElement("tr");
-            Column.ALL.forEach(
+            ResultColumn.ALL.forEach(
                     column -> row.appendElement("td").text(column.cell().apply(result)));
         }
     }

@@ -78,7 +78,9 @@ public record Workload(Operation operation, Mode mode, long size, int depth, int
     }
 
     int serverReceives() {
-        return needsCredits() ? Math.clamp(4L * depth, Link.FEW_REQUESTS, 2 * MAX_DEPTH) : Link.FEW_REQUESTS;
+        return needsCredits()
+                ? Math.clamp(4L * depth, BenchConnection.FEW_REQUESTS, 2 * MAX_DEPTH)
+                : BenchConnection.FEW_REQUESTS;
     }
 
     /** How many receives the server has posted again when it sends a signal. */

@@ -8,7 +8,7 @@ import dev.verbena.srp.client.RemoteDisk;
  *
  * @param size the bytes in a request
  */
-public record LoadPlan(Mix mix, int readPercent, int size, int depth, boolean verify) {
+public record LoadPlan(IoPattern mix, int readPercent, int size, int depth, boolean verify) {
     public boolean writes() {
         return readPercent < 100;
     }
@@ -24,7 +24,7 @@ public record LoadPlan(Mix mix, int readPercent, int size, int depth, boolean ve
             throw new IllegalArgumentException(
                     "--bs is more than the " + Sizes.format(disk.maxTransferBytes()) + " that the disk takes at once");
         }
-        long pieces = Math.min(extent.length() / size, verify ? Verifier.MAX_PIECES : Long.MAX_VALUE);
+        long pieces = Math.min(extent.length() / size, verify ? BlockVerifier.MAX_PIECES : Long.MAX_VALUE);
         if (pieces == 0) {
             throw new IllegalArgumentException(
                     "--bs is more than the " + Sizes.format(extent.length()) + " to be loaded");

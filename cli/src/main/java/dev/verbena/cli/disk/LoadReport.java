@@ -2,7 +2,7 @@ package dev.verbena.cli.disk;
 
 import dev.verbena.cli.args.Sizes;
 import dev.verbena.cli.args.TargetName;
-import dev.verbena.cli.bench.Latency;
+import dev.verbena.cli.bench.LatencySummary;
 import dev.verbena.cli.output.Amounts;
 import dev.verbena.cli.output.Json;
 import dev.verbena.cli.output.Text;
@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A finished load, for people and for scripts. */
-public record LoadReport(Load load, LoadResult result, SrpInitiator initiator) {
+public record LoadReport(LoadGenerator load, LoadResult result, SrpInitiator initiator) {
     public ObjectNode json(String provider) {
         LoadPlan plan = load.plan();
         Extent extent = load.extent();
@@ -38,7 +38,7 @@ public record LoadReport(Load load, LoadResult result, SrpInitiator initiator) {
                 .put("mib_per_s", Json.rounded(mibPerSecond()));
         result.latency().addTo(row);
         row.put("allocated_bytes_per_op", Json.rounded((double) result.allocatedBytes() / result.operations()));
-        Verifier verifier = load.verifier();
+        BlockVerifier verifier = load.verifier();
         if (verifier != null) {
             root.putObject("verify")
                     .put("checked_blocks", verifier.checkedBlocks())
@@ -51,7 +51,7 @@ public record LoadReport(Load load, LoadResult result, SrpInitiator initiator) {
 
     public List<String> lines() {
         LoadPlan plan = load.plan();
-        Latency latency = result.latency();
+        LatencySummary latency = result.latency();
         List<String> lines = new ArrayList<>();
         lines.add(String.format(
                 Locale.ROOT,
@@ -76,7 +76,7 @@ public record LoadReport(Load load, LoadResult result, SrpInitiator initiator) {
                 latency.p99(),
                 latency.p999(),
                 latency.mean()));
-        Verifier verifier = load.verifier();
+        BlockVerifier verifier = load.verifier();
         if (verifier != null) {
             long unstamped = verifier.unstampedBlocks();
             lines.add("  verified   " + Text.count(verifier.checkedBlocks(), "block")

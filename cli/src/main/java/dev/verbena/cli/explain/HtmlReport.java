@@ -1,6 +1,6 @@
 package dev.verbena.cli.explain;
 
-import dev.verbena.cli.output.Page;
+import dev.verbena.cli.output.HtmlPage;
 import dev.verbena.cli.output.Text;
 import dev.verbena.explain.Explanation;
 import dev.verbena.explain.Field;
@@ -35,7 +35,7 @@ public final class HtmlReport {
     }
 
     private final Explanation explanation;
-    private final Page page;
+    private final HtmlPage page;
 
     /** The ids of the lines that are on the page. */
     private final Map<Place, String> ids = new HashMap<>();
@@ -44,7 +44,7 @@ public final class HtmlReport {
         this.explanation = explanation;
         int count = explanation.incidents().size();
         String verdict = count == 0 ? "No RDMA fault was found" : Text.count(count, "RDMA incident");
-        page = new Page(verdict, HtmlReport.class, "report.css");
+        page = new HtmlPage(verdict, HtmlReport.class, "report.css");
         explanation.excerpt().forEach(line -> ids.putIfAbsent(place(line), "L" + ids.size()));
     }
 
@@ -52,7 +52,7 @@ public final class HtmlReport {
         new HtmlReport(explanation).build().write(file);
     }
 
-    private Page build() {
+    private HtmlPage build() {
         explanation
                 .notes()
                 .forEach(note -> page.body().appendElement("p").addClass("note").text(note));
@@ -66,7 +66,7 @@ public final class HtmlReport {
         Element title = section.appendElement("h2");
         title.appendElement("code").text(incident.causes().getFirst().cause().id());
         title.appendText(" " + incident.summary());
-        link(
+        connection(
                 section.appendElement("p"),
                 incident.firstFault(),
                 incident.firstFault().file() + ":" + incident.firstFault().number());
@@ -116,7 +116,7 @@ public final class HtmlReport {
             item.appendElement("b").text(Text.lowerCase(step.kind()));
             Element what = item.appendElement("span")
                     .text(step.summary() + (run.count() > 1 ? " (" + Text.count(run.count(), "time") + "), " : ", "));
-            link(
+            connection(
                     what,
                     step.line(),
                     (step.line().file().equals(incident.firstFault().file())
@@ -167,7 +167,7 @@ public final class HtmlReport {
         }
     }
 
-    private void link(Element parent, LogLine line, String text) {
+    private void connection(Element parent, LogLine line, String text) {
         String id = ids.get(place(line));
         (id == null ? parent.appendElement("span") : parent.appendElement("a").attr("href", "#" + id)).text(text);
     }

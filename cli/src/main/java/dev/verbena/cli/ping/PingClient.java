@@ -17,20 +17,20 @@ public final class PingClient {
     private static final int FIRST_LETTER = 'A';
     private static final int LETTERS = 'z' - 'A' + 1;
 
-    private final PingLink link;
+    private final RpingConnection connection;
     private final MemoryRegion source;
     private final MemoryRegion sink;
     private final Duration timeout;
 
     public PingClient(Device device, int bytes, Duration timeout) throws RdmaException {
         this.timeout = timeout;
-        link = new PingLink(device, timeout);
-        source = link.domain().allocate(bytes, Access.REMOTE_READ);
-        sink = link.domain().allocate(bytes, Access.REMOTE_WRITE);
+        connection = new RpingConnection(device, timeout);
+        source = connection.domain().allocate(bytes, Access.REMOTE_READ);
+        sink = connection.domain().allocate(bytes, Access.REMOTE_WRITE);
     }
 
     public void connect(InetSocketAddress server) throws RdmaException, InterruptedException {
-        link.queuePair().connect(server, new byte[0], timeout);
+        connection.queuePair().connect(server, new byte[0], timeout);
     }
 
     /** Runs a round and checks its data. Returns how long it took, in nanoseconds. */
@@ -62,8 +62,8 @@ public final class PingClient {
     }
 
     private void offer(MemoryRegion buffer) throws RdmaException, InterruptedException {
-        link.advertise(buffer.remote());
-        var _ = link.receive();
+        connection.advertise(buffer.remote());
+        var _ = connection.receive();
     }
 
     /** rping has no way to say why it hangs up, and the usual reason is the size. */

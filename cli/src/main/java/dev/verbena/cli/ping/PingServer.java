@@ -40,16 +40,16 @@ public final class PingServer {
 
     private void answer(ConnectionRequest caller) throws IOException, InterruptedException {
         long rounds = 0;
-        try (PingLink link = new PingLink(device, timeout)) {
-            caller.accept(link.queuePair(), new byte[0]);
-            MemoryRegion text = link.domain().allocate(1, Access.READ_SINK);
+        try (RpingConnection connection = new RpingConnection(device, timeout)) {
+            caller.accept(connection.queuePair(), new byte[0]);
+            MemoryRegion text = connection.domain().allocate(1, Access.READ_SINK);
             while (true) {
-                RemoteRegion source = link.receive();
+                RemoteRegion source = connection.receive();
                 text = withRoomFor(source, text);
-                echo(link, source, text);
+                echo(connection, source, text);
                 // Counted first, since the caller may hang up before the last message is known to have arrived.
                 rounds++;
-                link.sendGoAhead();
+                connection.sendGoAhead();
             }
         } catch (RdmaException e) {
             if (e.failure().cause() != Cause.DISCONNECTED) {
@@ -74,11 +74,11 @@ public final class PingServer {
         return text.domain().allocate(source.length(), Access.READ_SINK);
     }
 
-    private static void echo(PingLink link, RemoteRegion source, MemoryRegion text)
+    private static void echo(RpingConnection connection, RemoteRegion source, MemoryRegion text)
             throws RdmaException, InterruptedException {
-        link.read(source, text);
-        link.sendGoAhead();
-        RemoteRegion sink = link.receive();
+        connection.read(source, text);
+        connection.sendGoAhead();
+        RemoteRegion sink = connection.receive();
         long length = lengthThroughNul(text.memory(), source.length());
         if (length > sink.length()) {
             throw Failure.of(
@@ -86,7 +86,7 @@ public final class PingServer {
                             "The caller offered " + sink.length() + " bytes to take back a text of " + length)
                     .toException();
         }
-        link.write(text, length, sink);
+        connection.write(text, length, sink);
     }
 
     private static long lengthThroughNul(MemorySegment text, long most) {

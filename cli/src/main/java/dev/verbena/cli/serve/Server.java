@@ -59,12 +59,12 @@ public final class Server {
      * @param greeter is given each caller on this thread, so it must not wait: see {@link #startSession}
      * @param onDisconnect is given each queue pair whose connection ends, on another thread
      */
-    public void run(int port, Handler greeter, Consumer<QueuePair> onDisconnect) throws RdmaException {
+    public void run(int port, Handler requestHandler, Consumer<QueuePair> onDisconnect) throws RdmaException {
         Thread watcher = Thread.ofPlatform().name("verbena-events").daemon().start(() -> watchEvents(onDisconnect));
         try (Listener listener = device.listen(port)) {
             log.println(READY + Addresses.format(listener.address()));
             while (true) {
-                greet(listener.take(), greeter);
+                handleRequest(listener.take(), requestHandler);
             }
         } catch (InterruptedException stopped) {
             // An interrupt is how a server is meant to end.
@@ -76,9 +76,9 @@ public final class Server {
         }
     }
 
-    private void greet(ConnectionRequest caller, Handler greeter) throws InterruptedException {
+    private void handleRequest(ConnectionRequest caller, Handler requestHandler) throws InterruptedException {
         try {
-            greeter.handle(caller);
+            requestHandler.handle(caller);
         } catch (IOException | RuntimeException | Error e) {
             log(caller, Text.report(e));
             caller.close();
@@ -93,7 +93,7 @@ public final class Server {
         }
         Thread thread = sessionThreads.newThread(() -> {
             try (caller) {
-                greet(caller, session);
+                handleRequest(caller, session);
             } catch (InterruptedException stopped) {
                 log(caller, "Cut off, since the server is stopping");
             } finally {

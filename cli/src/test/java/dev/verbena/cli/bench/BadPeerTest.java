@@ -31,7 +31,7 @@ class BadPeerTest {
                 Run client = Run.start("bench --op read " + server.address() + ONE_ROUND)) {
             MemoryRegion data = server.device().allocate(100, Access.REMOTE_READ);
             fillAllBut(data, 99);
-            server.take().accept(Hello.welcome(data.remote()));
+            server.take().accept(BenchRequest.encodeAccept(data.remote()));
 
             assertThat(client.awaitExit(1).err()).contains("Wrong data arrived from the server: byte 99 of a read");
             assertThat(client.out()).isEmpty();
@@ -44,10 +44,10 @@ class BadPeerTest {
         try (FakeServer server = new FakeServer();
                 Run client = Run.start("bench --op write " + server.address() + ONE_ROUND)) {
             MemoryRegion sink = server.device().allocate(101, Access.REMOTE_WRITE, Access.REMOTE_READ);
-            Connection connection = server.take().accept(Hello.welcome(sink.remote()));
+            Connection connection = server.take().accept(BenchRequest.encodeAccept(sink.remote()));
             assertThat(connection.receive()).isEmpty();
-            byte[] receipt = new byte[Receipt.BYTES];
-            new Receipt(sentBytes, firstWrongByte, 0).writeTo(MemorySegment.ofArray(receipt));
+            byte[] receipt = new byte[RoundReport.BYTES];
+            new RoundReport(sentBytes, firstWrongByte, 0).writeTo(MemorySegment.ofArray(receipt));
             connection.send(receipt);
 
             assertThat(client.awaitExit(1).err()).contains(message);
@@ -56,13 +56,14 @@ class BadPeerTest {
 
     @Test
     void theServerFindsAWrongByteAndDataLeftFromTheRoundBefore() throws Exception {
-        Hello hello = new Hello(Workload.bandwidth(Operation.WRITE, 100, null, null), Duration.ofSeconds(60), NOWHERE);
+        BenchRequest hello =
+                new BenchRequest(Workload.bandwidth(Operation.WRITE, 100, null, null), Duration.ofSeconds(60), NOWHERE);
         try (Run server = Run.start("bench --listen :0");
                 Device device = Device.toward(server.socketAddress());
                 Connection client = connect(device, server, hello.encode())) {
             MemoryRegion data = device.allocate(100);
             fillAllBut(data, 42);
-            client.write(data, Hello.decodeWelcome(client.privateData()));
+            client.write(data, BenchRequest.decodeAccept(client.privateData()));
 
             assertThat(endRound(client).firstWrongByte()).isEqualTo(42);
             assertThat(endRound(client).firstWrongByte()).isZero();
@@ -78,7 +79,7 @@ class BadPeerTest {
         "18, at most 3600 seconds"
     })
     void theServerRefusesACallerThatAsksForTooMuch(int offset, String reason) throws Exception {
-        byte[] hello = new Hello(Workload.latency(Operation.SEND, 100), Duration.ofSeconds(1), NOWHERE).encode();
+        byte[] hello = new BenchRequest(Workload.latency(Operation.SEND, 100), Duration.ofSeconds(1), NOWHERE).encode();
         hello[offset] = 127;
         try (Run server = Run.start("bench --listen :0");
                 Device device = Device.toward(server.socketAddress())) {
@@ -94,9 +95,9 @@ class BadPeerTest {
                 server.socketAddress(), ConnectionOptions.defaults().withPrivateData(hello));
     }
 
-    private static Receipt endRound(Connection client) throws Exception {
+    private static RoundReport endRound(Connection client) throws Exception {
         client.send(new byte[0]);
-        return Receipt.readFrom(MemorySegment.ofArray(client.receive()));
+        return RoundReport.readFrom(MemorySegment.ofArray(client.receive()));
     }
 
     private static void fillAllBut(MemoryRegion region, long wrong) {

@@ -20,7 +20,7 @@ import java.time.Duration;
  * One end of a measured connection, in a protection domain of its own, for one thread. Posting and polling allocate
  * nothing. A Send of no bytes is a signal: from the client it ends a round, and from the server it gives credits.
  */
-final class Link implements AutoCloseable {
+final class BenchConnection implements AutoCloseable {
     /** The depth of a queue that is never meant to fill. */
     static final int FEW_REQUESTS = 16;
 
@@ -29,9 +29,9 @@ final class Link implements AutoCloseable {
 
     private final Operation operation;
     private final long size;
-    private final long patience;
+    private final long timeout;
     private final ProtectionDomain domain;
-    private final Buffers buffers;
+    private final MessageBuffers buffers;
     private final CompletionQueue queue;
     private final QueuePair queuePair;
     private final SendBatch requests;
@@ -51,18 +51,18 @@ final class Link implements AutoCloseable {
     private long lastProgress = -1;
     private long lastProgressAt;
 
-    /** A poll throws once nothing has completed for as long as {@code patience}. */
-    Link(Device device, Workload workload, boolean server, Duration patience) throws RdmaException {
+    /** A poll throws once nothing has completed for as long as {@code timeout}. */
+    BenchConnection(Device device, Workload workload, boolean server, Duration timeout) throws RdmaException {
         operation = workload.operation();
         size = workload.size();
-        this.patience = patience.toNanos();
+        this.timeout = timeout.toNanos();
         int sendDepth = server ? FEW_REQUESTS : Math.max(workload.depth(), FEW_REQUESTS);
         receivesToPost = server ? workload.serverReceives() : FEW_REQUESTS;
         int reads = (int) Math.min(workload.depth(), device.info().limit(Limit.READ_DEPTH));
         domain = device.createDomain();
         CompletionQueue made = null;
         try {
-            buffers = new Buffers(domain, workload, server);
+            buffers = new MessageBuffers(domain, workload, server);
             made = device.createCompletionQueue(sendDepth + receivesToPost);
             queue = made;
             queuePair = domain.createQueuePair(
@@ -87,11 +87,11 @@ final class Link implements AutoCloseable {
         return queuePair;
     }
 
-    Buffers buffers() {
+    MessageBuffers buffers() {
         return buffers;
     }
 
-    void aimAt(RemoteRegion peerMemory) {
+    void setPeerMemory(RemoteRegion peerMemory) {
         peer = peerMemory;
     }
 
@@ -142,16 +142,16 @@ final class Link implements AutoCloseable {
         ring();
     }
 
-    void postReceipt(Receipt receipt) throws RdmaException, InterruptedException {
-        receipt.writeTo(buffers.control.memory().asSlice(Buffers.FLAG_VALUES));
-        requests.send(++posted).from(buffers.control, Buffers.FLAG_VALUES, Receipt.BYTES);
+    void postReport(RoundReport report) throws RdmaException, InterruptedException {
+        report.writeTo(buffers.control.memory().asSlice(MessageBuffers.FLAG_VALUES));
+        requests.send(++posted).from(buffers.control, MessageBuffers.FLAG_VALUES, RoundReport.BYTES);
         ring();
     }
 
     /** On iWARP a Send or Write completes when it has left. A Read comes back once they have arrived. */
     void awaitDelivery() throws RdmaException, InterruptedException {
         // Of one byte, since Linux's siw can fail on a Read of none.
-        requests.read(++posted, peer.address(), peer.key()).into(buffers.control, Buffers.SPARE_BYTE, 1);
+        requests.read(++posted, peer.address(), peer.key()).into(buffers.control, MessageBuffers.SPARE_BYTE, 1);
         ring();
         awaitCompletions();
     }
@@ -220,8 +220,8 @@ final class Link implements AutoCloseable {
         if (progress != lastProgress) {
             lastProgress = progress;
             lastProgressAt = now;
-        } else if (now - lastProgressAt > patience) {
-            throw Failure.of(Cause.TIMED_OUT, "The peer did nothing for " + patience / 1_000_000_000 + " s")
+        } else if (now - lastProgressAt > timeout) {
+            throw Failure.of(Cause.TIMED_OUT, "The peer did nothing for " + timeout / 1_000_000_000 + " s")
                     .toException();
         } else {
             // The peer may be waiting for this very core.

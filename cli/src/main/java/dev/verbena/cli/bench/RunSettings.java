@@ -7,7 +7,7 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 
 /** What all the rows of a run have in common. */
-public record Conditions(DeviceInfo device, InetSocketAddress server, boolean askedForCrc, int idleConnections) {
+public record RunSettings(DeviceInfo device, InetSocketAddress server, boolean askedForCrc, int idleConnections) {
     /** Known only for software iWARP. A bench server never asks for CRCs, so there the client's choice holds. */
     Optional<Boolean> crc() {
         return device.provider().equals("iwarp") ? Optional.of(askedForCrc) : Optional.empty();

@@ -7,25 +7,25 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** Copies between a range of a disk and a stream. The range need not begin or end with a block. */
-public final class Copy {
+public final class DiskCopy {
     private final Extent extent;
     private final ProgressBar bar;
     private final long began = System.nanoTime();
     private long copied;
 
-    public Copy(Extent extent, ProgressBar bar) {
+    public DiskCopy(Extent extent, ProgressBar bar) {
         this.extent = extent;
         this.bar = bar;
     }
 
-    public void fromDisk(Sink sink) throws IOException {
+    public void fromDisk(CopyOutput sink) throws IOException {
         long start = extent.blockStart(extent.offset());
         long end = extent.blockEnd(extent.end());
-        try (Chunks chunks = new Chunks(extent.disk())) {
+        try (CopyBuffers chunks = new CopyBuffers(extent.disk())) {
             long count = Math.ceilDiv(end - start, chunks.size());
             long asked = 0;
             for (long number = 0; number < count; number++) {
-                for (; asked < Math.min(count, number + Chunks.COUNT); asked++) {
+                for (; asked < Math.min(count, number + CopyBuffers.COUNT); asked++) {
                     long at = start + asked * chunks.size();
                     chunks.read(asked, at, Math.min(chunks.size(), end - at));
                 }
@@ -41,9 +41,9 @@ public final class Copy {
     }
 
     /** Copies until the source or the range ends, and flushes. */
-    public void toDisk(Source source) throws IOException {
+    public void toDisk(CopyInput source) throws IOException {
         long total = source.size().isPresent() ? extent.length() : 0;
-        try (Chunks chunks = new Chunks(extent.disk())) {
+        try (CopyBuffers chunks = new CopyBuffers(extent.disk())) {
             boolean more = true;
             for (long number = 0; more && copied < extent.length(); number++) {
                 long position = extent.offset() + copied;

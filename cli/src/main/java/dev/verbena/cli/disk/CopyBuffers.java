@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 
 /** The buffers of a copy: a ring of them, each with one command in flight, taken in order. */
-final class Chunks implements AutoCloseable {
+final class CopyBuffers implements AutoCloseable {
     static final int COUNT = 8;
 
     private static final int MAX_BYTES = 1 << 20;
@@ -18,7 +18,7 @@ final class Chunks implements AutoCloseable {
     private final int size;
     private final boolean[] busy = new boolean[COUNT];
 
-    Chunks(RemoteDisk disk) throws RdmaException {
+    CopyBuffers(RemoteDisk disk) throws RdmaException {
         size = Math.min(MAX_BYTES, disk.maxTransferBytes()) / disk.blockSize() * disk.blockSize();
         queue = disk.openQueue(COUNT, (long) COUNT * size);
     }

@@ -8,15 +8,15 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class VerifierTest {
+class BlockVerifierTest {
     private final byte[] bytes = new byte[1024];
     private final MemorySegment buffer = MemorySegment.ofArray(bytes);
-    private final Verifier verifier = new Verifier(buffer, 100, 512, 2, 3);
+    private final BlockVerifier verifier = new BlockVerifier(buffer, 100, 512, 2, 3);
 
     @Test
     void aChangeToAnyByteIsFoundAlsoByALaterRun() throws IOException {
         verifier.stamp(1, 0);
-        Verifier later = new Verifier(buffer, 100, 512, 2, 3);
+        BlockVerifier later = new BlockVerifier(buffer, 100, 512, 2, 3);
         later.check(1, 0);
 
         for (int i = 0; i < bytes.length; i++) {

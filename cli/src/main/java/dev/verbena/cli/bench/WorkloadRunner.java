@@ -13,32 +13,32 @@ import org.HdrHistogram.Histogram;
  * The client's side of one row. It works in rounds, each with a pattern of its own, which the receiving end checks
  * once the clock has stopped. The last round is the one that counts; those before it warm both JVMs up.
  */
-final class Requester {
+final class WorkloadRunner {
     // Many short rounds, so that the compiler has seen a round begin and end before the one that counts.
     private static final Duration WARM_UP_ROUND = Duration.ofMillis(20);
     private static final long SLOWEST_NANOS = Duration.ofMinutes(10).toNanos();
     private static final int BYTES_BETWEEN_CLOCK_READS = 1 << 20;
     private static final int REQUESTS_BETWEEN_CLOCK_READS = 256;
 
-    private final Link link;
-    private final Buffers buffers;
+    private final BenchConnection connection;
+    private final MessageBuffers buffers;
     private final Workload workload;
     private final Histogram trips = new Histogram(SLOWEST_NANOS, 3);
     private int round;
     private long sends;
     private byte flag;
 
-    Requester(Link link, Workload workload) {
-        this.link = link;
+    WorkloadRunner(BenchConnection connection, Workload workload) {
+        this.connection = connection;
         this.workload = workload;
-        buffers = link.buffers();
+        buffers = connection.buffers();
     }
 
     static Duration longestRound(Timing timing) {
         return Collections.max(List.of(timing.measured(), WARM_UP_ROUND));
     }
 
-    Result measure(Timing timing) throws IOException, InterruptedException {
+    BenchResult measure(Timing timing) throws IOException, InterruptedException {
         long warmAt = System.nanoTime() + timing.warmUp().toNanos();
         for (long left = timing.warmUp().toNanos(); left > 0; left = warmAt - System.nanoTime()) {
             var _ = runRound(Math.min(left, WARM_UP_ROUND.toNanos()));
@@ -46,20 +46,21 @@ final class Requester {
         return runRound(timing.measured().toNanos());
     }
 
-    private Result runRound(long nanos) throws IOException, InterruptedException {
+    private BenchResult runRound(long nanos) throws IOException, InterruptedException {
         buffers.fillSource(round);
         trips.reset();
 
-        long allocatedBefore = Allocation.bytesSoFar();
+        long allocatedBefore = HeapAllocation.bytesSoFar();
         long start = System.nanoTime();
         long operations = workload.mode() == Mode.LATENCY ? timeEach(start + nanos) : stream(start + nanos);
         long elapsed = System.nanoTime() - start;
-        long allocated = Allocation.bytesSoFar() - allocatedBefore;
+        long allocated = HeapAllocation.bytesSoFar() - allocatedBefore;
 
-        Receipt receipt = checkData(operations);
+        RoundReport report = checkData(operations);
         round++;
-        Latency latency = workload.mode() == Mode.LATENCY ? Latency.of(trips, workload.isPingPong() ? 2 : 1) : null;
-        return new Result(workload, operations, elapsed, latency, allocated, receipt.allocatedBytes());
+        LatencySummary latency =
+                workload.mode() == Mode.LATENCY ? LatencySummary.of(trips, workload.isPingPong() ? 2 : 1) : null;
+        return new BenchResult(workload, operations, elapsed, latency, allocated, report.allocatedBytes());
     }
 
     /** Reads the clock once a trip: the end of one is the start of the next. */
@@ -77,22 +78,22 @@ final class Requester {
     private void makeTrip() throws RdmaException, InterruptedException {
         switch (workload.operation()) {
             case SEND -> {
-                long answered = link.messages();
-                link.postData(1);
-                link.replenish();
-                while (link.messages() == answered) {
-                    link.poll();
+                long answered = connection.messages();
+                connection.postData(1);
+                connection.replenish();
+                while (connection.messages() == answered) {
+                    connection.poll();
                 }
             }
             case WRITE -> {
-                link.postDataAndFlag(++flag);
+                connection.postDataAndFlag(++flag);
                 while (buffers.flag() != flag) {
-                    link.poll();
+                    connection.poll();
                 }
             }
             case READ -> {
-                link.postData(1);
-                link.awaitCompletions();
+                connection.postData(1);
+                connection.awaitCompletions();
             }
         }
     }
@@ -105,53 +106,53 @@ final class Requester {
             postBatches(doorbells);
             operations += (long) doorbells * workload.batch();
         } while (System.nanoTime() - end < 0);
-        link.awaitDelivery();
+        connection.awaitDelivery();
         return operations;
     }
 
     private void postBatches(int doorbells) throws RdmaException, InterruptedException {
         int batch = workload.batch();
         for (int i = 0; i < doorbells; i++) {
-            while (link.inFlight() + batch > workload.depth()) {
-                link.poll();
+            while (connection.inFlight() + batch > workload.depth()) {
+                connection.poll();
             }
             takeCredits(batch);
-            link.postData(batch);
+            connection.postData(batch);
         }
     }
 
     private void takeCredits(int count) throws RdmaException, InterruptedException {
         if (workload.needsCredits()) {
             sends += count;
-            while (sends > workload.serverReceives() + link.signals() * workload.creditsInASignal()) {
-                link.poll();
+            while (sends > workload.serverReceives() + connection.signals() * workload.creditsInASignal()) {
+                connection.poll();
             }
             // Spending credits brings more signals, which need receives.
-            link.replenish();
+            connection.replenish();
         }
     }
 
-    private Receipt checkData(long operations) throws IOException, InterruptedException {
+    private RoundReport checkData(long operations) throws IOException, InterruptedException {
         // Before the receipt, which lands in the same buffer.
         failIfWrong("from", buffers.firstWrongByte(round));
 
-        long messages = link.messages();
+        long messages = connection.messages();
         takeCredits(1);
-        link.replenish();
-        link.postSignal();
-        while (link.messages() == messages) {
-            link.poll();
+        connection.replenish();
+        connection.postSignal();
+        while (connection.messages() == messages) {
+            connection.poll();
         }
-        link.awaitCompletions();
-        Receipt receipt = Receipt.readFrom(buffers.sink.memory());
+        connection.awaitCompletions();
+        RoundReport report = RoundReport.readFrom(buffers.sink.memory());
 
-        failIfWrong("at", receipt.firstWrongByte());
+        failIfWrong("at", report.firstWrongByte());
         long sentBytes = workload.operation() == Operation.SEND ? operations * workload.size() : 0;
-        if (receipt.sentBytes() != sentBytes) {
+        if (report.sentBytes() != sentBytes) {
             throw new IOException(
-                    "The server received " + receipt.sentBytes() + " bytes, but " + sentBytes + " were sent");
+                    "The server received " + report.sentBytes() + " bytes, but " + sentBytes + " were sent");
         }
-        return receipt;
+        return report;
     }
 
     private void failIfWrong(String preposition, long firstWrongByte) throws IOException {

@@ -13,23 +13,24 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An initiator, and the device under it if {@code --bind} chose one. */
-public final class Login implements AutoCloseable {
+public final class InitiatorSession implements AutoCloseable {
     private final SrpInitiator initiator;
     private final @Nullable Device device;
 
-    private Login(SrpInitiator initiator, @Nullable Device device) {
+    private InitiatorSession(SrpInitiator initiator, @Nullable Device device) {
         this.initiator = initiator;
         this.device = device;
     }
 
-    public static Login open(List<TargetAddress> addresses, CommonOptions common, InitiatorOptions options)
+    public static InitiatorSession open(List<TargetAddress> addresses, CommonOptions common, InitiatorOptions options)
             throws RdmaException, InterruptedException {
         if (!common.binds()) {
-            return new Login(SrpInitiator.connect(addresses, options.withDeviceOptions(common.deviceOptions())), null);
+            return new InitiatorSession(
+                    SrpInitiator.connect(addresses, options.withDeviceOptions(common.deviceOptions())), null);
         }
         Device device = common.openToward(addresses.getFirst().socketAddress());
         try {
-            return new Login(SrpInitiator.connect(addresses, options.withDevice(device)), device);
+            return new InitiatorSession(SrpInitiator.connect(addresses, options.withDevice(device)), device);
         } catch (RdmaException | InterruptedException | RuntimeException e) {
             device.close();
             throw e;

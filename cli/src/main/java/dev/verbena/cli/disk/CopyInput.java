@@ -14,29 +14,29 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.OptionalLong;
 
 /** The file or pipe that {@code disk write} reads. */
-public final class Source implements Closeable {
+public final class CopyInput implements Closeable {
     private final String name;
     private final FileChannel channel;
     private final OptionalLong size;
 
-    private Source(String name, FileChannel channel, OptionalLong size) {
+    private CopyInput(String name, FileChannel channel, OptionalLong size) {
         this.name = name;
         this.channel = channel;
         this.size = size;
     }
 
-    public static Source standardInput() throws IOException {
-        return new Source("standard input", StandardStreams.input(), OptionalLong.empty());
+    public static CopyInput standardInput() throws IOException {
+        return new CopyInput("standard input", StandardStreams.input(), OptionalLong.empty());
     }
 
-    public static Source open(Path file) throws IOException {
+    public static CopyInput open(Path file) throws IOException {
         BasicFileAttributes kind = Files.readAttributes(file, BasicFileAttributes.class);
         if (kind.isDirectory()) {
             throw new FileSystemException(file.toString(), null, "is a directory");
         }
         // A file under /proc has a size of 0 whatever it holds.
         boolean sized = kind.isRegularFile() && kind.size() > 0;
-        return new Source(
+        return new CopyInput(
                 file.toString(), FileChannel.open(file), sized ? OptionalLong.of(kind.size()) : OptionalLong.empty());
     }
 

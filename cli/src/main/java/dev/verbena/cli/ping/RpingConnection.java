@@ -21,7 +21,7 @@ import java.time.Duration;
  * One end of an rping connection, in a protection domain of its own. Every message has 16 bytes: an address in 8, a
  * key in 4 and a length in 4, all big-endian. The ends take turns, so one request and one receive are enough.
  */
-final class PingLink implements AutoCloseable {
+final class RpingConnection implements AutoCloseable {
     private static final int MESSAGE_BYTES = 16;
     private static final QueuePairOptions OPTIONS =
             QueuePairOptions.defaults().withSendDepth(1).withReceiveDepth(1).withReadDepths(1, 1);
@@ -30,19 +30,19 @@ final class PingLink implements AutoCloseable {
     private final ProtectionDomain domain;
     private final CompletionQueue queue;
     private final QueuePair queuePair;
-    private final MemoryRegion inbox;
-    private final MemoryRegion outbox;
+    private final MemoryRegion receiveBuffer;
+    private final MemoryRegion sendBuffer;
     private final Completions completion = new Completions(1);
     private boolean requestPending;
-    private long inboxBytes = -1;
+    private long receivedBytes = -1;
 
-    PingLink(Device device, Duration timeout) throws RdmaException {
+    RpingConnection(Device device, Duration timeout) throws RdmaException {
         this.timeout = timeout;
         domain = device.createDomain();
         CompletionQueue made = null;
         try {
-            inbox = domain.allocate(MESSAGE_BYTES, Access.LOCAL_WRITE);
-            outbox = domain.allocate(MESSAGE_BYTES);
+            receiveBuffer = domain.allocate(MESSAGE_BYTES, Access.LOCAL_WRITE);
+            sendBuffer = domain.allocate(MESSAGE_BYTES);
             made = device.createCompletionQueue(2);
             queue = made;
             queuePair = domain.createQueuePair(queue, OPTIONS);
@@ -65,17 +65,18 @@ final class PingLink implements AutoCloseable {
     }
 
     void advertise(RemoteRegion buffer) throws RdmaException, InterruptedException {
-        outbox.memory()
+        sendBuffer
+                .memory()
                 .asByteBuffer()
                 .putLong(buffer.address())
                 .putInt(buffer.key())
                 .putInt((int) buffer.length());
-        finish(queuePair.postSend(0, outbox, 0, MESSAGE_BYTES));
+        finish(queuePair.postSend(0, sendBuffer, 0, MESSAGE_BYTES));
     }
 
     /** The peer ignores what this message holds. */
     void sendGoAhead() throws RdmaException, InterruptedException {
-        finish(queuePair.postSend(0, outbox, 0, MESSAGE_BYTES));
+        finish(queuePair.postSend(0, sendBuffer, 0, MESSAGE_BYTES));
     }
 
     void read(RemoteRegion source, MemoryRegion sink) throws RdmaException, InterruptedException {
@@ -88,17 +89,17 @@ final class PingLink implements AutoCloseable {
 
     /** Waits for the peer's message, and returns the buffer that it names. */
     RemoteRegion receive() throws RdmaException, InterruptedException {
-        while (inboxBytes < 0) {
+        while (receivedBytes < 0) {
             awaitCompletion();
         }
-        if (inboxBytes != MESSAGE_BYTES) {
+        if (receivedBytes != MESSAGE_BYTES) {
             throw Failure.of(
                             Cause.INCOMPATIBLE_PEER,
                             "The peer does not speak rping",
-                            "It sent a message of " + Text.count(inboxBytes, "byte") + ", and rping's have 16.")
+                            "It sent a message of " + Text.count(receivedBytes, "byte") + ", and rping's have 16.")
                     .toException();
         }
-        ByteBuffer message = inbox.memory().asByteBuffer();
+        ByteBuffer message = receiveBuffer.memory().asByteBuffer();
         RemoteRegion buffer =
                 new RemoteRegion(message.getLong(), message.getInt(), Integer.toUnsignedLong(message.getInt()));
         postReceive();
@@ -106,8 +107,8 @@ final class PingLink implements AutoCloseable {
     }
 
     private void postReceive() {
-        inboxBytes = -1;
-        checkPosted(queuePair.postReceive(0, inbox, 0, MESSAGE_BYTES));
+        receivedBytes = -1;
+        checkPosted(queuePair.postReceive(0, receiveBuffer, 0, MESSAGE_BYTES));
     }
 
     private void finish(boolean posted) throws RdmaException, InterruptedException {
@@ -131,7 +132,7 @@ final class PingLink implements AutoCloseable {
         }
         completion.throwIfFailed();
         if (completion.opcode() == Opcode.RECEIVE) {
-            inboxBytes = completion.length();
+            receivedBytes = completion.length();
         } else {
             requestPending = false;
         }

@@ -11,8 +11,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
 /** Asks before a disk is overwritten. */
-public final class Consent {
-    private Consent() {}
+public final class OverwritePrompt {
+    private OverwritePrompt() {}
 
     /** Reads on another thread, since a read of the terminal cannot be interrupted. */
     public static void require(String question, PrintWriter err) throws IOException, InterruptedException {

@@ -3,8 +3,8 @@ package dev.verbena.cli.disk;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.cli.bench.Allocation;
-import dev.verbena.cli.bench.Latency;
+import dev.verbena.cli.bench.HeapAllocation;
+import dev.verbena.cli.bench.LatencySummary;
 import dev.verbena.cli.bench.Timing;
 import dev.verbena.cli.output.ProgressBar;
 import dev.verbena.cli.output.Text;
@@ -19,7 +19,7 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a queue full of requests, and times them. It allocates nothing for each. */
-public final class Load implements AutoCloseable {
+public final class LoadGenerator implements AutoCloseable {
     private static final Duration WAIT = Duration.ofMillis(200);
 
     /** The compiler must see a round end, or the measured one starts by throwing its code away. */
@@ -37,7 +37,7 @@ public final class Load implements AutoCloseable {
     private final Extent extent;
     private final long pieces;
     private final DiskQueue queue;
-    private final @Nullable Verifier verifier;
+    private final @Nullable BlockVerifier verifier;
     private final ProgressBar bar;
     private final SplittableRandom random = new SplittableRandom();
     private final Histogram latencies = new Histogram(TimeUnit.DAYS.toNanos(1), 3);
@@ -53,7 +53,7 @@ public final class Load implements AutoCloseable {
     private boolean stopped;
 
     /** The extent is one that the plan has {@linkplain LoadPlan#fit fitted}. */
-    public Load(LoadPlan plan, Extent extent, ProgressBar bar) throws RdmaException {
+    public LoadGenerator(LoadPlan plan, Extent extent, ProgressBar bar) throws RdmaException {
         this.plan = plan;
         this.extent = extent;
         this.bar = bar;
@@ -68,7 +68,7 @@ public final class Load implements AutoCloseable {
         }
         int block = extent.disk().blockSize();
         verifier = plan.verify()
-                ? new Verifier(queue.memory(), extent.offset() / block, block, plan.size() / block, (int) pieces)
+                ? new BlockVerifier(queue.memory(), extent.offset() / block, block, plan.size() / block, (int) pieces)
                 : null;
     }
 
@@ -88,10 +88,10 @@ public final class Load implements AutoCloseable {
             throw new InterruptedException();
         }
         cursor = 0;
-        long allocatedBefore = Allocation.bytesSoFar();
+        long allocatedBefore = HeapAllocation.bytesSoFar();
         long nanos = drive(Phase.TIMED, timing.measured().toNanos(), Text.lowerCase(plan.mix()));
-        long allocated = Allocation.bytesSoFar() - allocatedBefore;
-        var result = new LoadResult(reads, writes, nanos, Latency.of(latencies, 1), allocated);
+        long allocated = HeapAllocation.bytesSoFar() - allocatedBefore;
+        var result = new LoadResult(reads, writes, nanos, LatencySummary.of(latencies, 1), allocated);
         if (plan.writes()) {
             extent.disk().flush();
             if (verifier != null) {
@@ -205,7 +205,7 @@ public final class Load implements AutoCloseable {
     }
 
     @Nullable
-    Verifier verifier() {
+    BlockVerifier verifier() {
         return verifier;
     }
 

@@ -1,7 +1,7 @@
 package dev.verbena.cli.disk;
 
 /** Which requests a load makes, under fio's names. */
-public enum Mix {
+public enum IoPattern {
     READ,
     WRITE,
     RW,

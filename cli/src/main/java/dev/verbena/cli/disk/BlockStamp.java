@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What {@code --verify} writes in a block: a mark, the block's address, its generation, words that follow from those
  * two, and the mark again. All are 64 bits, little-endian. So a block can be checked with no other knowledge.
  */
-final class Stamp {
+final class BlockStamp {
     /** "verbena!" */
     private static final long MARK = 0x21616E6562726576L;
 
@@ -24,7 +24,7 @@ final class Stamp {
     private final MemorySegment buffer;
     private final int blockSize;
 
-    Stamp(MemorySegment buffer, int blockSize) {
+    BlockStamp(MemorySegment buffer, int blockSize) {
         this.buffer = buffer;
         this.blockSize = blockSize;
     }

@@ -14,25 +14,25 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The file or pipe that {@code disk read} writes. In a regular file, runs of zeros become holes. */
-public final class Sink implements Closeable {
+public final class CopyOutput implements Closeable {
     private static final MemorySegment ZEROS = MemorySegment.ofArray(new byte[64 << 10]);
 
     private final String name;
     private final FileChannel channel;
     private final boolean regular;
 
-    private Sink(String name, FileChannel channel, boolean regular) {
+    private CopyOutput(String name, FileChannel channel, boolean regular) {
         this.name = name;
         this.channel = channel;
         this.regular = regular;
     }
 
-    public static Sink standardOutput() throws IOException {
-        return new Sink("standard output", StandardStreams.output(), false);
+    public static CopyOutput standardOutput() throws IOException {
+        return new CopyOutput("standard output", StandardStreams.output(), false);
     }
 
     /** Empties the file, unless it is locked: it may be the very image that is being read. */
-    public static Sink open(Path file) throws IOException {
+    public static CopyOutput open(Path file) throws IOException {
         FileChannel channel = FileChannel.open(file, CREATE, WRITE);
         try {
             boolean regular = Files.isRegularFile(file);
@@ -43,7 +43,7 @@ public final class Sink implements Closeable {
                 }
                 channel.truncate(0);
             }
-            return new Sink(file.toString(), channel, regular);
+            return new CopyOutput(file.toString(), channel, regular);
         } catch (IOException | RuntimeException e) {
             channel.close();
             throw e;

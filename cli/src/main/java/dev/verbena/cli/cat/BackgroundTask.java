@@ -7,23 +7,23 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 
 /** Runs what an interrupt cannot end, such as a call on a socket, so that the command's own thread can be stopped. */
-public final class Outcome {
-    private Outcome() {}
+public final class BackgroundTask {
+    private BackgroundTask() {}
 
-    public static <T> CompletableFuture<T> inBackground(String name, Callable<T> work) {
-        CompletableFuture<T> outcome = new CompletableFuture<>();
+    public static <T> CompletableFuture<T> start(String name, Callable<T> work) {
+        CompletableFuture<T> result = new CompletableFuture<>();
         Thread.ofPlatform().name(name).daemon().start(() -> {
             try {
-                outcome.complete(work.call());
+                result.complete(work.call());
             } catch (Exception | Error e) {
-                outcome.completeExceptionally(e);
+                result.completeExceptionally(e);
             }
         });
-        return outcome;
+        return result;
     }
 
     /** Waits for the work, and throws what it threw. */
-    public static <T> T of(Future<T> work) throws IOException, InterruptedException {
+    public static <T> T await(Future<T> work) throws IOException, InterruptedException {
         try {
             return work.get();
         } catch (ExecutionException e) {

@@ -5,11 +5,11 @@ import org.HdrHistogram.Histogram;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The times of single requests, in microseconds. */
-public record Latency(double p50, double p99, double p999, double mean) {
+public record LatencySummary(double p50, double p99, double p999, double mean) {
     /** From trips in nanoseconds, each of which was so many requests, one after another. */
-    public static Latency of(Histogram trips, int requestsInATrip) {
+    public static LatencySummary of(Histogram trips, int requestsInATrip) {
         double scale = 1e3 * requestsInATrip;
-        return new Latency(
+        return new LatencySummary(
                 trips.getValueAtPercentile(50) / scale,
                 trips.getValueAtPercentile(99) / scale,
                 trips.getValueAtPercentile(99.9) / scale,

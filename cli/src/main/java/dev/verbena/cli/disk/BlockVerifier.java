@@ -9,14 +9,14 @@ import java.util.BitSet;
  * Stamps what a load writes, and checks what it reads. The area is cut into pieces of one request each. A piece has at
  * most one request in flight, so its last write is known.
  */
-final class Verifier {
+final class BlockVerifier {
     /** Keeps the table to 64 MiB. */
     static final int MAX_PIECES = 1 << 24;
 
     private final long firstBlock;
     private final int blockSize;
     private final int blocksInPiece;
-    private final Stamp stamp;
+    private final BlockStamp stamp;
     private final int[] writes;
     private final BitSet busy;
 
@@ -26,11 +26,11 @@ final class Verifier {
     private long checkedBlocks;
     private long unstampedBlocks;
 
-    Verifier(MemorySegment buffer, long firstBlock, int blockSize, int blocksInPiece, int pieces) {
+    BlockVerifier(MemorySegment buffer, long firstBlock, int blockSize, int blocksInPiece, int pieces) {
         this.firstBlock = firstBlock;
         this.blockSize = blockSize;
         this.blocksInPiece = blocksInPiece;
-        stamp = new Stamp(buffer, blockSize);
+        stamp = new BlockStamp(buffer, blockSize);
         writes = new int[pieces];
         busy = new BitSet(pieces);
         // A BitSet scans down for its last word in use at each clear. This bit is always that word's.

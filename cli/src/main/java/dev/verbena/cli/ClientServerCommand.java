@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A command that calls an address, or with {@code --listen} is the one that is called. */
-abstract class TwoEndedCommand extends Subcommand {
+abstract class ClientServerCommand extends Subcommand {
     private final int defaultPort;
     private final List<String> clientOptions;
 
@@ -28,7 +28,7 @@ abstract class TwoEndedCommand extends Subcommand {
             description = "Is the server, at this address. :PORT means loopback.")
     private @Nullable Address listen;
 
-    TwoEndedCommand(int defaultPort, String... clientOptions) {
+    ClientServerCommand(int defaultPort, String... clientOptions) {
         this.defaultPort = defaultPort;
         this.clientOptions = List.of(clientOptions);
     }
@@ -38,7 +38,7 @@ abstract class TwoEndedCommand extends Subcommand {
 
     abstract void serve(InetSocketAddress local) throws IOException;
 
-    abstract void dial(InetSocketAddress server) throws IOException, InterruptedException;
+    abstract void runClient(InetSocketAddress server) throws IOException, InterruptedException;
 
     void runWithNoAddress() throws IOException, InterruptedException {
         throw misuse("Give an address to call, or --listen ADDR");
@@ -57,7 +57,7 @@ abstract class TwoEndedCommand extends Subcommand {
         if (listen != null) {
             serve(listen.resolve(defaultPort));
         } else if (peer != null) {
-            dial(resolvePeer(peer, defaultPort));
+            runClient(resolvePeer(peer, defaultPort));
         } else {
             runWithNoAddress();
         }

@@ -9,16 +9,16 @@ import org.jspecify.annotations.Nullable;
  * @param allocatedBytes on all the threads of this process, while the clock ran
  * @param peerAllocatedBytes the same for the server's process
  */
-public record Result(
+public record BenchResult(
         Workload workload,
         long operations,
         long nanos,
-        @Nullable Latency latency,
+        @Nullable LatencySummary latency,
         long allocatedBytes,
         long peerAllocatedBytes) {
 
-    Result withLatency(@Nullable Latency measured) {
-        return new Result(workload, operations, nanos, measured, allocatedBytes, peerAllocatedBytes);
+    BenchResult withLatency(@Nullable LatencySummary measured) {
+        return new BenchResult(workload, operations, nanos, measured, allocatedBytes, peerAllocatedBytes);
     }
 
     double seconds() {

@@ -10,15 +10,15 @@ import java.nio.ByteBuffer;
  * @param firstWrongByte where its buffer differs from the round's pattern, or -1
  * @param allocatedBytes what its process allocated during the round
  */
-record Receipt(long sentBytes, long firstWrongByte, long allocatedBytes) {
+record RoundReport(long sentBytes, long firstWrongByte, long allocatedBytes) {
     static final int BYTES = 24;
 
     void writeTo(MemorySegment memory) {
         memory.asByteBuffer().putLong(sentBytes).putLong(firstWrongByte).putLong(allocatedBytes);
     }
 
-    static Receipt readFrom(MemorySegment memory) {
+    static RoundReport readFrom(MemorySegment memory) {
         ByteBuffer bytes = memory.asByteBuffer();
-        return new Receipt(bytes.getLong(), bytes.getLong(), bytes.getLong());
+        return new RoundReport(bytes.getLong(), bytes.getLong(), bytes.getLong());
     }
 }

@@ -9,7 +9,7 @@ import java.nio.channels.WritableByteChannel;
 import java.util.concurrent.CompletableFuture;
 
 /** Copies an input to a socket and the socket to an output, each on a thread of its own. */
-public final class Relay {
+public final class SocketRelay {
     private static final int BUFFER_BYTES = 512 << 10;
 
     /** One direction. */
@@ -21,7 +21,7 @@ public final class Relay {
     private final ReadableByteChannel input;
     private final WritableByteChannel output;
 
-    public Relay(SdpSocket socket, ReadableByteChannel input, WritableByteChannel output) {
+    public SocketRelay(SdpSocket socket, ReadableByteChannel input, WritableByteChannel output) {
         this.socket = socket;
         this.input = input;
         this.output = output;
@@ -38,8 +38,8 @@ public final class Relay {
             CompletableFuture<Boolean> receiving = start("receive", this::receive);
             // When the connection fails, what has come is still to be written out, and receiving then ends by itself.
             var _ = sending.exceptionally(e -> !(e instanceof SocketException) && receiving.completeExceptionally(e));
-            Outcome.of(receiving);
-            Outcome.of(sending);
+            BackgroundTask.await(receiving);
+            BackgroundTask.await(sending);
             socket.setSoLinger(false, 0);
         }
     }
@@ -47,7 +47,7 @@ public final class Relay {
     private CompletableFuture<Boolean> start(String name, Copier copier) throws IOException {
         ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
         socket.channel().register(buffer);
-        return Outcome.inBackground("verbena-" + name, () -> {
+        return BackgroundTask.start("verbena-" + name, () -> {
             copier.copy(buffer);
             return true;
         });

@@ -16,11 +16,11 @@ import org.jsoup.nodes.DocumentType;
 import org.jsoup.nodes.Element;
 
 /** One HTML file with no scripts and no links out. It is built as a tree, so text can only ever be text. */
-public final class Page {
+public final class HtmlPage {
     private final Document document = Document.createShell("");
 
     /** Begins with a heading. The style sheet is a resource beside its owner, and adds to that of every page. */
-    public Page(String title, Class<?> owner, String styleSheet) throws IOException {
+    public HtmlPage(String title, Class<?> owner, String styleSheet) throws IOException {
         document.outputSettings().prettyPrint(false);
         document.prependChild(new DocumentType("html", "", ""));
         document.child(0).attr("lang", "en");
@@ -30,7 +30,8 @@ public final class Page {
         head.appendElement("meta")
                 .attr("http-equiv", "Content-Security-Policy")
                 .attr("content", "default-src 'none'; style-src 'unsafe-inline'");
-        head.appendElement("style").appendChild(new DataNode(read(Page.class, "page.css") + read(owner, styleSheet)));
+        head.appendElement("style")
+                .appendChild(new DataNode(read(HtmlPage.class, "page.css") + read(owner, styleSheet)));
         document.title(title);
         body().appendElement("h1").text(title);
     }

@@ -10,15 +10,15 @@ import java.util.List;
 
 /**
  * The private data with which a client asks for a measurement. It fits the 56 bytes that RoCE allows. The server
- * accepts with {@link #welcome}, or rejects with a reason in ASCII.
+ * accepts with {@link #encodeAccept}, or rejects with a reason in ASCII.
  *
  * @param longestRound how long the server may hear nothing, since Writes and Reads do not show there
  * @param memory where the server's Writes go
  */
-record Hello(Workload workload, Duration longestRound, RemoteRegion memory) {
+record BenchRequest(Workload workload, Duration longestRound, RemoteRegion memory) {
     private static final int MEASURE = 0x56424d31; // "VBM1"
     private static final int IDLE = 0x56424931; // "VBI1"
-    private static final int WELCOME = 0x56425731; // "VBW1"
+    private static final int ACCEPT = 0x56425731; // "VBW1"
     private static final int BYTES = 22 + RemoteRegion.BYTES;
     private static final List<Operation> OPERATIONS = List.of(Operation.SEND, Operation.WRITE, Operation.READ);
     private static final List<Mode> MODES = List.of(Mode.LATENCY, Mode.BANDWIDTH);
@@ -37,7 +37,7 @@ record Hello(Workload workload, Duration longestRound, RemoteRegion memory) {
     }
 
     /** Throws {@link IllegalArgumentException}, with words for the caller, if it asks for too much or for nonsense. */
-    static Hello decode(byte[] privateData) {
+    static BenchRequest decode(byte[] privateData) {
         ByteBuffer bytes = ByteBuffer.wrap(privateData);
         if (privateData.length < BYTES || bytes.getInt() != MEASURE) {
             throw new IllegalArgumentException("It serves only verbena bench, of its own version");
@@ -52,7 +52,7 @@ record Hello(Workload workload, Duration longestRound, RemoteRegion memory) {
         if (longestRound.compareTo(Timing.LONGEST) > 0) {
             throw new IllegalArgumentException("It allows at most " + Timing.LONGEST.toSeconds() + " seconds");
         }
-        return new Hello(workload, longestRound, region(bytes));
+        return new BenchRequest(workload, longestRound, region(bytes));
     }
 
     private static <T> T pick(List<T> known, int code) {
@@ -72,17 +72,17 @@ record Hello(Workload workload, Duration longestRound, RemoteRegion memory) {
                 && ByteBuffer.wrap(privateData).getInt() == IDLE;
     }
 
-    static byte[] welcome(RemoteRegion memory) {
+    static byte[] encodeAccept(RemoteRegion memory) {
         return ByteBuffer.allocate(Integer.BYTES + RemoteRegion.BYTES)
-                .putInt(WELCOME)
+                .putInt(ACCEPT)
                 .put(memory.encode())
                 .array();
     }
 
     /** The server's memory. */
-    static RemoteRegion decodeWelcome(byte[] privateData) throws RdmaException {
+    static RemoteRegion decodeAccept(byte[] privateData) throws RdmaException {
         ByteBuffer bytes = ByteBuffer.wrap(privateData);
-        if (privateData.length < Integer.BYTES + RemoteRegion.BYTES || bytes.getInt() != WELCOME) {
+        if (privateData.length < Integer.BYTES + RemoteRegion.BYTES || bytes.getInt() != ACCEPT) {
             throw Failure.of(Cause.INCOMPATIBLE_PEER, "The server accepted, but it is not a bench server")
                     .withAdvice("Check the port, and that the other end runs 'verbena bench --listen'.")
                     .toException();

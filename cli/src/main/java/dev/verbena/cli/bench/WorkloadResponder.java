@@ -3,60 +3,61 @@ package dev.verbena.cli.bench;
 import dev.verbena.verbs.RdmaException;
 
 /** The server's side of one row. It polls throughout, since in a software provider that is what moves the data. */
-final class Responder {
-    private final Link link;
-    private final Buffers buffers;
+final class WorkloadResponder {
+    private final BenchConnection connection;
+    private final MessageBuffers buffers;
     private final Workload workload;
     private long answered;
     private int creditsOwed;
     private byte flag;
 
-    Responder(Link link, Workload workload) {
-        this.link = link;
+    WorkloadResponder(BenchConnection connection, Workload workload) {
+        this.connection = connection;
         this.workload = workload;
-        buffers = link.buffers();
+        buffers = connection.buffers();
         buffers.fillSource(0);
     }
 
     /** Serves rounds until the connection ends, which it throws. */
     void serve() throws RdmaException, InterruptedException {
         for (int round = 0; ; round++) {
-            long bytesBefore = link.messageBytes();
-            long allocatedBefore = Allocation.bytesSoFar();
-            while (link.signals() == round) {
+            long bytesBefore = connection.messageBytes();
+            long allocatedBefore = HeapAllocation.bytesSoFar();
+            while (connection.signals() == round) {
                 step();
             }
-            long allocated = Allocation.bytesSoFar() - allocatedBefore;
+            long allocated = HeapAllocation.bytesSoFar() - allocatedBefore;
 
-            link.awaitCompletions();
-            Receipt receipt = new Receipt(link.messageBytes() - bytesBefore, buffers.firstWrongByte(round), allocated);
+            connection.awaitCompletions();
+            RoundReport report =
+                    new RoundReport(connection.messageBytes() - bytesBefore, buffers.firstWrongByte(round), allocated);
             buffers.fillSource(round + 1);
-            link.postReceipt(receipt);
+            connection.postReport(report);
         }
     }
 
     private void step() throws RdmaException, InterruptedException {
-        link.poll();
+        connection.poll();
         if (workload.isPingPong()) {
             pong();
         }
-        int freed = link.replenish();
+        int freed = connection.replenish();
         if (workload.needsCredits()) {
             for (creditsOwed += freed; creditsOwed >= workload.creditsInASignal(); ) {
                 creditsOwed -= workload.creditsInASignal();
-                link.postSignal();
+                connection.postSignal();
             }
         }
     }
 
     private void pong() throws RdmaException, InterruptedException {
         if (workload.operation() == Operation.SEND) {
-            if (answered < link.messages()) {
+            if (answered < connection.messages()) {
                 answered++;
-                link.postData(1);
+                connection.postData(1);
             }
         } else if (buffers.flag() != flag) {
-            link.postDataAndFlag(++flag);
+            connection.postDataAndFlag(++flag);
         }
     }
 }

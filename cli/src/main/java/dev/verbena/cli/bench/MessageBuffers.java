@@ -9,9 +9,9 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 
 /** The memory of one end. As in perftest, every message leaves from one buffer and lands in one buffer. */
-final class Buffers {
+final class MessageBuffers {
     static final int FLAG_VALUES = 256;
-    static final int SPARE_BYTE = FLAG_VALUES + Receipt.BYTES;
+    static final int SPARE_BYTE = FLAG_VALUES + RoundReport.BYTES;
 
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
 
@@ -28,12 +28,12 @@ final class Buffers {
     private final long flagOffset;
     private final MemoryRegion offered;
 
-    Buffers(ProtectionDomain domain, Workload workload, boolean server) throws RdmaException {
+    MessageBuffers(ProtectionDomain domain, Workload workload, boolean server) throws RdmaException {
         long toServer = workload.movesDataToServer() ? workload.size() : 0;
         long toClient = workload.movesDataToClient() ? workload.size() : 0;
         outgoingBytes = server ? toClient : toServer;
         incomingBytes = server ? toServer : toClient;
-        flagOffset = Math.max(incomingBytes, Receipt.BYTES);
+        flagOffset = Math.max(incomingBytes, RoundReport.BYTES);
 
         Operation operation = workload.operation();
         source = domain.allocate(Math.max(1, outgoingBytes), Access.REMOTE_READ);
