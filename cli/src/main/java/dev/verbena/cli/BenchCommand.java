@@ -139,7 +139,7 @@ final class BenchCommand extends ClientServerCommand {
         if (stopAtEndOfInput) {
             LocalPeer.interruptAtEndOfInput(Thread.currentThread());
         }
-        // CRC is used if either end asks for it, so the server leaves the choice to each caller.
+        // CRCs are used if either end asks for them, so the server leaves the choice to each client.
         try (Device device =
                 Device.at(local.getAddress(), options().deviceOptions().withCrc(false))) {
             new BenchServer(device, err()).serve(local.getPort());

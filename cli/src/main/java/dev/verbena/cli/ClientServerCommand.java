@@ -9,7 +9,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A command that calls an address, or with {@code --listen} is the one that is called. */
+/** A command that is a client of the given address, or with {@code --listen} a server. */
 abstract class ClientServerCommand extends Subcommand {
     private final int defaultPort;
     private final List<String> clientOptions;

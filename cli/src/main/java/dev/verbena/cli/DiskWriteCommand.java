@@ -74,7 +74,7 @@ final class DiskWriteCommand extends ExtentCommand {
         return new Extent(room.disk(), room.offset(), Math.min(size, room.length()));
     }
 
-    /** A pipe's length shows only at its end. */
+    /** Checks that the input had the expected length. For a pipe that is known only after the copy. */
     private void checkWhole(CopyInput source, Extent extent, long copied) throws IOException, InterruptedException {
         String written = Text.count(copied, "byte");
         if (copied < extent.length() && (hasLength() || source.size().isPresent())) {

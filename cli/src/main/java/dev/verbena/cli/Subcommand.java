@@ -26,7 +26,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** What every command is given: the common options and its two streams. */
+/** The base class of every command: the common options, the output streams and shared checks of usage. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 abstract class Subcommand implements Callable<Integer> {
     private static final Duration LONGEST_DEFAULT_WARM_UP = Duration.ofSeconds(2);
@@ -80,7 +80,7 @@ abstract class Subcommand implements Callable<Integer> {
         }
     }
 
-    /** Refuses what only a client can use, since ignoring it would mislead. */
+    /** Refuses client options on a server, since ignoring them would mislead. */
     final void checkServer(List<String> clientOptions) {
         if (options().binds()) {
             throw misuse("--bind is for a client: a server's address goes after --listen");
@@ -92,7 +92,7 @@ abstract class Subcommand implements Callable<Integer> {
         }
     }
 
-    /** Refuses a page that would replace some other file, or cannot be written, before the work that fills it. */
+    /** Refuses an {@code --html} file that cannot be written or holds other data, before any work is done. */
     final void checkPage(@Nullable Path page) throws IOException {
         if (page == null) {
             return;

@@ -58,12 +58,12 @@ public final class Verbena {
         return run(commandLine(args).setOut(out).setErr(err), args);
     }
 
-    /** Every command, for what is made from their descriptions: man pages and completion. */
+    /** Returns all the commands, for generating man pages and shell completion. */
     public static CommandLine allCommands() {
         return commandLine();
     }
 
-    /** Reading every command's annotations is much of the time to start, so one that is named first is built alone. */
+    /** Builds only the command that the first argument names, since reading all the annotations slows the start. */
     private static CommandLine commandLine(String... args) {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> args.length > 0

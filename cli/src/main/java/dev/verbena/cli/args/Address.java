@@ -23,7 +23,7 @@ public record Address(String host, @Nullable Integer port) {
     private static final Pattern BRACKETED = Pattern.compile("\\[([^\\]]*:[^\\]]*)](?::(.*))?");
     private static final Pattern PLAIN = Pattern.compile("([\\w.-]*)(?::([^:]*))?");
 
-    /** Reads an address, and looks nothing up. */
+    /** Parses an address without resolving its host name. */
     public static Address parse(String text) {
         Matcher parts = (text.startsWith("[") ? BRACKETED : PLAIN).matcher(text);
         if (!text.isEmpty() && parts.matches()) {
@@ -36,7 +36,7 @@ public record Address(String host, @Nullable Integer port) {
         throw notAnAddress(text);
     }
 
-    /** What looks like an IP address must be one, so that a slip of the finger is not sent to a name server. */
+    /** Refuses a host that looks like an IP address but is not one, so that a typo is not sent to a name server. */
     private static String checkedHost(String host, String text) {
         if (host.contains(":") || host.matches("[0-9.]+")) {
             if (!host.contains(":") && !host.matches("[0-9]+(\\.[0-9]+){3}")) {

@@ -12,7 +12,7 @@ public record Network(InetAddress address, int prefixBits) {
     private static final Pattern CIDR =
             Pattern.compile("\\[?([0-9]+(?:\\.[0-9]+){3}|[0-9a-fA-F.]*:[0-9a-fA-F:.]*)]?(?:/([0-9]{1,3}))?");
 
-    /** Looks no name up: who may log in should not depend on a name server. */
+    /** Does not resolve host names, since who may log in should not depend on a name server. */
     public static Network parse(String text) {
         Matcher parts = CIDR.matcher(text.strip());
         try {
@@ -25,7 +25,7 @@ public record Network(InetAddress address, int prefixBits) {
                 }
             }
         } catch (IllegalArgumentException e) {
-            // Reported below, like every other slip.
+            // This is reported below, like any other malformed range.
         }
         throw new TypeConversionException(
                 "'" + text + "' is not a network: give one such as 192.0.2.0/24, fd00::/8 or 192.0.2.7");

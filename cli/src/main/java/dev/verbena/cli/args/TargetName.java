@@ -8,12 +8,12 @@ import picocli.CommandLine.TypeConversionException;
 
 /** An SRP target as it is typed: an {@link Address}, or the line that Linux takes in {@code add_target}. */
 public sealed interface TargetName {
-    /** SRP has no port of its own. */
+    /** SRP has no well-known port, so this default is our own choice. */
     int DEFAULT_PORT = 5555;
 
     TargetAddress resolve() throws RdmaException;
 
-    /** Looks nothing up. */
+    /** Parses a target without resolving its host name. */
     static TargetName parse(String text) {
         if (text.contains("=")) {
             return new Line(TargetAddress.parse(text));
@@ -25,7 +25,7 @@ public sealed interface TargetName {
         return new Plain(address);
     }
 
-    /** In a form that {@link #parse} reads. Identifiers of 0 stand for none, and would pass for Linux's line. */
+    /** Returns text that {@link #parse} reads. Identifiers of 0 mean that there are none, so they are left out. */
     static String format(TargetAddress address) {
         boolean plain = address.idExtension() == 0
                 && address.iocGuid() == 0

@@ -8,7 +8,7 @@ import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 
-/** Measures rows against a server, each on a connection of its own. */
+/** Measures workloads against a server, each on a connection of its own. */
 public final class BenchClient {
     /** How long either end waits for the other, beyond the length of a round. */
     static final Duration PEER_TIMEOUT = Duration.ofSeconds(30);

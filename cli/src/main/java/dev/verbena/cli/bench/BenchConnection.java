@@ -17,8 +17,9 @@ import dev.verbena.verbs.SendBatch;
 import java.time.Duration;
 
 /**
- * One end of a measured connection, in a protection domain of its own, for one thread. Posting and polling allocate
- * nothing. A Send of no bytes is a signal: from the client it ends a round, and from the server it gives credits.
+ * One end of a measured connection, with its own protection domain, for use by one thread. Posting and polling allocate
+ * nothing. A zero-length Send is called a signal here: from the client it ends a round, and from the server it grants
+ * credits.
  */
 final class BenchConnection implements AutoCloseable {
     /** The depth of a queue that is never meant to fill. */
@@ -39,7 +40,7 @@ final class BenchConnection implements AutoCloseable {
     private final Completions completions = new Completions(MAX_COMPLETIONS_A_POLL);
     private RemoteRegion peer = new RemoteRegion(0, 0, 0);
 
-    // A request's id is its number, so the id of a completion says how many requests are done.
+    // Work requests are numbered in order, so the id of a completion says how many have completed.
     private long posted;
     private long completed;
     private long signals;
@@ -103,7 +104,7 @@ final class BenchConnection implements AutoCloseable {
         return signals;
     }
 
-    /** How many Sends have come, other than signals. */
+    /** How many Sends with data have been received. */
     long messages() {
         return messages;
     }
@@ -112,7 +113,7 @@ final class BenchConnection implements AutoCloseable {
         return messageBytes;
     }
 
-    /** Posts the workload's request so many times behind one doorbell. Only the last has a completion. */
+    /** Posts {@code count} of the workload's requests with one doorbell. Only the last is signalled. */
     void postData(int count) throws RdmaException, InterruptedException {
         for (int i = 1; i < count; i++) {
             addData().unsignalled();
@@ -121,7 +122,10 @@ final class BenchConnection implements AutoCloseable {
         ring();
     }
 
-    /** The bytes of a Write land in no set order, so a second Write tells the peer that they are all there. */
+    /**
+     * The bytes of a Write may be placed in any order, so a second Write of a flag tells the peer that all have
+     * arrived.
+     */
     void postDataAndFlag(byte flag) throws RdmaException, InterruptedException {
         addData().unsignalled();
         requests.write(++posted, peer.address() + peer.length() - 1, peer.key())
@@ -148,9 +152,12 @@ final class BenchConnection implements AutoCloseable {
         ring();
     }
 
-    /** On iWARP a Send or Write completes when it has left. A Read comes back once they have arrived. */
+    /**
+     * Waits until the peer has all earlier data. On iWARP a Send or Write completes as soon as it is transmitted, so
+     * this posts a Read, which the peer answers only after them.
+     */
     void awaitDelivery() throws RdmaException, InterruptedException {
-        // Of one byte, since Linux's siw can fail on a Read of none.
+        // It reads one byte, since Linux's siw can fail on a zero-length Read.
         requests.read(++posted, peer.address(), peer.key()).into(buffers.control, MessageBuffers.SPARE_BYTE, 1);
         ring();
         awaitCompletions();
@@ -168,7 +175,7 @@ final class BenchConnection implements AutoCloseable {
         }
     }
 
-    /** Posts again the receives that have been used, and returns their number. */
+    /** Reposts the receives that have completed, and returns their number. */
     int replenish() {
         int count = receivesToPost;
         if (count == 0) {
@@ -224,7 +231,7 @@ final class BenchConnection implements AutoCloseable {
             throw Failure.of(Cause.TIMED_OUT, "The peer did nothing for " + timeout / 1_000_000_000 + " s")
                     .toException();
         } else {
-            // The peer may be waiting for this very core.
+            // The peer's process may be waiting to run on this core.
             Thread.yield();
         }
     }

@@ -12,7 +12,7 @@ import java.util.List;
  * The private data with which a client asks for a measurement. It fits the 56 bytes that RoCE allows. The server
  * accepts with {@link #encodeAccept}, or rejects with a reason in ASCII.
  *
- * @param longestRound how long the server may hear nothing, since Writes and Reads do not show there
+ * @param longestRound how long the server may see no completion, since Writes and Reads make none at the responder
  * @param memory where the server's Writes go
  */
 record BenchRequest(Workload workload, Duration longestRound, RemoteRegion memory) {
@@ -36,7 +36,9 @@ record BenchRequest(Workload workload, Duration longestRound, RemoteRegion memor
                 .array();
     }
 
-    /** Throws {@link IllegalArgumentException}, with words for the caller, if it asks for too much or for nonsense. */
+    /**
+     * Throws {@link IllegalArgumentException}, with a message for the client, if the request is invalid or too large.
+     */
     static BenchRequest decode(byte[] privateData) {
         ByteBuffer bytes = ByteBuffer.wrap(privateData);
         if (privateData.length < BYTES || bytes.getInt() != MEASURE) {
@@ -79,7 +81,7 @@ record BenchRequest(Workload workload, Duration longestRound, RemoteRegion memor
                 .array();
     }
 
-    /** The server's memory. */
+    /** Reads the server's memory region from the private data of its accept. */
     static RemoteRegion decodeAccept(byte[] privateData) throws RdmaException {
         ByteBuffer bytes = ByteBuffer.wrap(privateData);
         if (privateData.length < Integer.BYTES + RemoteRegion.BYTES || bytes.getInt() != ACCEPT) {

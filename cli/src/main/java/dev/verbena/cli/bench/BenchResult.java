@@ -3,7 +3,7 @@ package dev.verbena.cli.bench;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One measured row.
+ * The result of measuring one workload.
  *
  * @param operations the client's requests; a ping-pong counts as one
  * @param allocatedBytes on all the threads of this process, while the clock ran

@@ -11,7 +11,7 @@ import java.io.PrintWriter;
 
 /** Serves {@link BenchClient}s. */
 public final class BenchServer {
-    // Each spins on a core, and may hold two buffers of the largest size.
+    // Each client's thread busy-polls a core, and may hold two buffers of the largest size.
     private static final int MAX_CALLERS = 8;
 
     private final Device device;

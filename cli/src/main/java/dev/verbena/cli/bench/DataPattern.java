@@ -4,7 +4,10 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 
-/** The data of a round. Bytes that are out of place do not match it, and every byte differs from the round before. */
+/**
+ * The test data of a round. It depends on the offset, so misplaced bytes are found, and every byte differs from the
+ * previous round's.
+ */
 final class DataPattern {
     private static final ValueLayout.OfLong WORD = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     private static final long EVERY_BYTE = 0x0101_0101_0101_0101L;

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Queue pairs that carry nothing, to show what they cost one that is busy. Their domain holds no memory. */
+/** Idle queue pairs, which show how much they slow a busy one. Their protection domain has no memory regions. */
 public final class IdleConnections {
     public static final int MAX = 10_000;
 
@@ -41,7 +41,10 @@ public final class IdleConnections {
         }
     }
 
-    /** Whether another fits. A device drops events when many come at once, so some here may have ended unnoticed. */
+    /**
+     * Returns whether another connection fits. At the limit it first removes failed ones, since a device drops
+     * disconnect events when many come at once.
+     */
     boolean makeRoom() {
         if (queuePairs.size() >= MAX) {
             queuePairs.stream().filter(each -> each.failure().isPresent()).forEach(this::remove);
@@ -49,7 +52,7 @@ public final class IdleConnections {
         return queuePairs.size() < MAX;
     }
 
-    /** A figure taken beside connections that had gone would be wrong. */
+    /** Throws if any idle connection has failed, since the measurement would then be of fewer than it claims. */
     void checkAllConnected() throws RdmaException {
         for (QueuePair queuePair : queuePairs) {
             Optional<Failure> failure = queuePair.failure();

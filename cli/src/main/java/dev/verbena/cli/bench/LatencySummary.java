@@ -4,9 +4,9 @@ import dev.verbena.cli.output.Json;
 import org.HdrHistogram.Histogram;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The times of single requests, in microseconds. */
+/** Percentiles and the mean of the latency of one request, in microseconds. */
 public record LatencySummary(double p50, double p99, double p999, double mean) {
-    /** From trips in nanoseconds, each of which was so many requests, one after another. */
+    /** Summarises round trips in nanoseconds, each of which was {@code requestsInATrip} requests in sequence. */
     public static LatencySummary of(Histogram trips, int requestsInATrip) {
         double scale = 1e3 * requestsInATrip;
         return new LatencySummary(

@@ -68,7 +68,7 @@ public final class LocalPeer implements AutoCloseable {
                 .filter(flag -> !flag.startsWith("-agentlib:jdwp"))
                 .forEach(command::add);
         Module module = main.getModule();
-        // The jar's manifest allows this, and only java -jar reads it.
+        // The jar's manifest enables native access, but the peer is started with -cp, which ignores the manifest.
         if (!module.isNamed() && module.isNativeAccessEnabled()) {
             command.add("--enable-native-access=ALL-UNNAMED");
         }
@@ -105,13 +105,13 @@ public final class LocalPeer implements AutoCloseable {
         }
     }
 
-    /** The peer's end of the lifeline. */
+    /** Runs in the peer: interrupts the server when standard input ends, which means that the parent has gone. */
     public static void interruptAtEndOfInput(Thread server) {
         Thread.ofPlatform().name("verbena-lifeline").daemon().start(() -> {
             try {
                 System.in.transferTo(OutputStream.nullOutputStream());
             } catch (IOException e) {
-                // A broken pipe says the same as its end.
+                // A read error also means that the parent has gone.
             }
             server.interrupt();
         });

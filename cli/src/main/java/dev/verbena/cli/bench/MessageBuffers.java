@@ -17,10 +17,13 @@ final class MessageBuffers {
 
     final MemoryRegion source;
 
-    /** Room for a message or a receipt, and then the flag that tells of a Write. */
+    /** Holds an incoming message or round report. Its last byte is the flag that says a Write has arrived. */
     final MemoryRegion sink;
 
-    /** Every value of a flag, so that none changes while it is being written, then a receipt and a spare byte. */
+    /**
+     * Holds all 256 flag values, so that the source of a flag's Write never changes while in flight. After them come
+     * the outgoing round report, and one byte that the final Read lands in.
+     */
     final MemoryRegion control;
 
     private final long outgoingBytes;
@@ -65,7 +68,7 @@ final class MessageBuffers {
         DataPattern.fill(source.memory().asSlice(0, outgoingBytes), round);
     }
 
-    /** Where the data that came differs from the round's, or -1. */
+    /** The offset of the first received byte that differs from the round's pattern, or -1. */
     long firstWrongByte(int round) {
         return DataPattern.firstWrongByte(sink.memory().asSlice(0, incomingBytes), round);
     }

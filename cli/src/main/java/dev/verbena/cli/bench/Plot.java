@@ -15,13 +15,13 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.jsoup.nodes.Element;
 
-/** Lines over message sizes that double, as inline SVG. */
+/** A line chart, as inline SVG, whose x axis has message sizes in powers of two. */
 final class Plot {
     enum Scale {
         LINEAR,
         LOGARITHMIC;
 
-        /** Round values whose first and last enclose all from least to most, which are more than 0. */
+        /** Returns round values for an axis that covers the range from least to most. Both must be positive. */
         double[] ticks(double least, double most) {
             if (this == LOGARITHMIC) {
                 int first = (int) Math.floor(Math.log10(least));

@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /**
- * The server's answer at the end of a round.
+ * What the server reports to the client at the end of a round.
  *
  * @param sentBytes how many bytes came in Sends
  * @param firstWrongByte where its buffer differs from the round's pattern, or -1

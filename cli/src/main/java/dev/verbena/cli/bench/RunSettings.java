@@ -6,9 +6,11 @@ import dev.verbena.verbs.support.Addresses;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 
-/** What all the rows of a run have in common. */
+/** The settings that all the workloads of a run have in common. */
 public record RunSettings(DeviceInfo device, InetSocketAddress server, boolean askedForCrc, int idleConnections) {
-    /** Known only for software iWARP. A bench server never asks for CRCs, so there the client's choice holds. */
+    /**
+     * Whether CRCs are used is known only for software iWARP. The server never asks for them, so the client decides.
+     */
     Optional<Boolean> crc() {
         return device.provider().equals("iwarp") ? Optional.of(askedForCrc) : Optional.empty();
     }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.jsoup.nodes.Element;
 
-/** A sweep over sizes as a page: its latency and its bandwidth, each plotted, and then all its figures. */
+/** An HTML page for a sweep over message sizes: plots of latency and bandwidth, and a table of all results. */
 public final class SweepPage {
     private SweepPage() {}
 

@@ -2,7 +2,7 @@ package dev.verbena.cli.bench;
 
 import java.time.Duration;
 
-/** How long a row warms up, and how long it is then measured. */
+/** How long a workload warms up, and how long it is then measured. */
 public record Timing(Duration warmUp, Duration measured) {
     static final Duration LONGEST = Duration.ofHours(1);
 

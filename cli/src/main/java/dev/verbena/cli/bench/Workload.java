@@ -7,7 +7,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one row measures. Its bounds are also what a server allows a caller.
+ * The parameters of one measurement. A server applies the same limits to a client's request.
  *
  * @param size bytes in a message
  * @param depth requests in flight
@@ -83,7 +83,7 @@ public record Workload(Operation operation, Mode mode, long size, int depth, int
                 : BenchConnection.FEW_REQUESTS;
     }
 
-    /** How many receives the server has posted again when it sends a signal. */
+    /** How many reposted receives one signal from the server stands for. */
     int creditsInASignal() {
         return serverReceives() / 4;
     }

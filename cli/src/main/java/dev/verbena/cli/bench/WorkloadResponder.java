@@ -2,7 +2,7 @@ package dev.verbena.cli.bench;
 
 import dev.verbena.verbs.RdmaException;
 
-/** The server's side of one row. It polls throughout, since in a software provider that is what moves the data. */
+/** Serves one workload. It polls all the time, since polling is what moves the data in a software provider. */
 final class WorkloadResponder {
     private final BenchConnection connection;
     private final MessageBuffers buffers;
@@ -18,7 +18,7 @@ final class WorkloadResponder {
         buffers.fillSource(0);
     }
 
-    /** Serves rounds until the connection ends, which it throws. */
+    /** Serves rounds until the connection ends, and then throws the connection's failure. */
     void serve() throws RdmaException, InterruptedException {
         for (int round = 0; ; round++) {
             long bytesBefore = connection.messageBytes();

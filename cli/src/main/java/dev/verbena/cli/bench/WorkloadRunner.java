@@ -10,11 +10,11 @@ import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /**
- * The client's side of one row. It works in rounds, each with a pattern of its own, which the receiving end checks
- * once the clock has stopped. The last round is the one that counts; those before it warm both JVMs up.
+ * Runs one workload at the client, in rounds. Each round has its own data pattern, which the receiver checks after the
+ * timing has stopped. Only the last round is reported: the earlier ones warm up both JVMs.
  */
 final class WorkloadRunner {
-    // Many short rounds, so that the compiler has seen a round begin and end before the one that counts.
+    // The warm-up has many short rounds, so that the JIT also compiles the code that begins and ends a round.
     private static final Duration WARM_UP_ROUND = Duration.ofMillis(20);
     private static final long SLOWEST_NANOS = Duration.ofMinutes(10).toNanos();
     private static final int BYTES_BETWEEN_CLOCK_READS = 1 << 20;
@@ -63,7 +63,7 @@ final class WorkloadRunner {
         return new BenchResult(workload, operations, elapsed, latency, allocated, report.allocatedBytes());
     }
 
-    /** Reads the clock once a trip: the end of one is the start of the next. */
+    /** Reads the clock once for each round trip: the end of one is the start of the next. */
     private long timeEach(long end) throws RdmaException, InterruptedException {
         long now = System.nanoTime();
         do {
@@ -127,13 +127,13 @@ final class WorkloadRunner {
             while (sends > workload.serverReceives() + connection.signals() * workload.creditsInASignal()) {
                 connection.poll();
             }
-            // Spending credits brings more signals, which need receives.
+            // The server grants more credits in zero-length Sends, and each of those needs a posted receive.
             connection.replenish();
         }
     }
 
     private RoundReport checkData(long operations) throws IOException, InterruptedException {
-        // Before the receipt, which lands in the same buffer.
+        // The data is checked first, since the server's report will overwrite the same buffer.
         failIfWrong("from", buffers.firstWrongByte(round));
 
         long messages = connection.messages();

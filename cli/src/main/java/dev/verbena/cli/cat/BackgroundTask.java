@@ -6,7 +6,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 
-/** Runs what an interrupt cannot end, such as a call on a socket, so that the command's own thread can be stopped. */
+/**
+ * Runs a blocking call that ignores interrupts on another thread, so that the command's thread can still be stopped.
+ */
 public final class BackgroundTask {
     private BackgroundTask() {}
 

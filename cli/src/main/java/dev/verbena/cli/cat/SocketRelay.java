@@ -29,14 +29,15 @@ public final class SocketRelay {
 
     /**
      * Returns when both directions have ended, and closes the socket. If it fails or is interrupted, it resets the
-     * peer, which must not take part of a stream for all of it.
+     * connection, so that the peer does not take a truncated stream for a complete one.
      */
     public void run() throws IOException, InterruptedException {
         socket.setSoLinger(true, 0);
         try (socket) {
             CompletableFuture<Boolean> sending = start("send", this::send);
             CompletableFuture<Boolean> receiving = start("receive", this::receive);
-            // When the connection fails, what has come is still to be written out, and receiving then ends by itself.
+            // If the connection fails, data already received must still be written out, and receiving then ends by
+            // itself. Any other failure of sending ends the wait at once.
             var _ = sending.exceptionally(e -> !(e instanceof SocketException) && receiving.completeExceptionally(e));
             BackgroundTask.await(receiving);
             BackgroundTask.await(sending);
@@ -58,7 +59,7 @@ public final class SocketRelay {
         while (readInput(buffer.clear())) {
             sent += socket.channel().write(buffer.flip());
         }
-        // With nothing to lose, it is no failure that the peer has already left.
+        // If no data was sent, none can be lost, so it is no failure that the peer has already closed.
         if (sent == 0) {
             socket.shutdownOutput();
         } else {

@@ -8,8 +8,9 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code --verify} writes in a block: a mark, the block's address, its generation, words that follow from those
- * two, and the mark again. All are 64 bits, little-endian. So a block can be checked with no other knowledge.
+ * The contents that {@code --verify} writes to a block: a magic number, the block's address, its generation, words
+ * computed from those two, and the magic number again. All are 64 bits, little-endian. So a block can be checked on its
+ * own.
  */
 final class BlockStamp {
     /** "verbena!" */
@@ -41,7 +42,10 @@ final class BlockStamp {
         buffer.set(WORD, at + blockSize - Long.BYTES, MARK);
     }
 
-    /** One mark is enough, so that damage to the other is not taken for a block that was never stamped. */
+    /**
+     * Whether a block has a stamp. Either magic number is enough, so that a torn block is not taken for an unwritten
+     * one.
+     */
     boolean isAt(long at) {
         return buffer.get(WORD, at) == MARK || buffer.get(WORD, at + blockSize - Long.BYTES) == MARK;
     }

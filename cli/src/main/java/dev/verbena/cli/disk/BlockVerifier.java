@@ -20,7 +20,7 @@ final class BlockVerifier {
     private final int[] writes;
     private final BitSet busy;
 
-    /** The high half of each generation, so that an earlier run's stamp is never taken for this one's. */
+    /** A random number for this run. It is the high half of each generation, so stamps of earlier runs never match. */
     private final long run = (long) new SecureRandom().nextInt() << 32;
 
     private long checkedBlocks;
@@ -33,11 +33,11 @@ final class BlockVerifier {
         stamp = new BlockStamp(buffer, blockSize);
         writes = new int[pieces];
         busy = new BitSet(pieces);
-        // A BitSet scans down for its last word in use at each clear. This bit is always that word's.
+        // BitSet.clear searches downwards for the highest word in use. A bit that stays set keeps that search short.
         busy.set(pieces);
     }
 
-    /** Takes the piece, or the next one that is free. One must be. */
+    /** Marks the wanted piece busy, or else the next free one, and returns it. At least one piece must be free. */
     int claim(int wanted) {
         int piece = busy.nextClearBit(wanted);
         if (piece >= writes.length) {
@@ -59,7 +59,9 @@ final class BlockVerifier {
         }
     }
 
-    /** A piece that this run has not written may hold an earlier run's stamps, which must be whole, or none. */
+    /**
+     * Checks a piece that was read. If this run has not written it, each block must have an intact stamp or no stamp.
+     */
     void check(int piece, long at) throws IOException {
         boolean written = writes[piece] != 0;
         for (int i = 0; i < blocksInPiece; i++) {

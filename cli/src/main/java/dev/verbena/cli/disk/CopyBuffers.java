@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 
-/** The buffers of a copy: a ring of them, each with one command in flight, taken in order. */
+/** A ring of buffers for a copy. They are used in order, and each has at most one SCSI command in flight. */
 final class CopyBuffers implements AutoCloseable {
     static final int COUNT = 8;
 

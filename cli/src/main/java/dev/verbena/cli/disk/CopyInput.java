@@ -49,7 +49,7 @@ public final class CopyInput implements Closeable {
         return size;
     }
 
-    /** Returns how many bytes it read, which is fewer than there is room for only at the end. */
+    /** Returns how many bytes it read. That is fewer than the buffer holds only at the end of the input. */
     long fill(MemorySegment into) throws IOException, InterruptedException {
         ByteBuffer buffer = into.asByteBuffer();
         try {
@@ -65,7 +65,7 @@ public final class CopyInput implements Closeable {
         }
     }
 
-    /** Uses up a byte to find out. */
+    /** Whether more data follows. It reads one byte, which is then lost. */
     public boolean hasMore() throws IOException, InterruptedException {
         return fill(MemorySegment.ofArray(new byte[1])) > 0;
     }

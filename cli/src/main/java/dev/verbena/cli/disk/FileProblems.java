@@ -6,7 +6,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 
-/** The JDK's commonest file exceptions hold a path and no reason. */
+/** Builds messages for file errors. The JDK's most common file exceptions have a path but no reason. */
 public final class FileProblems {
     private FileProblems() {}
 

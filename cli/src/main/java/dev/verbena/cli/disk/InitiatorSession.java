@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** An initiator, and the device under it if {@code --bind} chose one. */
+/** An SRP initiator that is logged in, and its device if {@code --bind} chose one. */
 public final class InitiatorSession implements AutoCloseable {
     private final SrpInitiator initiator;
     private final @Nullable Device device;
@@ -41,7 +41,7 @@ public final class InitiatorSession implements AutoCloseable {
         return initiator;
     }
 
-    /** Opens a LUN, or says which there are. */
+    /** Opens a LUN. If the target has no such LUN, the exception lists those that it has. */
     public RemoteDisk disk(int lun) throws IOException {
         List<Integer> luns = initiator.luns();
         if (!luns.contains(lun)) {

@@ -1,6 +1,6 @@
 package dev.verbena.cli.disk;
 
-/** Which requests a load makes, under fio's names. */
+/** The kind of I/O that a load issues. The names are those of fio's {@code --rw}. */
 public enum IoPattern {
     READ,
     WRITE,

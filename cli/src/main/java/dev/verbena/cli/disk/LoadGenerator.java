@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class LoadGenerator implements AutoCloseable {
     private static final Duration WAIT = Duration.ofMillis(200);
 
-    /** The compiler must see a round end, or the measured one starts by throwing its code away. */
+    /**
+     * The warm-up has many rounds. If the JIT never saw one end, it would deoptimize the loop as the measurement
+     * starts.
+     */
     private static final int WARM_UP_ROUNDS = 20;
 
     private static final long UNTIMED = Long.MAX_VALUE;
@@ -62,7 +65,7 @@ public final class LoadGenerator implements AutoCloseable {
         startOf = new long[plan.depth()];
         isRead = new boolean[plan.depth()];
         queue = extent.disk().openQueue(plan.depth(), (long) plan.depth() * plan.size());
-        // Storage may take a short cut for zeros.
+        // The data is random, since storage may skip or compress zeros.
         for (long at = 0; at < (long) plan.depth() * plan.size(); at += Long.BYTES) {
             queue.memory().set(JAVA_LONG_UNALIGNED, at, random.nextLong());
         }
@@ -131,7 +134,7 @@ public final class LoadGenerator implements AutoCloseable {
 
     private void await(Phase phase) throws InterruptedException {
         try {
-            // A queue that always has an answer ready need never look at the flag.
+            // await does not check for an interrupt when a completion is already waiting.
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A finished load, for people and for scripts. */
+/** Formats the result of a load as text or JSON. */
 public record LoadReport(LoadGenerator load, LoadResult result, SrpInitiator initiator) {
     public ObjectNode json(String provider) {
         LoadPlan plan = load.plan();

@@ -21,7 +21,9 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.core.util.DefaultPrettyPrinter;
 
-/** Prints an explanation for scripts. It streams, since starting a tree's mapper takes longer than explaining a log. */
+/**
+ * Prints an explanation as JSON. It streams, since starting Jackson's object mapper takes longer than explaining a log.
+ */
 public final class ExplanationJson {
     private ExplanationJson() {}
 
@@ -77,7 +79,9 @@ public final class ExplanationJson {
         strings(json, "next_steps", incident.nextSteps());
     }
 
-    /** The lines are those in the first fault's file. Any in other files are listed with theirs. */
+    /**
+     * Lists the line numbers in the file of the first fault. Lines of other files are listed with their file's name.
+     */
     private static void moments(JsonGenerator json, String name, Incident incident, Moment.Kind kind) {
         Map<Boolean, List<LogLine>> lines = incident.timeline().stream()
                 .filter(moment -> moment.kind() == kind)

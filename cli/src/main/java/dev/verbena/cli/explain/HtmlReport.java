@@ -25,7 +25,7 @@ public final class HtmlReport {
 
     private record Place(String file, long number) {}
 
-    /** A run of like moments. */
+    /** Consecutive timeline entries of the same kind and summary, which are shown as one. */
     private record Step(Moment first, long count) {
         boolean isRepeatedBy(Moment next) {
             return first.kind() == next.kind()

@@ -2,7 +2,7 @@ package dev.verbena.cli.output;
 
 import java.util.Locale;
 
-/** Rounded figures for people. */
+/** Formats rounded quantities for messages and tables. */
 public final class Amounts {
     private static final String UNITS = "KMGTPE";
 

@@ -42,7 +42,10 @@ public final class HtmlPage {
         }
     }
 
-    /** Guards against {@code --html a.log b.log}, which reads like a flag and two files. */
+    /**
+     * Whether a page would overwrite a file that is not HTML, as when {@code --html a.log b.log} is meant as a flag and
+     * two logs.
+     */
     public static boolean wouldDestroy(Path file) throws IOException {
         return Files.isRegularFile(file)
                 && Files.size(file) > 0

@@ -15,7 +15,7 @@ public final class Json {
         return JsonNodeFactory.instance.objectNode();
     }
 
-    /** Six figures: more than any measurement here is good for. */
+    /** Rounds to six significant digits, which is more than the precision of any measurement here. */
     public static double rounded(double value) {
         return BigDecimal.valueOf(value).round(new MathContext(6)).doubleValue();
     }

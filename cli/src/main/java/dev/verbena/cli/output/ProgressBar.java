@@ -22,7 +22,7 @@ public final class ProgressBar implements AutoCloseable {
         return new ProgressBar(err, canBeShown());
     }
 
-    /** What clears a bar's line, for a message that comes while one may be shown. */
+    /** Returns the text that erases the bar. Put it before any message that may be printed while a bar is shown. */
     public static String wipe() {
         return canBeShown() ? "\r" + WIPE_REST : "";
     }

@@ -23,7 +23,7 @@ public final class Terminal {
         return isTerminal(2);
     }
 
-    /** The JDK's console needs both standard input and output, and one of them is often the data's pipe. */
+    /** Asks Linux, since the JDK has a console only if both standard input and output are terminals. */
     private static boolean isTerminal(int descriptor) {
         try {
             String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))

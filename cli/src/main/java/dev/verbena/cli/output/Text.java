@@ -9,7 +9,7 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Locale;
 
-/** Words for people. */
+/** Formats failures, counts and names for messages. */
 public final class Text {
     private Text() {}
 

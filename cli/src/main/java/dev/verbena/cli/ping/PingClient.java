@@ -12,7 +12,7 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 
-/** The calling end of rping: has the server read a text and write it back. It lasts as long as its device. */
+/** The rping client: it has the server Read a text and Write it back. Closing the device frees its resources. */
 public final class PingClient {
     private static final int FIRST_LETTER = 'A';
     private static final int LETTERS = 'z' - 'A' + 1;
@@ -36,7 +36,7 @@ public final class PingClient {
     /** Runs a round and checks its data. Returns how long it took, in nanoseconds. */
     public long round(long round) throws IOException, InterruptedException {
         writeText(round);
-        // No byte of the text has this value, so one that the server leaves out shows.
+        // The text never contains this value, so any byte that the server fails to write is detected.
         sink.memory().fill((byte) -1);
 
         long start = System.nanoTime();

@@ -16,7 +16,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 
-/** The listening end of rping: reads each caller's text, and writes it back. */
+/** The rping server: it Reads each client's text, and Writes it back. */
 public final class PingServer {
     private static final int MAX_CALLERS = 64;
 
@@ -25,7 +25,7 @@ public final class PingServer {
     private final Duration timeout;
     private final Server server;
 
-    /** A caller is dropped if it offers more than {@code maxBytes}, or is silent for the timeout. */
+    /** A client is disconnected if it offers more than {@code maxBytes}, or is silent for the timeout. */
     public PingServer(Device device, int maxBytes, Duration timeout, PrintWriter log) {
         this.device = device;
         this.maxBytes = maxBytes;
@@ -47,7 +47,7 @@ public final class PingServer {
                 RemoteRegion source = connection.receive();
                 text = withRoomFor(source, text);
                 echo(connection, source, text);
-                // Counted first, since the caller may hang up before the last message is known to have arrived.
+                // The round is counted first, since the client may disconnect before the last Send completes.
                 rounds++;
                 connection.sendGoAhead();
             }

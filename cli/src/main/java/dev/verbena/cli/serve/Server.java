@@ -19,14 +19,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
-/** What the servers share: taking callers, a thread for each up to a cap, and a log in which one's failure ends. */
+/**
+ * The accept loop of the ping and bench servers. It gives each client a thread, up to a limit. One client's failure is
+ * logged, and does not stop the server.
+ */
 public final class Server {
     /** Starts the line that tells scripts that the server is ready. */
     public static final String READY = "listening on ";
 
     private static final Duration EVENT_WAIT = Duration.ofHours(1);
 
-    /** Deals with a caller. */
+    /** Handles one connection request. */
     public interface Handler {
         void handle(ConnectionRequest caller) throws IOException, InterruptedException;
     }
@@ -56,7 +59,7 @@ public final class Server {
     /**
      * Serves until this thread is interrupted.
      *
-     * @param greeter is given each caller on this thread, so it must not wait: see {@link #startSession}
+     * @param requestHandler gets each connection request on this thread, so it must not block: see {@link #startSession}
      * @param onDisconnect is given each queue pair whose connection ends, on another thread
      */
     public void run(int port, Handler requestHandler, Consumer<QueuePair> onDisconnect) throws RdmaException {
@@ -85,7 +88,7 @@ public final class Server {
         }
     }
 
-    /** Gives the caller a thread, or refuses it if there are too many callers or no thread can start. */
+    /** Starts a thread for the client, or rejects it if there are too many clients or no thread can start. */
     public void startSession(ConnectionRequest caller, Handler session) {
         if (sessions.size() >= maxCallers) {
             refuse(caller, "It is busy with " + Text.count(maxCallers, "caller") + ", its limit");
@@ -109,7 +112,7 @@ public final class Server {
         }
     }
 
-    /** Rejects a caller, and tells it as much of the reason as fits. */
+    /** Rejects a connection request, with as much of the reason as fits in the private data. */
     public void refuse(ConnectionRequest caller, String reason) {
         log(caller, "Refused: " + reason);
         byte[] text = reason.getBytes(StandardCharsets.US_ASCII);
@@ -145,7 +148,7 @@ public final class Server {
 
     private static void awaitEnd(Thread session) {
         try {
-            // Closing the device ends one that is slower than this.
+            // A session that takes longer ends when the device is closed.
             var _ = session.join(Duration.ofSeconds(1));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -1,0 +1,2 @@
+/** Copies between the standard streams and an SDP socket, for {@code verbena cat}. */
+package dev.verbena.cli.cat;
