@@ -38,7 +38,10 @@ abstract class Subcommand implements Callable<Integer> {
         return ((Verbena) spec.root().userObject()).options;
     }
 
-    /** For results. A write that fails throws {@link java.io.UncheckedIOException}, which ends the command. */
+    /**
+     * For results. It is flushed when the command ends, so flush it after any line that must appear sooner. A write that
+     * fails throws {@link java.io.UncheckedIOException}, which ends the command.
+     */
     final PrintWriter out() {
         return spec.commandLine().getOut();
     }

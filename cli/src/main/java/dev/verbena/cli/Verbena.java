@@ -7,6 +7,7 @@ import dev.verbena.cli.args.FileNames;
 import dev.verbena.cli.output.Text;
 import dev.verbena.cli.process.StandardStreams;
 import dev.verbena.cli.process.Termination;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -99,11 +100,9 @@ public final class Verbena {
     /** picocli passes only a command's own exceptions to the handler, and not those from printing help or a version. */
     private static int execute(ParseResult parsed) {
         CommandLine root = parsed.commandSpec().commandLine();
-        try {
-            int status = new RunLast().execute(parsed);
-            root.getOut().flush();
-            return status;
-        } catch (UncheckedIOException e) {
+        try (Closeable _ = root.getOut()::flush) {
+            return new RunLast().execute(parsed);
+        } catch (IOException | UncheckedIOException e) {
             return reportFailure(e, root);
         }
     }

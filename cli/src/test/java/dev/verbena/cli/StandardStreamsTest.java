@@ -89,6 +89,13 @@ class StandardStreamsTest {
     }
 
     @Test
+    void aShortReportDoesNotFailWhenItsReaderTakesOnlyTheFirstLine() throws Exception {
+        assertThat(shell(0, "set -o pipefail; verbena explain <<<'ib_srpt: failed send status= 4' | head -1"))
+                .startsWith("fault[bad-local-buffer]")
+                .hasLineCount(1);
+    }
+
+    @Test
     void anEndlessPingEndsWhenItsReaderHasGone() throws Exception {
         try (Run server = Run.start("ping --listen :0")) {
             assertThat(shell(1, "set -o pipefail; verbena ping --count 0 " + server.address() + " | head -1"))

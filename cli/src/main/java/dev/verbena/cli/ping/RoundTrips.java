@@ -30,6 +30,7 @@ public final class RoundTrips {
 
     public void printRound(PrintWriter out, long round, long roundNanos) {
         out.printf(Locale.ROOT, "%d bytes from %s: round=%d time=%.3f ms%n", bytes, server, round, roundNanos / 1e6);
+        out.flush();
     }
 
     public void printSummary(PrintWriter out) {

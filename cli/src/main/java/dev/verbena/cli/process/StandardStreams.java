@@ -73,11 +73,12 @@ public final class StandardStreams {
 
     /**
      * Standard output, for text. An ordinary {@link PrintWriter} hides write errors. This one throws {@link
-     * UncheckedIOException}, which ends the command at the first line that is lost.
+     * UncheckedIOException}, which ends the command at the first write that fails. It buffers, so that a short report goes out in
+     * one write, and a reader such as {@code head} does not make it fail.
      */
     public static PrintWriter results() {
         return new PrintWriter(
-                new BufferedWriter(new OutputStreamWriter(new UncheckedOutput(), Charset.defaultCharset())), true);
+                new BufferedWriter(new OutputStreamWriter(new UncheckedOutput(), Charset.defaultCharset())));
     }
 
     public static void checkInput() throws IOException {
