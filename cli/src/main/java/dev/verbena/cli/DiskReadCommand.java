@@ -1,13 +1,14 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.args.TargetName;
-import dev.verbena.cli.disk.Copy;
+import dev.verbena.cli.disk.CopyOutput;
+import dev.verbena.cli.disk.DiskCopy;
 import dev.verbena.cli.disk.Extent;
 import dev.verbena.cli.disk.FileProblems;
-import dev.verbena.cli.disk.Login;
-import dev.verbena.cli.disk.Sink;
+import dev.verbena.cli.disk.InitiatorSession;
 import dev.verbena.cli.output.ProgressBar;
 import dev.verbena.cli.output.Terminal;
+import dev.verbena.cli.process.StandardStreams;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -33,12 +34,15 @@ final class DiskReadCommand extends ExtentCommand {
         if (piped && Terminal.hasInputAndOutput()) {
             throw misuse("A disk's bytes would garble the terminal. Give a FILE, or a pipe");
         }
-        try (Login login = logIn(target)) {
-            Extent extent = extent(login);
-            Copy copy;
-            try (Sink sink = piped ? Sink.standardOutput() : open();
+        if (piped) {
+            StandardStreams.checkOutput();
+        }
+        try (InitiatorSession session = logIn(target)) {
+            Extent extent = extent(session);
+            DiskCopy copy;
+            try (CopyOutput sink = piped ? CopyOutput.standardOutput() : open();
                     ProgressBar bar = ProgressBar.on(err())) {
-                copy = new Copy(extent, bar);
+                copy = new DiskCopy(extent, bar);
                 copy.fromDisk(sink);
             }
             report(copy);
@@ -46,9 +50,9 @@ final class DiskReadCommand extends ExtentCommand {
         return ExitCode.OK;
     }
 
-    private Sink open() throws IOException {
+    private CopyOutput open() throws IOException {
         try {
-            return Sink.open(file);
+            return CopyOutput.open(file);
         } catch (FileSystemException e) {
             throw misuse(FileProblems.describe(e));
         }

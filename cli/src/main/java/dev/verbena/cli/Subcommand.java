@@ -6,8 +6,9 @@ import dev.verbena.cli.args.Address;
 import dev.verbena.cli.args.CommonOptions;
 import dev.verbena.cli.bench.LocalPeer;
 import dev.verbena.cli.bench.Timing;
-import dev.verbena.cli.output.Page;
+import dev.verbena.cli.output.HtmlPage;
 import dev.verbena.cli.output.Text;
+import dev.verbena.cli.process.StandardStreams;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.RdmaException;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** What every command is given: the common options and its two streams. */
+/** The base class of every command: the common options, the output streams and shared checks of usage. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 abstract class Subcommand implements Callable<Integer> {
     private static final Duration LONGEST_DEFAULT_WARM_UP = Duration.ofSeconds(2);
@@ -37,7 +38,10 @@ abstract class Subcommand implements Callable<Integer> {
         return ((Verbena) spec.root().userObject()).options;
     }
 
-    /** For results. */
+    /**
+     * For results. It is flushed when the command ends, so flush it after any line that must appear sooner. A write that
+     * fails throws {@link java.io.UncheckedIOException}, which ends the command.
+     */
     final PrintWriter out() {
         return spec.commandLine().getOut();
     }
@@ -49,6 +53,15 @@ abstract class Subcommand implements Callable<Integer> {
 
     final ParameterException misuse(String message) {
         return new ParameterException(spec.commandLine(), message);
+    }
+
+    /** Call it before any work that will read standard input, since a closed one must not pass for an empty one. */
+    final void checkStandardInput() {
+        try {
+            StandardStreams.checkInput();
+        } catch (IOException e) {
+            throw misuse(Text.describe(e));
+        }
     }
 
     final void checkRange(String option, long value, long least, long most) {
@@ -70,7 +83,7 @@ abstract class Subcommand implements Callable<Integer> {
         }
     }
 
-    /** Refuses what only a client can use, since ignoring it would mislead. */
+    /** Refuses client options on a server, since ignoring them would mislead. */
     final void checkServer(List<String> clientOptions) {
         if (options().binds()) {
             throw misuse("--bind is for a client: a server's address goes after --listen");
@@ -82,7 +95,7 @@ abstract class Subcommand implements Callable<Integer> {
         }
     }
 
-    /** Refuses a page that would replace some other file, or cannot be written, before the work that fills it. */
+    /** Refuses an {@code --html} file that cannot be written or holds other data, before any work is done. */
     final void checkPage(@Nullable Path page) throws IOException {
         if (page == null) {
             return;
@@ -91,7 +104,7 @@ abstract class Subcommand implements Callable<Integer> {
         if (folder == null || Files.isDirectory(page) || !Files.isWritable(Files.exists(page) ? page : folder)) {
             throw misuse("--html names " + page + ", which cannot be written. Check its folder and your rights");
         }
-        if (Page.wouldDestroy(page)) {
+        if (HtmlPage.wouldDestroy(page)) {
             throw misuse("--html takes the page to write, and " + page
                     + " holds something else. Remove it, or name a new file");
         }
