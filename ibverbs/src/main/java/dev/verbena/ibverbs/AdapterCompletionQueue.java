@@ -195,6 +195,13 @@ final class AdapterCompletionQueue implements CompletionQueueHandle, EventLoop.O
             overrun = failure;
             device.count("queue_overruns", 1);
             device.events.raise(AsyncEvent.Kind.CQ_ERR, owner, failure);
+            onFailure(failure);
+        }
+    }
+
+    @Override
+    public void onFailure(Failure failure) {
+        synchronized (group) {
             group.queuePairs().stream()
                     .filter(queuePair -> queuePair.uses(this))
                     .forEach(queuePair -> queuePair.fail(failure));

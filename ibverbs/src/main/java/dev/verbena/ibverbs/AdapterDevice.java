@@ -85,13 +85,17 @@ final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
     }
 
     static AdapterDevice open(InetAddress address, Binding binding, DeviceOptions options, EventSink events)
-            throws Errno {
+            throws Errno, RdmaException {
         Adapter adapter = Adapter.open(binding.deviceName());
+        AdapterDevice device = null;
         try {
-            AdapterDevice device = new AdapterDevice(address, binding, adapter, options, events);
+            device = new AdapterDevice(address, binding, adapter, options, events);
             device.loop.start();
             return device;
-        } catch (Errno e) {
+        } catch (Throwable e) {
+            if (device != null) {
+                device.loop.close();
+            }
             adapter.close();
             throw e;
         }
@@ -134,13 +138,20 @@ final class AdapterDevice implements DeviceHandle, EventLoop.Owner {
                 events.raise(AsyncEvent.Kind.PORT_ERR, null, Failure.of(Cause.LINK_DOWN, name + " went down"));
             case Verbs.IBV_EVENT_GID_CHANGE -> events.raise(AsyncEvent.Kind.GID_CHANGE, null, null);
             case Verbs.IBV_EVENT_LID_CHANGE -> events.raise(AsyncEvent.Kind.LID_CHANGE, null, null);
-            case Verbs.IBV_EVENT_DEVICE_FATAL -> {
-                Failure failure =
-                        Failure.of(Cause.DEVICE_FAULT, "The device " + adapter.name + " failed or was removed");
-                events.raise(AsyncEvent.Kind.DEVICE_FATAL, null, failure);
-                forEachQueuePair(queuePair -> queuePair.fail(failure));
-            }
+            case Verbs.IBV_EVENT_DEVICE_FATAL ->
+                onFailure(Failure.of(Cause.DEVICE_FAULT, "The device " + adapter.name + " failed or was removed"));
             default -> {}
+        }
+    }
+
+    @Override
+    public void onFailure(Failure failure) {
+        loop.fail(reason -> events.raise(AsyncEvent.Kind.DEVICE_FATAL, null, reason), failure);
+        forEachQueuePair(queuePair -> loop.fail(queuePair, failure));
+        for (EventLoop.Owner owner : loop.owners()) {
+            if (owner instanceof AdapterListener) {
+                loop.fail(owner, failure);
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.verbena.ibverbs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
@@ -25,6 +27,7 @@ final class AdapterListener implements ListenerHandle, EventLoop.Owner {
     private final ArrayDeque<AdapterRequest> untaken = new ArrayDeque<>();
     private int unanswered;
     private boolean closed;
+    private @Nullable Failure failure;
 
     AdapterListener(AdapterDevice device, Listener owner, int port, int backlog) throws RdmaException {
         this.device = device;
@@ -36,8 +39,13 @@ final class AdapterListener implements ListenerHandle, EventLoop.Owner {
         synchronized (this) {
             try {
                 made = CmId.create(device.loop, this);
+                // Checked once registered, so that a thread that ends later finds this listener.
+                device.loop.checkRunning();
                 // The kernel's queue is not the limit that was asked for, and it drops callers unseen.
                 made.listen(wanted, Math.max(backlog, 128));
+            } catch (RdmaException e) {
+                requireNonNull(made).destroy();
+                throw e;
             } catch (Errno e) {
                 if (made != null) {
                     made.destroy();
@@ -52,18 +60,42 @@ final class AdapterListener implements ListenerHandle, EventLoop.Owner {
 
     @Override
     public synchronized void onCmEvent(CmEvent event) {
-        if (event.type() != Cm.RDMA_CM_EVENT_CONNECT_REQUEST) {
-            return;
+        if (event.type() == Cm.RDMA_CM_EVENT_CONNECT_REQUEST) {
+            onConnectRequest(event);
+        } else if (event.type() == Cm.RDMA_CM_EVENT_DEVICE_REMOVAL) {
+            onFailure(Failure.of(
+                    Cause.DEVICE_FAULT, "Listening on " + Addresses.format(address) + " failed", event.fact()));
         }
-        AdapterRequest request = new AdapterRequest(this, event);
+    }
+
+    private void onConnectRequest(CmEvent event) {
+        AdapterRequest request;
+        try {
+            request = new AdapterRequest(this, event);
+        } catch (Throwable e) {
+            Library.CM.call("rdma_destroy_id", event.id());
+            throw e;
+        }
         unanswered++;
         if (closed) {
             request.refuse(Cause.CLOSED, "The listener was closed");
+        } else if (failure != null) {
+            request.onFailure(failure);
         } else if (unanswered > backlog) {
             request.refuse(Cause.RESOURCE_LIMIT, "The listener's backlog of " + backlog + " was full");
         } else {
             untaken.addLast(request);
+            request.startDeadline();
             notifyAll();
+        }
+    }
+
+    @Override
+    public synchronized void onFailure(Failure reason) {
+        if (failure == null) {
+            failure = reason;
+            notifyAll();
+            List.copyOf(untaken).forEach(request -> request.onFailure(reason));
         }
     }
 
@@ -72,10 +104,10 @@ final class AdapterListener implements ListenerHandle, EventLoop.Owner {
         untaken.remove(request);
     }
 
-    void onDropped(Failure failure) {
+    void onDropped(Failure reason) {
         device.count("callers_dropped", 1);
         if (!closed) {
-            device.events.raise(AsyncEvent.Kind.CONNECT_ERROR, owner, failure);
+            device.events.raise(AsyncEvent.Kind.CONNECT_ERROR, owner, reason);
         }
     }
 
@@ -87,11 +119,16 @@ final class AdapterListener implements ListenerHandle, EventLoop.Owner {
     @Override
     public synchronized @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
         long deadline = System.nanoTime() + timeout;
-        for (long left = timeout; untaken.isEmpty() && !closed && left > 0; left = deadline - System.nanoTime()) {
+        for (long left = timeout;
+                untaken.isEmpty() && !closed && failure == null && left > 0;
+                left = deadline - System.nanoTime()) {
             TimeUnit.NANOSECONDS.timedWait(this, left);
         }
         if (closed) {
             throw Failures.closed("listener");
+        }
+        if (failure != null) {
+            throw failure.toException();
         }
         return untaken.pollFirst();
     }

@@ -83,6 +83,7 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
         this.domain = domain;
         this.options = options;
         device = domain.device();
+        device.loop.checkRunning();
         group = sendQueue.group;
         queues = List.of(sendQueue, receiveQueue);
         peerName = isForDatagrams() ? "a datagram's peer" : "no peer";
@@ -185,6 +186,11 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
         }
     }
 
+    @Override
+    public void onFailure(Failure reason) {
+        disconnect(reason);
+    }
+
     void fail(Failure reason) {
         fail(Fault.of(reason, AsyncEvent.Kind.QP_FATAL));
     }
@@ -194,10 +200,24 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
             return;
         }
         stopping = true;
+        try {
+            stop(reason);
+        } finally {
+            // If an error has cut this short, the next failure or the close finishes it.
+            stopping = state == QueuePair.State.ERROR;
+        }
+    }
+
+    private void stop(Fault reason) {
         // A completion that failed before now says more than any event, and came first.
         queues.forEach(AdapterCompletionQueue::fetchAll);
         Fault fault = seen != null ? seen : reason;
-        retire();
+        if (hardware != null) {
+            retire();
+        }
+        queues.forEach(AdapterCompletionQueue::fetchAll);
+        group.remove(this);
+        connection.close();
         failure = fault.failure();
         flush(fault.request(), fault.receive(), fault.status());
         QueuePair.State before = state;
@@ -219,9 +239,6 @@ final class AdapterQueuePair implements QueuePairHandle, EventLoop.Owner {
         device.loop.forget(token);
         hardware().destroy();
         hardware = null;
-        queues.forEach(AdapterCompletionQueue::fetchAll);
-        group.remove(this);
-        connection.close();
     }
 
     private void flush(long request, long receive, Status status) {

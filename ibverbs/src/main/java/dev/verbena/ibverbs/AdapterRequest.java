@@ -28,15 +28,18 @@ final class AdapterRequest implements RequestHandle, EventLoop.Owner {
     AdapterRequest(AdapterListener listener, CmEvent event) {
         this.listener = listener;
         loop = listener.device.loop;
-        CmId adopted = CmId.adopt(loop, event.id(), this);
-        id = adopted;
         caller = new Peer(
-                adopted.localAddress(),
-                adopted.remoteAddress(),
+                SocketAddresses.read(Cm.Id.SRC_ADDR.at(event.id())),
+                SocketAddresses.read(Cm.Id.DST_ADDR.at(event.id())),
                 event.privateData(),
                 event.outboundReadDepth(),
                 event.inboundReadDepth());
         timeout = Timeouts.nanos(listener.device.options.handshakeTimeout());
+        // This comes last, so that the id is still the listener's to destroy if the constructor throws.
+        id = CmId.adopt(loop, event.id(), this);
+    }
+
+    void startDeadline() {
         loop.setDeadline(this, timeout);
     }
 
@@ -65,6 +68,17 @@ final class AdapterRequest implements RequestHandle, EventLoop.Owner {
         synchronized (listener) {
             if (id != null) {
                 refuse(Cause.TIMED_OUT, "The listener's program did not answer within " + Timeouts.describe(timeout));
+            }
+        }
+    }
+
+    @Override
+    public void onFailure(Failure failure) {
+        synchronized (listener) {
+            if (id != null) {
+                refuse(failure.cause(), "The listener's device failed");
+            } else if (successor != null) {
+                successor.onFailure(failure);
             }
         }
     }

@@ -72,11 +72,15 @@ final class AdapterSharedReceiveQueue implements SharedReceiveQueueHandle, Event
     @Override
     public void onAsyncEvent(int type) {
         if (type == Verbs.IBV_EVENT_SRQ_ERR) {
-            device.events.raise(
-                    AsyncEvent.Kind.SRQ_ERR, owner, Failure.of(Cause.DEVICE_FAULT, "A shared receive queue failed"));
+            onFailure(Failure.of(Cause.DEVICE_FAULT, "A shared receive queue failed"));
         } else {
             device.events.raise(AsyncEvent.Kind.SRQ_LIMIT_REACHED, owner, null);
         }
+    }
+
+    @Override
+    public void onFailure(Failure failure) {
+        device.events.raise(AsyncEvent.Kind.SRQ_ERR, owner, failure);
     }
 
     @Override

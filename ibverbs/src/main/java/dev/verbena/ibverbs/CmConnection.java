@@ -154,6 +154,11 @@ final class CmConnection implements EventLoop.Owner {
         }
     }
 
+    @Override
+    public void onFailure(Failure failure) {
+        queuePair.onFailure(failure);
+    }
+
     private void failed(Errno error) {
         queuePair.fail(error.failure(summary(), Cause.BAD_ADDRESS_CONFIG));
     }

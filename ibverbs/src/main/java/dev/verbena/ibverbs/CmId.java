@@ -53,10 +53,6 @@ final class CmId {
         return SocketAddresses.read(Cm.Id.SRC_ADDR.at(id));
     }
 
-    InetSocketAddress remoteAddress() {
-        return SocketAddresses.read(Cm.Id.DST_ADDR.at(id));
-    }
-
     void listen(InetSocketAddress address, int backlog) throws Errno {
         try (Arena arena = Arena.ofConfined()) {
             // Connections that an earlier listener accepted keep its port, unless both allow reuse.
