@@ -1,5 +1,8 @@
 package dev.verbena.ibverbs;
 
+import dev.verbena.ibverbs.cm.BoundDevice;
+import dev.verbena.ibverbs.ffi.ErrnoException;
+import dev.verbena.ibverbs.ffi.NativeLibrary;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
@@ -35,55 +38,55 @@ public final class IbverbsProvider implements Provider {
 
     @Override
     public boolean serves(InetAddress address) {
-        // Before any native call, so that a host with no adapter sees no warning about native access.
+        // These checks come before any native call, so that a host with no adapter sees no warning about native access.
         if (address.isLoopbackAddress()
                 || !Files.isDirectory(Path.of("/sys/class/infiniband_verbs"))
-                || obstacle().isPresent()) {
+                || whyUnavailable().isPresent()) {
             return false;
         }
         try {
-            var _ = Binding.of(address);
+            var _ = BoundDevice.of(address);
             return true;
-        } catch (Errno e) {
+        } catch (ErrnoException e) {
             return false;
         }
     }
 
     /** Why the libraries cannot be used at all, as a sentence. */
-    static Optional<String> obstacle() {
+    static Optional<String> whyUnavailable() {
         if (!System.getProperty("os.name", "").equals("Linux") || ValueLayout.ADDRESS.byteSize() != Long.BYTES) {
             return Optional.of("Adapters are supported only on 64-bit Linux.");
         }
         Module module = IbverbsProvider.class.getModule();
         try {
-            // The first restricted call is made here, since in a class's initializer it could not be caught twice.
+            // The first restricted call is made here, since a static initializer that throws cannot run again.
             var _ = MemorySegment.NULL.reinterpret(0);
         } catch (IllegalCallerException e) {
             return Optional.of("The JVM denies native access: run it with --enable-native-access="
                     + (module.isNamed() ? module.getName() : "ALL-UNNAMED") + ".");
         }
-        return Stream.of(Library.VERBS, Library.CM)
+        return Stream.of(NativeLibrary.IBVERBS, NativeLibrary.RDMACM)
                 .filter(library -> !library.isLoaded())
-                .map(library -> library.name
+                .map(library -> library.name()
                         + " cannot be loaded: install rdma-core (on Debian, librdmacm1 and ibverbs-providers).")
                 .findFirst();
     }
 
     @Override
     public Report report() {
-        return Reports.report();
+        return ProviderReport.report();
     }
 
     @Override
     public DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException {
         String summary = "Opening an adapter at " + Addresses.format(address) + " failed";
-        Optional<String> obstacle = obstacle();
-        if (obstacle.isPresent()) {
-            throw Failure.of(Cause.NO_DEVICE, summary, obstacle.get()).toException();
+        Optional<String> unavailable = whyUnavailable();
+        if (unavailable.isPresent()) {
+            throw Failure.of(Cause.NO_DEVICE, summary, unavailable.get()).toException();
         }
         try {
-            return AdapterDevice.open(address, Binding.of(address), options, events);
-        } catch (Errno e) {
+            return IbvDevice.open(address, BoundDevice.of(address), options, events);
+        } catch (ErrnoException e) {
             Cause cause = e.cause(Cause.NO_DEVICE);
             throw (cause == Cause.NO_DEVICE
                             ? Failure.of(

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Every size, offset and constant that the ibverbs provider declares, against what gcc finds in the headers. */
 @Tag("interop")
 class LayoutTest {
-    private static final String PACKAGE = "dev.verbena.ibverbs.";
+    private static final String PACKAGE = "dev.verbena.ibverbs.ffi.";
     private static final String PREAMBLE = """
             #define _GNU_SOURCE
             #include <errno.h>
@@ -45,7 +45,7 @@ class LayoutTest {
     private record Claim(String expression, long value) {}
 
     @ParameterizedTest
-    @ValueSource(strings = {"Verbs", "Cm", "Libc"})
+    @ValueSource(strings = {"Verbs", "RdmaCma", "Libc"})
     void theDeclarationsAreThoseOfTheInstalledHeaders(String className) throws Exception {
         assertThat(differences(claimsOf(Class.forName(PACKAGE + className)))).isEmpty();
     }
@@ -85,11 +85,11 @@ class LayoutTest {
         if (value instanceof Number constant) {
             return List.of(new Claim(declaration.getName(), constant.longValue()));
         }
-        if (value.getClass().getName().equals(PACKAGE + "Struct")) {
+        if (value.getClass().getName().equals(PACKAGE + "CStruct")) {
             return List.of(new Claim("sizeof(struct " + part(value, "name") + ")", number(value, "size")));
         }
         // So that no new kind of declaration goes unchecked.
-        assertThat(value.getClass().getName()).as("the type of %s", declaration).isEqualTo(PACKAGE + "Field");
+        assertThat(value.getClass().getName()).as("the type of %s", declaration).isEqualTo(PACKAGE + "StructMember");
         Object owner = valueOf(declaration.getDeclaringClass().getDeclaredField("STRUCT"));
         String struct = "struct " + part(owner, "name");
         Object member = part(value, "name");

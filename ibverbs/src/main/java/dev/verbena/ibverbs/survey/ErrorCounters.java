@@ -8,7 +8,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Picks a port's errors from among its counters. Each driver names its own, so the words in a name must tell. */
+/** Finds a port's error counters. Each driver names its own, so they are recognized by the words in their names. */
 final class ErrorCounters {
     private static final Pattern WORD_START = Pattern.compile("(?<=[a-z0-9])(?=[A-Z])");
 
@@ -21,7 +21,7 @@ final class ErrorCounters {
 
     private ErrorCounters() {}
 
-    /** Those that are not zero. */
+    /** The error counters that are not zero, by name. */
     static SortedMap<String, Long> of(Path port) {
         SortedMap<String, Long> errors = new TreeMap<>();
         for (String folder : List.of("counters", "hw_counters")) {

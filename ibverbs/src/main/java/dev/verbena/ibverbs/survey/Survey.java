@@ -1,7 +1,7 @@
 package dev.verbena.ibverbs.survey;
 
-import dev.verbena.ibverbs.survey.LibraryView.Entry;
-import dev.verbena.ibverbs.survey.LibraryView.Opened;
+import dev.verbena.ibverbs.survey.VerbsDeviceList.Entry;
+import dev.verbena.ibverbs.survey.VerbsDeviceList.Opened;
 import dev.verbena.verbs.spi.DeviceFacts;
 import dev.verbena.verbs.spi.PortFacts;
 import java.util.List;
@@ -9,24 +9,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The host's RDMA devices and what ails them. It reads only files, so it works where no library does. */
+/** The host's RDMA devices and warnings about them. It reads only files, so it works without rdma-core. */
 public record Survey(List<DeviceFacts> devices, List<String> warnings) {
-    public static Survey of(String provider, Host host, LibraryView library) {
-        List<KernelDevice> devices = KernelDevice.all(host.root());
+    public static Survey of(String provider, HostEnvironment host, VerbsDeviceList library) {
+        List<SysfsDevice> devices = SysfsDevice.all(host.root());
         return new Survey(
                 devices.stream().map(device -> facts(provider, device, library)).toList(),
                 Warnings.about(host, devices, library));
     }
 
-    static Optional<Entry> entryFor(KernelDevice device, LibraryView library) {
-        return library instanceof LibraryView.Listed(List<Entry> entries)
+    static Optional<Entry> entryFor(SysfsDevice device, VerbsDeviceList library) {
+        return library instanceof VerbsDeviceList.Listed(List<Entry> entries)
                 ? entries.stream()
                         .filter(entry -> Sysfs.printable(entry.name()).equals(device.name()))
                         .findFirst()
                 : Optional.empty();
     }
 
-    private static DeviceFacts facts(String provider, KernelDevice device, LibraryView library) {
+    private static DeviceFacts facts(String provider, SysfsDevice device, VerbsDeviceList library) {
         if (entryFor(device, library).orElse(null) instanceof Opened(DeviceFacts facts, Map<Integer, Integer> mtus)) {
             return new DeviceFacts(
                     provider,

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads the kernel's small files. On a sick host any of them may fail, so failing to read one is never an error. */
+/** Reads files in sysfs and procfs. On a faulty host any read may fail, so a failed read only yields nothing. */
 final class Sysfs {
     private static final int MAX_VALUE_BYTES = 256;
 
@@ -41,7 +41,7 @@ final class Sysfs {
         }
     }
 
-    /** The entries that are named by a number, in its order. */
+    /** The entries that are named by a number, in numeric order. */
     static List<Path> numberedEntries(Path folder) {
         return entries(folder).stream()
                 .filter(entry -> name(entry).matches("[0-9]{1,9}"))
@@ -57,7 +57,7 @@ final class Sysfs {
         return printable(String.valueOf(entry.getFileName()));
     }
 
-    /** Firmware and administrators choose some of this text, and it ends up in terminals. */
+    /** Replaces all but printable ASCII, since firmware and administrators choose text that is shown in terminals. */
     static String printable(String text) {
         return text.replaceAll("[^ -~]", "?");
     }

@@ -1,7 +1,7 @@
 package dev.verbena.ibverbs.survey;
 
-import dev.verbena.ibverbs.survey.LibraryView.Entry;
-import dev.verbena.ibverbs.survey.LibraryView.Refused;
+import dev.verbena.ibverbs.survey.VerbsDeviceList.Entry;
+import dev.verbena.ibverbs.survey.VerbsDeviceList.Refused;
 import dev.verbena.verbs.spi.PortFacts;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,23 +9,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What is wrong with a host, and what to do about each thing. A fault is told once, and not with what follows from it. */
+/** Lists a host's problems, each with advice. A problem that only follows from another one is left out. */
 final class Warnings {
     private static final long AMPLE_MEMLOCK = 1L << 30;
 
-    private final Host host;
+    private final HostEnvironment host;
     private final List<String> warnings = new ArrayList<>();
 
-    private Warnings(Host host) {
+    private Warnings(HostEnvironment host) {
         this.host = host;
     }
 
-    static List<String> about(Host host, List<KernelDevice> devices, LibraryView library) {
+    static List<String> about(HostEnvironment host, List<SysfsDevice> devices, VerbsDeviceList library) {
         return new Warnings(host).find(devices, library);
     }
 
-    private List<String> find(List<KernelDevice> devices, LibraryView library) {
-        if (library instanceof LibraryView.Unavailable(String reason)) {
+    private List<String> find(List<SysfsDevice> devices, VerbsDeviceList library) {
+        if (library instanceof VerbsDeviceList.Unavailable(String reason)) {
             warnings.add(reason);
         }
         if (devices.isEmpty()) {
@@ -34,14 +34,14 @@ final class Warnings {
             return List.copyOf(warnings);
         }
         boolean anyReachable = false;
-        for (KernelDevice device : devices) {
+        for (SysfsDevice device : devices) {
             device.ports().forEach(port -> checkState(device, port));
             if (checkFile(device)) {
                 anyReachable = true;
                 checkProvider(device, library);
             }
         }
-        if (anyReachable && library instanceof LibraryView.ListFailed(String reason)) {
+        if (anyReachable && library instanceof VerbsDeviceList.ListFailed(String reason)) {
             warnings.add("libibverbs cannot list the devices. " + reason + " Check what \"ibv_devices\" says.");
         }
         checkFile("rdma_cm", "so no connection can be made by IP address", "Run \"modprobe rdma_ucm\"");
@@ -49,7 +49,7 @@ final class Warnings {
         return List.copyOf(warnings);
     }
 
-    private void checkState(KernelDevice device, PortFacts port) {
+    private void checkState(SysfsDevice device, PortFacts port) {
         String subject = "Port " + port.number() + " of " + device.name();
         switch (port.state()) {
             case DOWN ->
@@ -78,7 +78,7 @@ final class Warnings {
                 : "Check the cable and the switch.";
     }
 
-    private boolean checkFile(KernelDevice device) {
+    private boolean checkFile(SysfsDevice device) {
         if (device.file().isEmpty()) {
             warnings.add("The kernel does not offer " + device.name() + " to programs. Run \"modprobe ib_uverbs\".");
             return false;
@@ -89,7 +89,7 @@ final class Warnings {
     private boolean checkFile(String name, String consequence, String adviceIfMissing) {
         String shown = "/dev/infiniband/" + name;
         Path file = host.root().resolve("dev/infiniband").resolve(name);
-        // Behind a folder that is closed to us a file neither exists nor is known not to.
+        // If we may not search the folder, notExists is false, and the next check reports the missing permission.
         if (Files.notExists(file)) {
             warnings.add(shown + " is missing, " + consequence + ". " + adviceIfMissing
                     + ", or in a container pass /dev/infiniband in.");
@@ -103,8 +103,8 @@ final class Warnings {
         return true;
     }
 
-    private void checkProvider(KernelDevice device, LibraryView library) {
-        if (!(library instanceof LibraryView.Listed)) {
+    private void checkProvider(SysfsDevice device, VerbsDeviceList library) {
+        if (!(library instanceof VerbsDeviceList.Listed)) {
             return;
         }
         Optional<Entry> entry = Survey.entryFor(device, library);

@@ -18,13 +18,13 @@ import java.util.Set;
 final class FakeHost {
     static final String DEVICE = "sys/class/infiniband/mlx5_0/";
     static final String PORT = DEVICE + "ports/1/";
-    static final LibraryView.Opened OPENED = new LibraryView.Opened(
+    static final VerbsDeviceList.Opened OPENED = new VerbsDeviceList.Opened(
             new DeviceFacts(
                     "ibverbs", "mlx5_0", Transport.ROCE, Set.of(Capability.ATOMICS), Map.of(Limit.QUEUE_DEPTH, 99L)),
             Map.of(1, 4096));
 
     final Path root;
-    LibraryView library = new LibraryView.Listed(List.of(OPENED));
+    VerbsDeviceList library = new VerbsDeviceList.Listed(List.of(OPENED));
     OptionalLong memlock = OptionalLong.empty();
 
     // Permissions would not do: they do not bind root, who may be running the tests.
@@ -71,6 +71,6 @@ final class FakeHost {
     }
 
     Survey survey() {
-        return Survey.of("ibverbs", new Host(root, memlock, file -> !closed.contains(file)), library);
+        return Survey.of("ibverbs", new HostEnvironment(root, memlock, file -> !closed.contains(file)), library);
     }
 }

@@ -55,7 +55,7 @@ class SurveyTest {
     })
     void withNoLibraryThePortsStillShow(String nodeType, String linkLayer, Transport transport, String gidType)
             throws IOException {
-        host.library = new LibraryView.Unavailable("No library.");
+        host.library = new VerbsDeviceList.Unavailable("No library.");
         host.write(DEVICE + "node_type", nodeType);
         host.write(PORT + "link_layer", linkLayer);
         host.gid(0, LINK_LOCAL, "IB/RoCE v1", "");
@@ -90,8 +90,8 @@ class SurveyTest {
         for (String name : List.of("10", "2", "power")) {
             host.write(DEVICE + "ports/" + name + "/state", "1: DOWN");
         }
-        host.library = new LibraryView.Listed(
-                List.of(new LibraryView.Opened(FakeHost.OPENED.facts(), Map.of(1, 4096, 2, 1024))));
+        host.library = new VerbsDeviceList.Listed(
+                List.of(new VerbsDeviceList.Opened(FakeHost.OPENED.facts(), Map.of(1, 4096, 2, 1024))));
 
         assertThat(device().ports()).extracting(PortFacts::number).containsExactly(1, 2, 10);
         assertThat(device().ports()).extracting(port -> port.mtu().orElse(0)).containsExactly(4096, 1024, 0);

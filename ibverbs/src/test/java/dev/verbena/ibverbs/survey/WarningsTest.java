@@ -71,7 +71,7 @@ class WarningsTest {
     @Test
     void aClosedDeviceFileIsBlamedAndNotTheOpeningThatItFails() {
         host.denyAccess("dev/infiniband/uverbs3");
-        host.library = new LibraryView.Listed(List.of(new LibraryView.Refused("mlx5_0", "Permission denied.")));
+        host.library = new VerbsDeviceList.Listed(List.of(new VerbsDeviceList.Refused("mlx5_0", "Permission denied.")));
 
         assertOnlyWarning("may not read and write /dev/infiniband/uverbs3", "mlx5_0", "udev");
     }
@@ -79,7 +79,7 @@ class WarningsTest {
     @Test
     void aMissingDeviceFileIsBlamedAndNotTheProvider() throws IOException {
         host.remove("dev/infiniband/uverbs3");
-        host.library = new LibraryView.Listed(List.of());
+        host.library = new VerbsDeviceList.Listed(List.of());
 
         assertOnlyWarning("/dev/infiniband/uverbs3 is missing", "container");
     }
@@ -96,27 +96,28 @@ class WarningsTest {
     @Test
     void aKernelWithoutUserVerbsIsBlamedAndNotTheLibrary() throws IOException {
         host.remove("sys/class/infiniband_verbs/uverbs3/ibdev");
-        host.library = new LibraryView.ListFailed("Function not implemented.");
+        host.library = new VerbsDeviceList.ListFailed("Function not implemented.");
 
         assertOnlyWarning("mlx5_0", "modprobe ib_uverbs");
     }
 
     @Test
     void aDeviceThatTheLibraryDoesNotListLacksAProvider() {
-        host.library = new LibraryView.Listed(List.of());
+        host.library = new VerbsDeviceList.Listed(List.of());
 
         assertOnlyWarning("no provider for mlx5_0", "ibverbs-providers");
     }
 
     @Test
     void theLibrarysOwnReasonsArePassedOn() {
-        host.library = new LibraryView.Unavailable("libibverbs.so.1 cannot be loaded.");
+        host.library = new VerbsDeviceList.Unavailable("libibverbs.so.1 cannot be loaded.");
         assertOnlyWarning("libibverbs.so.1 cannot be loaded.");
 
-        host.library = new LibraryView.ListFailed("Out of memory.");
+        host.library = new VerbsDeviceList.ListFailed("Out of memory.");
         assertOnlyWarning("cannot list", "Out of memory.");
 
-        host.library = new LibraryView.Listed(List.of(new LibraryView.Refused("mlx5_0", "Input/output error.")));
+        host.library =
+                new VerbsDeviceList.Listed(List.of(new VerbsDeviceList.Refused("mlx5_0", "Input/output error.")));
         assertOnlyWarning("mlx5_0 cannot be opened", "Input/output error.");
     }
 
@@ -124,8 +125,8 @@ class WarningsTest {
     void aHostWithNothingSaysSoAndThatSoftwareStillWorks(@TempDir Path empty) {
         Survey survey = Survey.of(
                 "ibverbs",
-                new Host(empty, OptionalLong.of(65_536), file -> true),
-                new LibraryView.Unavailable("No library."));
+                new HostEnvironment(empty, OptionalLong.of(65_536), file -> true),
+                new VerbsDeviceList.Unavailable("No library."));
 
         assertThat(survey.devices()).isEmpty();
         assertThat(survey.warnings()).hasSize(2).startsWith("No library.");

@@ -1,0 +1,163 @@
+package dev.verbena.ibverbs.cm;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.ibverbs.device.DeviceCounters;
+import dev.verbena.ibverbs.event.DeviceServices;
+import dev.verbena.ibverbs.event.EventHandler;
+import dev.verbena.ibverbs.event.EventThread;
+import dev.verbena.ibverbs.event.RdmaCmEvent;
+import dev.verbena.ibverbs.ffi.ErrnoException;
+import dev.verbena.ibverbs.ffi.NativeLibrary;
+import dev.verbena.ibverbs.ffi.RdmaCma;
+import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Listener;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.spi.EventSink;
+import dev.verbena.verbs.spi.ListenerHandle;
+import dev.verbena.verbs.spi.RequestHandle;
+import dev.verbena.verbs.support.Addresses;
+import dev.verbena.verbs.support.Failures;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A listening {@code rdma_cm_id}. Its lock also guards its connection requests. */
+public final class RdmaCmListener implements ListenerHandle, EventHandler {
+    private final EventThread eventThread;
+    private final EventSink events;
+    private final DeviceCounters counters;
+    private final long handshakeNanos;
+    private final Listener owner;
+    private final int backlog;
+    private final RdmaCmId id;
+    private final InetSocketAddress address;
+    private final ArrayDeque<RdmaCmConnectRequest> acceptQueue = new ArrayDeque<>();
+
+    /** The requests that are neither accepted nor rejected, whether or not the application has taken them. */
+    private int unanswered;
+
+    private boolean closed;
+    private @Nullable Failure failure;
+
+    public RdmaCmListener(DeviceServices device, RdmaCmSettings settings, Listener owner, int port, int backlog)
+            throws RdmaException {
+        eventThread = device.eventThread();
+        events = device.events();
+        counters = device.counters();
+        handshakeNanos = settings.handshakeNanos();
+        this.owner = owner;
+        this.backlog = backlog;
+        InetSocketAddress wanted = new InetSocketAddress(settings.localAddress(), port);
+        RdmaCmId created = null;
+        // A connection request may arrive before the constructor has finished.
+        synchronized (this) {
+            try {
+                created = RdmaCmId.create(eventThread, this);
+                // This is checked after registering, so that an event thread that ends later finds this listener.
+                eventThread.checkRunning();
+                // The kernel drops requests beyond its backlog in silence. So it gets a large one, and we enforce ours.
+                created.listen(wanted, Math.max(backlog, 128));
+            } catch (RdmaException e) {
+                requireNonNull(created).destroy();
+                throw e;
+            } catch (ErrnoException e) {
+                if (created != null) {
+                    created.destroy();
+                }
+                throw e.failure("Listening on " + Addresses.format(wanted) + " failed", Cause.BAD_ADDRESS_CONFIG)
+                        .toException();
+            }
+            id = created;
+            address = new InetSocketAddress(
+                    settings.localAddress(), created.localAddress().getPort());
+        }
+    }
+
+    @Override
+    public synchronized void onCmEvent(RdmaCmEvent event) {
+        if (event.type() == RdmaCma.RDMA_CM_EVENT_CONNECT_REQUEST) {
+            onConnectRequest(event);
+        } else if (event.type() == RdmaCma.RDMA_CM_EVENT_DEVICE_REMOVAL) {
+            onFailure(Failure.of(
+                    Cause.DEVICE_FAULT, "Listening on " + Addresses.format(address) + " failed", event.fact()));
+        }
+    }
+
+    private void onConnectRequest(RdmaCmEvent event) {
+        RdmaCmConnectRequest request;
+        try {
+            request = new RdmaCmConnectRequest(this, eventThread, handshakeNanos, event);
+        } catch (Throwable e) {
+            NativeLibrary.RDMACM.call("rdma_destroy_id", event.id());
+            throw e;
+        }
+        unanswered++;
+        if (closed) {
+            request.rejectAndDrop(Cause.CLOSED, "The listener was closed");
+        } else if (failure != null) {
+            request.onFailure(failure);
+        } else if (unanswered > backlog) {
+            request.rejectAndDrop(Cause.RESOURCE_LIMIT, "The listener's backlog of " + backlog + " was full");
+        } else {
+            acceptQueue.addLast(request);
+            request.startDeadline();
+            notifyAll();
+        }
+    }
+
+    @Override
+    public synchronized void onFailure(Failure reason) {
+        if (failure == null) {
+            failure = reason;
+            notifyAll();
+            List.copyOf(acceptQueue).forEach(request -> request.onFailure(reason));
+        }
+    }
+
+    void onAnswered(RdmaCmConnectRequest request) {
+        unanswered--;
+        acceptQueue.remove(request);
+    }
+
+    void onDropped(Failure reason) {
+        counters.add(DeviceCounters.Name.CALLERS_DROPPED, 1);
+        if (!closed) {
+            events.raise(AsyncEvent.Kind.CONNECT_ERROR, owner, reason);
+        }
+    }
+
+    @Override
+    public InetSocketAddress address() {
+        return address;
+    }
+
+    @Override
+    public synchronized @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
+        long deadline = System.nanoTime() + timeout;
+        for (long left = timeout;
+                acceptQueue.isEmpty() && !closed && failure == null && left > 0;
+                left = deadline - System.nanoTime()) {
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+        if (closed) {
+            throw Failures.closed("listener");
+        }
+        if (failure != null) {
+            throw failure.toException();
+        }
+        return acceptQueue.pollFirst();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        List.copyOf(acceptQueue).forEach(request -> request.rejectAndDrop(Cause.CLOSED, "The listener was closed"));
+        id.destroy();
+        notifyAll();
+    }
+}

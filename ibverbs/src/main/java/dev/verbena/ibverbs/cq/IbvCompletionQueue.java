@@ -1,0 +1,287 @@
+package dev.verbena.ibverbs.cq;
+
+import dev.verbena.ibverbs.device.DeviceCounters;
+import dev.verbena.ibverbs.device.DriverQuirks;
+import dev.verbena.ibverbs.device.IbvPort;
+import dev.verbena.ibverbs.event.DeviceServices;
+import dev.verbena.ibverbs.event.EventHandler;
+import dev.verbena.ibverbs.event.EventThread;
+import dev.verbena.ibverbs.ffi.ContextOps;
+import dev.verbena.ibverbs.ffi.ErrnoException;
+import dev.verbena.ibverbs.ffi.NativeLibrary;
+import dev.verbena.ibverbs.ffi.Verbs;
+import dev.verbena.ibverbs.ffi.Verbs.Cq;
+import dev.verbena.ibverbs.ffi.Verbs.Wc;
+import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.CompletionQueue;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.spi.Completion;
+import dev.verbena.verbs.spi.CompletionList;
+import dev.verbena.verbs.spi.CompletionQueueHandle;
+import dev.verbena.verbs.spi.EventSink;
+import dev.verbena.verbs.support.Failures;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@code ibv_cq}. Each work completion goes to its queue pair, which puts the API's completion in the
+ * {@link CompletionBuffer}. The application polls that buffer.
+ */
+public final class IbvCompletionQueue implements CompletionQueueHandle, EventHandler {
+    private static final int BATCH = 32;
+    private static final long SPIN_NANOS = 50_000;
+
+    private final QueuePairGroup group;
+    private final CompletionBuffer buffer = new CompletionBuffer();
+    private final ContextOps ops;
+    private final DriverQuirks quirks;
+    private final EventThread eventThread;
+    private final EventSink events;
+    private final DeviceCounters counters;
+    private final CompletionQueue owner;
+    private final long token;
+    private final MemorySegment scratch = Arena.ofAuto().allocate(BATCH * Wc.STRUCT.size(), Long.BYTES);
+    private final List<AttachedQueuePair> faulted = new ArrayList<>();
+    private final Object wakeUps = new Object();
+    private volatile long wakeUpCount;
+    private long cq;
+    private int capacity;
+    private int waiters;
+    private @Nullable Failure overrun;
+
+    public IbvCompletionQueue(
+            DeviceServices device, CompletionQueue owner, int capacity, QueuePairGroup group, int groupIndex)
+            throws RdmaException {
+        this.owner = owner;
+        this.group = group;
+        IbvPort port = device.port();
+        ops = port.ops();
+        quirks = port.quirks();
+        eventThread = device.eventThread();
+        events = device.events();
+        counters = device.counters();
+        long context = port.contextPointer();
+        int vector = groupIndex % Math.max(1, Verbs.Context.NUM_COMP_VECTORS.getInt(context));
+        token = eventThread.register(this);
+        try {
+            cq = NativeLibrary.IBVERBS.callForPointer(
+                    "ibv_create_cq", context, capacity, token, eventThread.completionChannel(), vector);
+        } catch (ErrnoException e) {
+            eventThread.unregister(token);
+            throw e.toResourceException("Making a completion queue for " + capacity);
+        }
+        this.capacity = Cq.CQE.getInt(cq);
+    }
+
+    public QueuePairGroup group() {
+        return group;
+    }
+
+    /** Under the group's lock, appends a completion for the caller to fill in. Polling it frees that many slots. */
+    public Completion add(QueuePair queuePair, CompletionBuffer.WorkQueue queue, int slots) {
+        return buffer.add(queuePair, queue, slots);
+    }
+
+    /** The address to create a queue pair with. Throws if the queue has overrun. */
+    public long pointer() throws RdmaException {
+        if (overrun != null) {
+            throw overrun.toException();
+        }
+        return cq;
+    }
+
+    /** Calls {@code ibv_poll_cq} once, hands each completion to its queue pair, and returns what the call returned. */
+    private int pollDevice(int most) {
+        int count = ContextOps.call(ops.pollCq(), cq, Math.min(most, BATCH), scratch.address());
+        for (int index = 0; index < count; index++) {
+            long wc = scratch.address() + index * Wc.STRUCT.size();
+            AttachedQueuePair queuePair = group.find(Wc.QP_NUM.getInt(wc));
+            if (queuePair != null && !queuePair.onWorkCompletion(wc)) {
+                faulted.add(queuePair);
+            }
+        }
+        // Failing a queue pair polls again and overwrites the scratch array, so it waits until the batch is handled.
+        while (!faulted.isEmpty()) {
+            faulted.removeLast().failAfterErrorCompletion();
+        }
+        return count;
+    }
+
+    /** Under the group's lock, moves all of the device's completions into the buffer. */
+    public void drain() {
+        int before = buffer.size();
+        for (int left = capacity; left >= 0 && pollDevice(BATCH) > 0; ) {
+            left -= BATCH;
+        }
+        if (buffer.size() > before) {
+            wakeWaiters();
+        }
+    }
+
+    @Override
+    public void poll(CompletionList into) throws RdmaException {
+        synchronized (group) {
+            if (cq == 0) {
+                throw Failures.closed("completion queue");
+            }
+            // Some work completions, such as flushed ones, add nothing to the buffer. So one poll may not be enough.
+            boolean more = true;
+            while (more && buffer.size() < into.room()) {
+                int wanted = Math.min(BATCH, into.room() - buffer.size());
+                int count = pollDevice(wanted);
+                if (count < 0 && buffer.size() == 0 && overrun == null) {
+                    throw Failure.of(
+                                    Cause.DEVICE_FAULT,
+                                    "Polling a completion queue failed",
+                                    "ibv_poll_cq returned " + count + ".")
+                            .toException();
+                }
+                more = count == wanted;
+            }
+            if (buffer.size() == 0 && overrun != null) {
+                throw overrun.toException();
+            }
+            buffer.moveTo(into);
+            if (buffer.size() > 0) {
+                wakeWaiters();
+            }
+        }
+    }
+
+    @Override
+    public void await(CompletionList into, boolean solicitedOnly, long timeout)
+            throws RdmaException, InterruptedException {
+        long start = System.nanoTime();
+        boolean spins = !solicitedOnly && !Thread.currentThread().isVirtual();
+        do {
+            poll(into);
+        } while (into.size() == 0 && spins && System.nanoTime() - start < Math.min(timeout, SPIN_NANOS));
+        while (into.size() == 0 && System.nanoTime() - start < timeout) {
+            long seen = arm(into, solicitedOnly);
+            try {
+                if (into.size() == 0) {
+                    sleep(seen, start + timeout);
+                    poll(into);
+                }
+            } finally {
+                synchronized (group) {
+                    waiters--;
+                }
+            }
+        }
+    }
+
+    /** Requests a completion event, and then polls for any completion that arrived before the request. */
+    private long arm(CompletionList into, boolean solicitedOnly) throws RdmaException {
+        synchronized (group) {
+            long seen = wakeUpCount;
+            if (cq != 0) {
+                // Some devices keep only the latest request, and another waiter may want every completion.
+                boolean only = solicitedOnly && waiters == 0 && !quirks.ignoresSolicitedNotification();
+                ContextOps.call(ops.reqNotifyCq(), cq, only ? 1 : 0, 0);
+            }
+            poll(into);
+            waiters++;
+            return seen;
+        }
+    }
+
+    private void sleep(long seen, long deadline) throws InterruptedException {
+        synchronized (wakeUps) {
+            while (wakeUpCount == seen && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(wakeUps, deadline - System.nanoTime());
+            }
+        }
+    }
+
+    /** Under the group's lock, wakes waiters for completions in the buffer. The device raises no event for those. */
+    public void wakeWaiters() {
+        if (waiters > 0) {
+            onCompletionEvent();
+        }
+    }
+
+    @Override
+    public void onCompletionEvent() {
+        synchronized (wakeUps) {
+            wakeUpCount++;
+            wakeUps.notifyAll();
+        }
+    }
+
+    @Override
+    public void onAsyncEvent(int type) {
+        synchronized (group) {
+            if (cq == 0 || overrun != null) {
+                return;
+            }
+            Failure failure = Failure.of(
+                    Cause.QUEUE_OVERRUN, "A completion queue overran", "It has room for " + capacity + " completions.");
+            // The completions that it holds can still be polled. Those that the queue pairs flush from now on are lost.
+            drain();
+            overrun = failure;
+            counters.add(DeviceCounters.Name.QUEUE_OVERRUNS, 1);
+            events.raise(AsyncEvent.Kind.CQ_ERR, owner, failure);
+            onFailure(failure);
+        }
+    }
+
+    @Override
+    public void onFailure(Failure failure) {
+        synchronized (group) {
+            group.queuePairs().stream()
+                    .filter(queuePair -> queuePair.uses(this))
+                    .forEach(queuePair -> queuePair.fail(failure));
+            wakeWaiters();
+        }
+    }
+
+    public boolean hasOverrun() {
+        return overrun != null;
+    }
+
+    @Override
+    public int capacity() {
+        synchronized (group) {
+            return capacity;
+        }
+    }
+
+    @Override
+    public void resize(int wanted) throws RdmaException {
+        synchronized (group) {
+            if (cq == 0) {
+                throw new IllegalStateException("The completion queue is closed");
+            }
+            drain();
+            if (wanted < buffer.size()) {
+                throw new IllegalArgumentException(
+                        "capacity is " + wanted + ", but the queue holds " + buffer.size() + " completions");
+            }
+            try {
+                NativeLibrary.IBVERBS.callChecked("ibv_resize_cq", cq, wanted);
+            } catch (ErrnoException e) {
+                throw e.toResourceException("Resizing a completion queue to " + wanted);
+            }
+            capacity = Cq.CQE.getInt(cq);
+        }
+    }
+
+    @Override
+    public void close() {
+        synchronized (group) {
+            eventThread.unregister(token);
+            NativeLibrary.IBVERBS.call("ibv_destroy_cq", cq);
+            cq = 0;
+            buffer.clear();
+            wakeWaiters();
+        }
+    }
+}

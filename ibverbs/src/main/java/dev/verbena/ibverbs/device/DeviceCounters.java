@@ -1,0 +1,35 @@
+package dev.verbena.ibverbs.device;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/** The counters that {@code Device.counters} shows. Any thread may add to them. */
+public final class DeviceCounters {
+    /** Each is shown under its name in lower case. */
+    public enum Name {
+        FAULTS,
+        REQUESTS_FLUSHED,
+        QUEUE_OVERRUNS,
+        CONNECTIONS_ESTABLISHED,
+        CONNECTS_FAILED,
+        CALLERS_DROPPED
+    }
+
+    private final AtomicLongArray values = new AtomicLongArray(Name.values().length);
+
+    @SuppressWarnings("EnumOrdinal") // The index is never stored.
+    public void add(Name counter, long amount) {
+        values.addAndGet(counter.ordinal(), amount);
+    }
+
+    public Map<String, Long> read() {
+        Map<String, Long> all = new TreeMap<>();
+        Name[] names = Name.values();
+        for (int index = 0; index < names.length; index++) {
+            all.put(names[index].name().toLowerCase(Locale.ROOT), values.get(index));
+        }
+        return all;
+    }
+}

@@ -1,0 +1,7 @@
+package dev.verbena.ibverbs.device;
+
+import dev.verbena.verbs.Transport;
+
+/** What {@code ibv_query_port} reports of one port. */
+public record PortAttributes(
+        int number, int activeMtu, int lid, int gidTableLength, long maxMessageBytes, Transport transport) {}

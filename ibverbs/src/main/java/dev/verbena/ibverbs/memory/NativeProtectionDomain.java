@@ -1,0 +1,83 @@
+package dev.verbena.ibverbs.memory;
+
+import dev.verbena.ibverbs.device.IbvPort;
+import dev.verbena.ibverbs.ffi.ErrnoException;
+import dev.verbena.ibverbs.ffi.Libc;
+import dev.verbena.ibverbs.ffi.NativeLibrary;
+import dev.verbena.ibverbs.ffi.Verbs;
+import dev.verbena.ibverbs.survey.HostEnvironment;
+import dev.verbena.ibverbs.survey.MemlockLimit;
+import dev.verbena.verbs.Capability;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Failures;
+import java.util.OptionalLong;
+
+/** An {@code ibv_pd}, and the calls that create memory regions and memory windows in it. */
+public final class NativeProtectionDomain {
+    private final IbvPort port;
+    private final long pd;
+
+    public NativeProtectionDomain(IbvPort port) throws RdmaException {
+        this.port = port;
+        try {
+            pd = NativeLibrary.IBVERBS.callForPointer("ibv_alloc_pd", port.contextPointer());
+        } catch (ErrnoException e) {
+            throw e.toResourceException("Making a protection domain");
+        }
+    }
+
+    public long pointer() {
+        return pd;
+    }
+
+    /** Returns the address of the new {@code ibv_mr}. */
+    long registerMemory(long address, long length, int rights, boolean mappedFile) throws RdmaException {
+        try {
+            return NativeLibrary.IBVERBS.callForPointer("ibv_reg_mr", pd, address, length, accessFlags(rights));
+        } catch (ErrnoException e) {
+            throw registrationFailed(length, mappedFile, e);
+        }
+    }
+
+    boolean hasMemoryWindows() {
+        return port.has(Capability.MEMORY_WINDOWS);
+    }
+
+    /** Returns the address of a new {@code ibv_mw} of type 2. */
+    long allocateWindow() throws ErrnoException {
+        return NativeLibrary.callForPointer(port.ops().allocMw(), "ibv_alloc_mw", pd, Verbs.IBV_MW_TYPE_2);
+    }
+
+    void deallocateWindow(long mw) {
+        NativeLibrary.call(port.ops().deallocMw(), mw);
+    }
+
+    int accessFlags(int rights) {
+        return IbvAccessFlags.of(rights, port.isIwarp(), hasMemoryWindows());
+    }
+
+    public void deallocate() {
+        NativeLibrary.IBVERBS.call("ibv_dealloc_pd", pd);
+    }
+
+    private static RdmaException registrationFailed(long length, boolean mappedFile, ErrnoException error) {
+        OptionalLong limit = MemlockLimit.read();
+        String summary = "Registering " + Failures.bytes(length) + " failed";
+        String fact = limit.isPresent()
+                ? "The limit on locked memory is " + Failures.bytes(limit.getAsLong())
+                        + ", for all regions and queues together."
+                : "There is no limit on locked memory.";
+        boolean overLimit = limit.isPresent()
+                && (error.errno() == Libc.ENOMEM || error.errno() == Libc.EPERM)
+                && !HostEnvironment.local(limit).isExemptFromMemlock();
+        Failure failure = Failure.of(
+                overLimit ? Cause.MEMLOCK_LIMIT : error.cause(Cause.BAD_LOCAL_BUFFER), summary, error.fact(), fact);
+        if (mappedFile && error.errno() == Libc.EFAULT) {
+            failure = failure.withAdvice(
+                    "Check the file system: Linux lets a device write to mapped files only on tmpfs and hugetlbfs.");
+        }
+        return failure.toException();
+    }
+}

@@ -1,0 +1,191 @@
+package dev.verbena.ibverbs.qp;
+
+import dev.verbena.ibverbs.cm.RdmaCmId;
+import dev.verbena.ibverbs.device.IbvPort;
+import dev.verbena.ibverbs.event.EventHandler;
+import dev.verbena.ibverbs.event.EventThread;
+import dev.verbena.ibverbs.ffi.ErrnoException;
+import dev.verbena.ibverbs.ffi.NativeLibrary;
+import dev.verbena.ibverbs.ffi.Verbs;
+import dev.verbena.ibverbs.ffi.Verbs.QpAttr;
+import dev.verbena.ibverbs.ffi.Verbs.QpInitAttr;
+import dev.verbena.ibverbs.wq.IbvSharedReceiveQueue;
+import dev.verbena.verbs.Capability;
+import dev.verbena.verbs.QueuePairAttributes;
+import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.Retries;
+import dev.verbena.verbs.support.InfinibandCodes;
+import java.lang.foreign.Arena;
+import java.util.OptionalInt;
+
+/**
+ * An {@code ibv_qp}, and the calls of {@code ibv_modify_qp} that take it from state to state. It needs the group's
+ * lock.
+ */
+final class NativeQueuePair {
+    /** Fills in an {@code ibv_qp_attr}, and returns the mask of the attributes that it has set. */
+    private interface AttributeWriter {
+        int fill(Arena arena, long attributes) throws ErrnoException;
+    }
+
+    private final IbvPort port;
+    private final EventThread eventThread;
+    private final QueuePairOptions options;
+    private long token;
+    private long qp;
+    private int number;
+
+    NativeQueuePair(IbvPort port, EventThread eventThread, QueuePairOptions options) {
+        this.port = port;
+        this.eventThread = eventThread;
+        this.options = options;
+    }
+
+    /** Creates the {@code ibv_qp} in the state INIT, or in RTS if it is for datagrams. */
+    void create(QueuePairSetup setup, EventHandler asyncEvents) throws RdmaException {
+        long sendCq = setup.sendCq().pointer();
+        long receiveCq = setup.receiveCq().pointer();
+        IbvSharedReceiveQueue shared = setup.srq();
+        long srq = shared == null ? 0 : shared.pointer();
+        token = eventThread.register(asyncEvents);
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = QpInitAttr.STRUCT.allocate(arena);
+            QpInitAttr.QP_CONTEXT.set(attributes, token);
+            QpInitAttr.SEND_CQ.set(attributes, sendCq);
+            QpInitAttr.RECV_CQ.set(attributes, receiveCq);
+            QpInitAttr.SRQ.set(attributes, srq);
+            QpInitAttr.MAX_SEND_WR.set(attributes, options.sendDepth());
+            QpInitAttr.MAX_RECV_WR.set(attributes, srq != 0 ? 0 : Math.max(1, options.receiveDepth()));
+            QpInitAttr.MAX_SEND_SGE.set(attributes, options.gatherEntries());
+            QpInitAttr.MAX_RECV_SGE.set(attributes, srq != 0 ? 0 : options.scatterEntries());
+            QpInitAttr.MAX_INLINE_DATA.set(attributes, options.inlineBytes());
+            QpInitAttr.QP_TYPE.set(attributes, options.queueKey().isPresent() ? Verbs.IBV_QPT_UD : Verbs.IBV_QPT_RC);
+            qp = NativeLibrary.IBVERBS.callForPointer(
+                    "ibv_create_qp", setup.domain().pointer(), attributes);
+            number = Verbs.Qp.QP_NUM.getInt(qp);
+            initialize();
+        } catch (ErrnoException e) {
+            destroy();
+            throw e.toResourceException("Making a queue pair for " + options.sendDepth() + " requests of "
+                    + options.gatherEntries() + " entries or " + options.inlineBytes() + " inline bytes, and "
+                    + options.receiveDepth() + " receives");
+        }
+    }
+
+    long pointer() {
+        return qp;
+    }
+
+    /** It never changes once the queue pair is created, so it needs no lock. */
+    int number() {
+        return number;
+    }
+
+    boolean isDestroyed() {
+        return qp == 0;
+    }
+
+    private void initialize() throws ErrnoException {
+        OptionalInt queueKey = options.queueKey();
+        modify(Verbs.IBV_QPS_INIT, (_, attributes) -> {
+            QpAttr.PORT_NUM.set(attributes, port.number());
+            QpAttr.QKEY.set(attributes, queueKey.orElse(0));
+            return Verbs.IBV_QP_PORT
+                    | (port.isIwarp() ? 0 : Verbs.IBV_QP_PKEY_INDEX)
+                    | (queueKey.isPresent() ? Verbs.IBV_QP_QKEY : allowRemoteAccess(attributes));
+        });
+        if (queueKey.isPresent()) {
+            modify(Verbs.IBV_QPS_RTR, (_, _) -> 0);
+            modify(Verbs.IBV_QPS_RTS, (_, _) -> Verbs.IBV_QP_SQ_PSN);
+        }
+    }
+
+    /** The queue pair allows every remote access. The rights of regions and grants limit what a peer may do. */
+    private int allowRemoteAccess(long attributes) {
+        int atomics = port.has(Capability.ATOMICS) ? Verbs.IBV_ACCESS_REMOTE_ATOMIC : 0;
+        QpAttr.QP_ACCESS_FLAGS.set(attributes, Verbs.IBV_ACCESS_REMOTE_READ | Verbs.IBV_ACCESS_REMOTE_WRITE | atomics);
+        return Verbs.IBV_QP_ACCESS_FLAGS;
+    }
+
+    /** Goes to RTS on the path that the RDMA CM has found. On iWARP, the kernel does that itself. */
+    void modifyToRts(RdmaCmId id, int outboundReadDepth, int inboundReadDepth) throws ErrnoException {
+        if (!port.isIwarp()) {
+            modify(
+                    Verbs.IBV_QPS_INIT,
+                    (arena, attributes) -> id.initQpAttr(arena, attributes) | allowRemoteAccess(attributes));
+            modify(
+                    Verbs.IBV_QPS_RTR,
+                    (arena, attributes) ->
+                            id.initQpAttr(arena, attributes) | setResponderAttributes(attributes, inboundReadDepth));
+            modify(
+                    Verbs.IBV_QPS_RTS,
+                    (arena, attributes) ->
+                            id.initQpAttr(arena, attributes) | setRequesterAttributes(attributes, outboundReadDepth));
+        }
+    }
+
+    void modifyToRtr(QueuePairAttributes given) throws ErrnoException {
+        modify(Verbs.IBV_QPS_RTR, (_, attributes) -> {
+            port.writeAhAttr(
+                    QpAttr.AH_ATTR.addressIn(attributes), given.remotePort().orElseThrow());
+            QpAttr.PATH_MTU.set(
+                    attributes, InfinibandCodes.mtuCode(given.pathMtu().orElse(port.activeMtu())));
+            QpAttr.DEST_QP_NUM.set(attributes, given.remoteQueuePair().orElseThrow());
+            QpAttr.RQ_PSN.set(attributes, given.receiveSequence().orElseThrow());
+            return Verbs.IBV_QP_AV
+                    | Verbs.IBV_QP_PATH_MTU
+                    | Verbs.IBV_QP_DEST_QPN
+                    | Verbs.IBV_QP_RQ_PSN
+                    | setResponderAttributes(attributes, options.inboundReadDepth());
+        });
+    }
+
+    void modifyToRts(QueuePairAttributes given) throws ErrnoException {
+        modify(Verbs.IBV_QPS_RTS, (_, attributes) -> {
+            QpAttr.SQ_PSN.set(attributes, given.sendSequence().orElseThrow());
+            return Verbs.IBV_QP_SQ_PSN | setRequesterAttributes(attributes, options.outboundReadDepth());
+        });
+    }
+
+    private int setResponderAttributes(long attributes, int inboundReadDepth) {
+        QpAttr.MAX_DEST_RD_ATOMIC.set(attributes, inboundReadDepth);
+        QpAttr.MIN_RNR_TIMER.set(
+                attributes, InfinibandCodes.notReadyCode(options.retries().notReadyDelay()));
+        return Verbs.IBV_QP_MAX_DEST_RD_ATOMIC | Verbs.IBV_QP_MIN_RNR_TIMER;
+    }
+
+    private int setRequesterAttributes(long attributes, int outboundReadDepth) {
+        Retries retries = options.retries();
+        QpAttr.MAX_RD_ATOMIC.set(attributes, outboundReadDepth);
+        QpAttr.TIMEOUT.set(attributes, InfinibandCodes.timeoutCode(retries.ackTimeout()));
+        QpAttr.RETRY_CNT.set(attributes, retries.timeouts());
+        QpAttr.RNR_RETRY.set(attributes, retries.notReady());
+        return Verbs.IBV_QP_MAX_QP_RD_ATOMIC | Verbs.IBV_QP_TIMEOUT | Verbs.IBV_QP_RETRY_CNT | Verbs.IBV_QP_RNR_RETRY;
+    }
+
+    void modifyToError() {
+        try {
+            modify(Verbs.IBV_QPS_ERR, (_, _) -> 0);
+        } catch (ErrnoException e) {
+            // It is in the error state already, or the device is gone.
+        }
+    }
+
+    private void modify(int state, AttributeWriter writer) throws ErrnoException {
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = QpAttr.STRUCT.allocate(arena);
+            QpAttr.QP_STATE.set(attributes, state);
+            NativeLibrary.IBVERBS.callChecked(
+                    "ibv_modify_qp", qp, attributes, Verbs.IBV_QP_STATE | writer.fill(arena, attributes));
+        }
+    }
+
+    void destroy() {
+        eventThread.unregister(token);
+        if (qp != 0) {
+            NativeLibrary.IBVERBS.call("ibv_destroy_qp", qp);
+            qp = 0;
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.verbena.ibverbs.wq;
+
+import dev.verbena.ibverbs.device.IbvPort;
+import dev.verbena.ibverbs.ffi.Verbs;
+import dev.verbena.ibverbs.ffi.Verbs.SendWr;
+import dev.verbena.ibverbs.memory.IbvMemoryRegion;
+import dev.verbena.ibverbs.memory.MemoryWindowGrant;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.WorkList;
+import dev.verbena.verbs.spi.WorkRequest;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Posts the requests that {@link SendQueueSlots} has recorded, by {@code ibv_post_send}. It needs the group's lock. */
+public final class IbvSendQueue {
+    private final SendQueueSlots slots;
+    private final Supplier<String> peerName;
+    private final WorkRequestChain chain;
+    private final boolean completesAheadOfReads;
+
+    /** Whether the last request that the device was given is unsignalled. */
+    private boolean lastWasUnsignalled;
+
+    /** Whether the next signalled request needs a fence, so that it cannot complete before an unsignalled Read. */
+    private boolean unsignalledReadAhead;
+
+    public IbvSendQueue(IbvPort port, QueuePairOptions options, SendQueueSlots slots, Supplier<String> peerName) {
+        this.slots = slots;
+        this.peerName = peerName;
+        completesAheadOfReads = port.quirks().completesAheadOfReads();
+        chain = new WorkRequestChain(
+                port.ops().postSend(),
+                SendWr.STRUCT,
+                SendWr.NEXT,
+                options.sendDepth(),
+                options.gatherEntries(),
+                options.inlineBytes());
+    }
+
+    /** Whether a request binds or invalidates a memory window that still counts as bound. */
+    public static boolean usesBoundWindow(WorkList requests) {
+        for (int index = 0; index < requests.size(); index++) {
+            WorkRequest request = requests.get(index);
+            if ((request.opcode == Opcode.GRANT || request.opcode == Opcode.REVOKE)
+                    && request.grant instanceof MemoryWindowGrant window
+                    && window.isBound()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Posts the requests up to the first that cannot be carried out, and returns that one's fault, or null. */
+    public @Nullable QueuePairFault post(WorkList requests, long firstWrId, long qp) {
+        chain.clear();
+        QueuePairFault fault = null;
+        int error = 0;
+        for (int index = 0; index < requests.size() && fault == null && error == 0; index++) {
+            WorkRequest request = requests.get(index);
+            // The library reads a window's previous key when a bind is posted, so two binds need two calls.
+            if (request.opcode == Opcode.GRANT
+                    && request.grant instanceof MemoryWindowGrant window
+                    && window.isBoundSince(firstWrId)) {
+                error = postChain(qp);
+            }
+            fault = addToChain(request, firstWrId + index);
+        }
+        error = error != 0 ? error : postChain(qp);
+        if (error != 0) {
+            return QueuePairFault.ofFailedPost("ibv_post_send", Math.abs(error), peerName.get());
+        }
+        slots.completeLocalRequests();
+        return fault;
+    }
+
+    private int postChain(long qp) {
+        int error = chain.post(qp);
+        chain.clear();
+        return error;
+    }
+
+    private @Nullable QueuePairFault addToChain(WorkRequest request, long wrId) {
+        long wr = chain.prepare();
+        for (int entry = 0; entry < request.entries; entry++) {
+            if (!((IbvMemoryRegion) request.region(entry)).isOpen()) {
+                Status status = request.opcode == Opcode.GRANT ? Status.MW_BIND_ERR : Status.LOC_PROT_ERR;
+                return slots.fault(wrId, status, Cause.BAD_LOCAL_BUFFER, "Its region was closed.");
+            }
+        }
+        boolean signalled = request.signalled;
+        if (request.opcode != Opcode.GRANT && request.opcode != Opcode.REVOKE) {
+            if (!SendWrEncoder.write(wr, request, chain)) {
+                return malformed(wrId, Status.LOC_QP_OP_ERR, "Its address handle was closed.");
+            }
+        } else {
+            switch (SendWrEncoder.writeGrantOrRevoke(wr, request, wrId)) {
+                case GRANT_CLOSED -> {
+                    return malformed(wrId, Status.MW_BIND_ERR, "The grant was closed.");
+                }
+                case GRANT_STILL_OPEN -> {
+                    return malformed(wrId, Status.MW_BIND_ERR, "The grant is still open from an earlier request.");
+                }
+                case DONE_LOCALLY -> {
+                    if (!signalled || !lastWasUnsignalled) {
+                        slots.markDoneLocally(wrId);
+                        return null;
+                    }
+                    // No completion would show that the unsignalled requests ahead have finished. A signalled Write of
+                    // zero bytes is posted to get one.
+                    SendWrEncoder.writeZeroLengthWrite(wr);
+                }
+                case WRITTEN -> {}
+            }
+        }
+        SendWr.WR_ID.set(wr, wrId);
+        boolean isRead = request.opcode == Opcode.READ;
+        boolean needsFence = unsignalledReadAhead && signalled && !isRead;
+        unsignalledReadAhead = !signalled && (unsignalledReadAhead || (completesAheadOfReads && isRead));
+        SendWr.SEND_FLAGS.set(wr, SendWrEncoder.sendFlags(request) | (needsFence ? Verbs.IBV_SEND_FENCE : 0));
+        lastWasUnsignalled = !signalled;
+        chain.append();
+        return null;
+    }
+
+    private QueuePairFault malformed(long wrId, Status status, String fact) {
+        return slots.fault(wrId, status, Cause.MALFORMED_WORK_REQUEST, fact);
+    }
+}

@@ -1,0 +1,110 @@
+package dev.verbena.ibverbs.wq;
+
+import dev.verbena.ibverbs.device.IbvPort;
+import dev.verbena.ibverbs.event.DeviceServices;
+import dev.verbena.ibverbs.event.EventHandler;
+import dev.verbena.ibverbs.event.EventThread;
+import dev.verbena.ibverbs.ffi.ErrnoException;
+import dev.verbena.ibverbs.ffi.NativeLibrary;
+import dev.verbena.ibverbs.ffi.Verbs;
+import dev.verbena.ibverbs.ffi.Verbs.SrqInitAttr;
+import dev.verbena.ibverbs.memory.NativeProtectionDomain;
+import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.SharedReceiveQueue;
+import dev.verbena.verbs.spi.EventSink;
+import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
+import dev.verbena.verbs.spi.WorkList;
+import java.lang.foreign.Arena;
+
+/** An {@code ibv_srq}. */
+public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, EventHandler {
+    private final ReceiveQueueSlots slots;
+    private final EventThread eventThread;
+    private final EventSink events;
+    private final SharedReceiveQueue owner;
+    private final long token;
+    private long srq;
+
+    public IbvSharedReceiveQueue(
+            DeviceServices device, NativeProtectionDomain domain, SharedReceiveQueue owner, int depth, int entries)
+            throws RdmaException {
+        eventThread = device.eventThread();
+        events = device.events();
+        this.owner = owner;
+        IbvPort port = device.port();
+        slots = new ReceiveQueueSlots(port.ops().postSrqRecv(), port.quirks(), depth, entries);
+        token = eventThread.register(this);
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = SrqInitAttr.STRUCT.allocate(arena);
+            SrqInitAttr.SRQ_CONTEXT.set(attributes, token);
+            SrqInitAttr.MAX_WR.set(attributes, depth);
+            SrqInitAttr.MAX_SGE.set(attributes, entries);
+            srq = NativeLibrary.IBVERBS.callForPointer("ibv_create_srq", domain.pointer(), attributes);
+        } catch (ErrnoException e) {
+            eventThread.unregister(token);
+            throw e.toResourceException(
+                    "Making a shared receive queue for " + depth + " receives of " + entries + " entries");
+        }
+    }
+
+    ReceiveQueueSlots slots() {
+        return slots;
+    }
+
+    public synchronized long pointer() {
+        if (srq == 0) {
+            throw new IllegalStateException("The shared receive queue is closed");
+        }
+        return srq;
+    }
+
+    @Override
+    public synchronized boolean postReceives(WorkList requests) {
+        long queue = pointer();
+        if (!slots.record(requests)) {
+            return false;
+        }
+        int error = slots.post(queue);
+        if (error != 0) {
+            slots.dropUnposted();
+            throw new IllegalStateException(
+                    "The shared receive queue has failed. " + new ErrnoException("ibv_post_srq_recv", error).fact());
+        }
+        return true;
+    }
+
+    @Override
+    public synchronized void armLowWater(int level) throws RdmaException {
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = Verbs.SrqAttr.STRUCT.allocate(arena);
+            Verbs.SrqAttr.SRQ_LIMIT.set(attributes, level);
+            NativeLibrary.IBVERBS.callChecked("ibv_modify_srq", pointer(), attributes, Verbs.IBV_SRQ_LIMIT);
+        } catch (ErrnoException e) {
+            throw e.toResourceException("Setting a low-water mark of " + level);
+        }
+    }
+
+    @Override
+    public void onAsyncEvent(int type) {
+        if (type == Verbs.IBV_EVENT_SRQ_ERR) {
+            onFailure(Failure.of(Cause.DEVICE_FAULT, "A shared receive queue failed"));
+        } else {
+            events.raise(AsyncEvent.Kind.SRQ_LIMIT_REACHED, owner, null);
+        }
+    }
+
+    @Override
+    public void onFailure(Failure failure) {
+        events.raise(AsyncEvent.Kind.SRQ_ERR, owner, failure);
+    }
+
+    @Override
+    public synchronized void close() {
+        eventThread.unregister(token);
+        NativeLibrary.IBVERBS.call("ibv_destroy_srq", srq);
+        srq = 0;
+    }
+}

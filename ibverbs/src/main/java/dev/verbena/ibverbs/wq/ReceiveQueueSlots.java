@@ -1,0 +1,108 @@
+package dev.verbena.ibverbs.wq;
+
+import dev.verbena.ibverbs.cq.CompletionBuffer;
+import dev.verbena.ibverbs.device.DriverQuirks;
+import dev.verbena.ibverbs.ffi.Verbs.RecvWr;
+import dev.verbena.verbs.spi.WorkList;
+import dev.verbena.verbs.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The posted receives of a receive queue or a shared receive queue. The device knows each by its slot, which is in the
+ * {@code wr_id}. It has its own lock, because queue pairs of different groups may share it.
+ */
+final class ReceiveQueueSlots implements CompletionBuffer.WorkQueue {
+    /** Set in the {@code wr_id} of every receive, since a failed completion has no valid opcode. */
+    static final long RECEIVE_FLAG = 1L << 62;
+
+    private static final long FREE = -1;
+
+    private final long[] ids;
+    private final long[] lengths;
+    private final long[] postOrder;
+    private final int[] freeStack;
+    private final WorkRequestChain chain;
+    private final int minSges;
+    private int freeCount;
+    private int unpolled;
+    private long posted;
+
+    ReceiveQueueSlots(MemorySegment postFunction, DriverQuirks quirks, int depth, int entries) {
+        minSges = quirks.needsScatterEntry() ? 1 : 0;
+        ids = new long[depth];
+        lengths = new long[depth];
+        postOrder = new long[depth];
+        Arrays.fill(postOrder, FREE);
+        freeStack = IntStream.range(0, depth).toArray();
+        freeCount = depth;
+        chain = new WorkRequestChain(postFunction, RecvWr.STRUCT, RecvWr.NEXT, depth, entries, 0);
+    }
+
+    /** Gives each receive a slot and writes it for {@link #post}. Returns false if they do not all fit. */
+    synchronized boolean record(WorkList requests) {
+        if (unpolled + requests.size() > ids.length) {
+            return false;
+        }
+        unpolled += requests.size();
+        chain.clear();
+        for (int index = 0; index < requests.size(); index++) {
+            WorkRequest request = requests.get(index);
+            int slot = freeStack[--freeCount];
+            ids[slot] = request.id;
+            lengths[slot] = request.length;
+            postOrder[slot] = posted++;
+            long wr = chain.prepare();
+            RecvWr.WR_ID.set(wr, RECEIVE_FLAG | slot);
+            RecvWr.SG_LIST.set(wr, chain.sgListOf(wr));
+            RecvWr.NUM_SGE.set(wr, Math.max(minSges, chain.writeSgList(wr, request)));
+            chain.append();
+        }
+        return true;
+    }
+
+    /** Posts the receives that were recorded last, and returns the error number, or 0. */
+    synchronized int post(long queue) {
+        return Math.abs(chain.post(queue));
+    }
+
+    /** Forgets the receives that a failed {@link #post} did not post. */
+    synchronized void dropUnposted() {
+        for (int index = chain.postedCount(); index < chain.size(); index++) {
+            complete((int) RecvWr.WR_ID.get(chain.get(index)));
+            unpolled--;
+        }
+    }
+
+    synchronized long id(int slot) {
+        return ids[slot];
+    }
+
+    synchronized long length(int slot) {
+        return lengths[slot];
+    }
+
+    /** Returns the id of a receive that has completed. It counts against the depth until {@link #freeSlots}. */
+    synchronized long complete(int slot) {
+        postOrder[slot] = FREE;
+        freeStack[freeCount++] = slot;
+        return ids[slot];
+    }
+
+    /** The slots of all receives that have not completed, oldest first. */
+    synchronized List<Integer> outstanding() {
+        return IntStream.range(0, ids.length)
+                .filter(slot -> postOrder[slot] != FREE)
+                .boxed()
+                .sorted(Comparator.comparingLong(slot -> postOrder[slot]))
+                .toList();
+    }
+
+    @Override
+    public synchronized void freeSlots(int count) {
+        unpolled -= count;
+    }
+}
