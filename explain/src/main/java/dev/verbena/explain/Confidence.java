@@ -1,11 +1,11 @@
 package dev.verbena.explain;
 
-/** How far a log supports a cause, from most to least. */
+/** How strongly a log supports a cause, strongest first. */
 public enum Confidence {
-    /** The log says so. */
+    /** The log states this cause. */
     CERTAIN,
-    /** The usual reason for what the log says. */
+    /** This is the usual cause of what the log shows. */
     LIKELY,
-    /** It fits, and so do others. */
+    /** This cause fits the log, but so do others. */
     POSSIBLE
 }

@@ -2,11 +2,11 @@ package dev.verbena.explain;
 
 import java.util.List;
 
-/** What bare codes mean. Immutable. It may gain methods, so do not implement it. */
+/** The meaning of codes that were given without a log. Immutable. It may gain methods, so do not implement it. */
 public interface Decoding {
     List<Field> fields();
 
-    /** The best supported first. There are none if the codes name no fault. */
+    /** Returns the possible causes, best supported first. The list is empty if the codes describe no fault. */
     List<Suspect> causes();
 
     List<String> nextSteps();

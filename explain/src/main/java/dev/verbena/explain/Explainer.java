@@ -1,8 +1,8 @@
 package dev.verbena.explain;
 
-import dev.verbena.explain.reason.BareCodes;
-import dev.verbena.explain.reason.Inquiry;
-import dev.verbena.explain.scan.Evidence;
+import dev.verbena.explain.analysis.CodeDecoder;
+import dev.verbena.explain.analysis.LogAnalysis;
+import dev.verbena.explain.scan.LogEventStore;
 import dev.verbena.explain.scan.LogReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +22,7 @@ import java.util.Map;
  * Logs of any size take bounded memory. An explainer is for one thread at a time.
  */
 public final class Explainer {
-    private final Evidence evidence = new Evidence();
+    private final LogEventStore store = new LogEventStore();
 
     public Explainer() {}
 
@@ -43,13 +43,13 @@ public final class Explainer {
      * @throws IOException if the stream cannot be read, is empty, or is not text
      */
     public Explainer read(String name, InputStream log) throws IOException {
-        LogReader.read(name, log, evidence);
+        LogReader.read(name, log, store);
         return this;
     }
 
-    /** Explains all that has been read so far, as one story. */
+    /** Analyses all the logs that have been read so far, together. */
     public Explanation explain() {
-        return Inquiry.into(evidence);
+        return LogAnalysis.explain(store);
     }
 
     /**
@@ -59,6 +59,6 @@ public final class Explainer {
      * @throws IllegalArgumentException if a kind or a value does not exist
      */
     public static Decoding decode(Map<String, String> codes) {
-        return BareCodes.decode(codes);
+        return CodeDecoder.decode(codes);
     }
 }

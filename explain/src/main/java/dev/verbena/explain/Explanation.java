@@ -2,14 +2,14 @@ package dev.verbena.explain;
 
 import java.util.List;
 
-/** What a set of logs says. Immutable. It may gain methods, so do not implement it. */
+/** The result of analysing a set of logs. Immutable. It may gain methods, so do not implement it. */
 public interface Explanation {
-    /** In the order in which they began. There are none if there is no RDMA fault. */
+    /** Returns the incidents in the order in which they began. The list is empty if there is no RDMA fault. */
     List<Incident> incidents();
 
-    /** About the logs as a whole: what they cannot answer, and any limit that was reached. */
+    /** Returns notes about the logs as a whole, such as what they do not show and any limit that was reached. */
     List<String> notes();
 
-    /** The lines around the incidents, for showing them in their context. */
+    /** Returns the lines around the incidents, so that they can be shown in context. */
     List<LogLine> excerpt();
 }

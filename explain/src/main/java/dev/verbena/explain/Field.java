@@ -2,12 +2,12 @@ package dev.verbena.explain;
 
 /** One decoded value. Immutable. It may gain methods, so do not implement it. */
 public interface Field {
-    /** Such as {@code status}. */
+    /** Returns the value's name, such as {@code status}. */
     String name();
 
-    /** Such as {@code 12 RETRY_EXC_ERR}. */
+    /** Returns the value, such as {@code 12 RETRY_EXC_ERR}. */
     String value();
 
-    /** May be empty. */
+    /** Returns what the value means, or an empty string. */
     String meaning();
 }

@@ -5,29 +5,29 @@ import java.util.Map;
 
 /** A first fault and all that followed from it. Immutable. It may gain methods, so do not implement it. */
 public interface Incident {
-    /** What happened, in a phrase. */
+    /** Returns what happened, in one phrase. */
     String summary();
 
     LogLine firstFault();
 
-    /** What the log determines, under the keys of {@code verbena explain --json}. */
+    /** Returns the values that the log gives for the fault, under the keys that {@code verbena explain --json} uses. */
     Map<String, String> facts();
 
-    /** The first fault, decoded. */
+    /** Returns the decoded values of the first fault. */
     List<Field> fields();
 
-    /** Never empty, and the best supported first. */
+    /** Returns at least one cause, best supported first. */
     List<Suspect> causes();
 
-    /** What follows from reading the lines together. */
+    /** Returns the conclusions that come from comparing several lines. */
     List<String> findings();
 
-    /** In the order of events. */
+    /** Returns the incident's messages in the order in which they happened. */
     List<Moment> timeline();
 
     List<String> nextSteps();
 
-    /** How many reports of this kind the logs hold. */
+    /** Returns how many messages of this kind belong to the incident. */
     default long count(Moment.Kind kind) {
         return timeline().stream()
                 .filter(moment -> moment.kind() == kind)

@@ -1,12 +1,12 @@
 package dev.verbena.explain;
 
-/** A place in a log. Immutable. It may gain methods, so do not implement it. */
+/** A line of a log. Immutable. It may gain methods, so do not implement it. */
 public interface LogLine {
     String file();
 
-    /** Counts from 1, in the file as given. */
+    /** Returns the line's number in the original file, counted from 1. */
     long number();
 
-    /** Holds no control characters. */
+    /** Returns the line's text, which contains no control characters. */
     String text();
 }

@@ -2,13 +2,13 @@ package dev.verbena.explain;
 
 import java.util.OptionalDouble;
 
-/** One step of an incident. Immutable. It may gain methods, so do not implement it. */
+/** One entry in an incident's timeline. Immutable. It may gain methods, so do not implement it. */
 public interface Moment {
-    /** What a line has to do with the first fault. */
+    /** How a line relates to the first fault. */
     enum Kind {
         /** It led up to the fault. */
         BEFORE,
-        /** The first fault, in any layer's words. */
+        /** The first fault, or another layer's report of it. */
         FAULT,
         /** The same fault again. */
         REPEAT,
@@ -22,9 +22,9 @@ public interface Moment {
 
     String summary();
 
-    /** Since the first fault, where the log has times. */
+    /** Returns the time since the first fault, if the log has timestamps. */
     OptionalDouble seconds();
 
-    /** How many times it was reported, which is more than one where a long run was folded. */
+    /** Returns how many messages this entry stands for. It is more than 1 at the end of a long run of repeats. */
     long count();
 }

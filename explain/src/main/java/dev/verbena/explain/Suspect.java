@@ -8,6 +8,6 @@ public interface Suspect {
 
     Confidence confidence();
 
-    /** The evidence, in whole sentences. */
+    /** Returns the evidence for the cause, in whole sentences. */
     String why();
 }

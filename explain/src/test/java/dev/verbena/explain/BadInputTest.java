@@ -100,7 +100,7 @@ class BadInputTest {
     }
 
     @Property(tries = 25, seed = "3")
-    void aDumpIsReadOnceWhereverTheLogIsCutIntoBlocksAndPassages(
+    void aDumpIsReadOnceWhereverTheLogIsCutIntoBlocksAndChunks(
             @ForAll @IntRange(min = 200_000, max = 1_400_000) int offset) throws IOException {
         Sample dump = Sample.named("an older kernel's dump of a failed receive");
         String line = "x".repeat(99) + "\n";

@@ -2,7 +2,7 @@ package dev.verbena.explain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.verbena.explain.input.Sieve;
+import dev.verbena.explain.input.KeywordPrefilter;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Status;
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class FormatsTest {
     private static final String ORDINARY = "step 1204 finished in 912 ms, with status ok " + "-".repeat(200) + "\n";
-    private static final int ORDINARY_LINES = (Sieve.HEAD_BYTES + 100_000) / ORDINARY.length();
+    private static final int ORDINARY_LINES = (KeywordPrefilter.HEAD_BYTES + 100_000) / ORDINARY.length();
 
     static List<Sample> samples() {
         return Sample.all();

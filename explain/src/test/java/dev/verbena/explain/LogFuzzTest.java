@@ -73,7 +73,7 @@ class LogFuzzTest extends FuzzTarget {
         check(explainer.explain());
     }
 
-    /** Counted from 1. */
+    /** Replaces the nth number in a text, counted from 1. If nth is 0, nothing is replaced. */
     private static String replaceNumber(String text, int nth, String replacement) {
         List<MatchResult> numbers =
                 nth == 0 ? List.of() : NUMBER.matcher(text).results().toList();
@@ -93,7 +93,7 @@ class LogFuzzTest extends FuzzTarget {
                     .allMatch(moment -> moment.count() > 0
                             && Double.isFinite(moment.seconds().orElse(0)));
         }
-        // The records' text has every string that a report can show.
+        // The records' toString includes every string that a report can show.
         assertThat(explanation
                         .toString()
                         .chars()

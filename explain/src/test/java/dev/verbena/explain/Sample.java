@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * A log written from its emitter's format strings, and its right reading. In a file of samples, each opens with
+ * A log written from a program's format strings, and its expected diagnosis. In a file of samples, each opens with
  * {@code ### name} and then {@code # line N, cause, fact=value...} or {@code # healthy}. An empty value must be absent.
  */
 record Sample(String name, String expectation, String log) {
@@ -40,7 +40,7 @@ record Sample(String name, String expectation, String log) {
         return Long.parseLong(parts().getFirst().substring("line ".length()));
     }
 
-    /** Checks all but the line, which damage may move. */
+    /** Checks everything but the line number, which a distortion may change. */
     void assertReadRight(Explanation explanation) {
         if (isHealthy()) {
             assertThat(explanation.incidents()).as(name).isEmpty();

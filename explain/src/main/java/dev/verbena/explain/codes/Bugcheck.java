@@ -83,7 +83,7 @@ public record Bugcheck(long code, String name, String meaning, List<String> argu
                 .orElse(new Bugcheck(code, "", "a stop code that is not in the catalogue", List.of()));
     }
 
-    /** What an argument is, given the first, on which the others' meaning may depend. */
+    /** Returns the meaning of an argument. For some stop codes it depends on the value of the first argument. */
     public String argument(int index, long first) {
         List<String> names = arguments;
         if (code == PFN_LIST_CORRUPT && first == 0x9a) {

@@ -2,7 +2,7 @@ package dev.verbena.explain.codes;
 
 import java.util.regex.Pattern;
 
-/** Numbers as logs write them. */
+/** Parses and formats numbers as logs write them. */
 public final class Numbers {
     private static final Pattern NUMBER = Pattern.compile("(?i)(?:0x)?[0-9a-f]{1,16}");
 
@@ -12,7 +12,7 @@ public final class Numbers {
         return NUMBER.matcher(text).matches();
     }
 
-    /** Decimal, unless a prefix or a letter shows it to be hex. */
+    /** Parses a number as decimal, unless a prefix or a letter shows that it is hex. */
     public static long parse(String text) {
         return isDecimal(text) ? Long.parseLong(text) : parseHex(text);
     }
@@ -26,7 +26,7 @@ public final class Numbers {
         return true;
     }
 
-    /** WinDbg splits an address with a backtick. */
+    /** Parses a hex number, ignoring the backtick that WinDbg puts in the middle of an address. */
     public static long parseHex(String text) {
         return Long.parseUnsignedLong(
                 text.substring(text.regionMatches(true, 0, "0x", 0, 2) ? 2 : 0).replace("`", ""), 16);

@@ -1,8 +1,8 @@
 package dev.verbena.explain.input;
 
-/** Takes the lines of a log that are worth reading. */
+/** Receives the lines of a log that are to be parsed. */
 public interface LineSink {
-    void accept(Line line);
+    void accept(RawLine line);
 
     /** Lines were skipped here, or the log has ended. */
     void gap();

@@ -2,64 +2,64 @@ package dev.verbena.explain.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.explain.format.Role;
-import dev.verbena.explain.input.Cleaner;
-import dev.verbena.explain.input.HtmlText;
-import dev.verbena.explain.input.Line;
+import dev.verbena.explain.format.EventRole;
+import dev.verbena.explain.input.HtmlTextExtractor;
+import dev.verbena.explain.input.KeywordPrefilter;
+import dev.verbena.explain.input.LineCleaner;
 import dev.verbena.explain.input.LineSink;
-import dev.verbena.explain.input.Sieve;
-import dev.verbena.explain.input.TextStream;
-import dev.verbena.explain.text.Passage;
-import dev.verbena.explain.text.Row;
-import dev.verbena.explain.text.Wrapping;
+import dev.verbena.explain.input.LogInput;
+import dev.verbena.explain.input.RawLine;
+import dev.verbena.explain.text.LineWrapping;
+import dev.verbena.explain.text.LogChunk;
+import dev.verbena.explain.text.TextRow;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads one log, a passage at a time. Passages overlap, so that no message is cut in two. */
+/** Reads one log, a chunk at a time, and stores its events. Chunks overlap, so that no message is cut in two. */
 public final class LogReader implements LineSink {
-    private static final int PASSAGE_CHARS = 1 << 18;
+    private static final int CHUNK_CHARS = 1 << 18;
     private static final int OVERLAP_CHARS = 1 << 14;
     private static final int CONTEXT_ROWS = 4;
 
     private final String name;
-    private final Evidence evidence;
-    private final Cleaner cleaner;
-    private final List<Row> rows = new ArrayList<>();
+    private final LogEventStore store;
+    private final LineCleaner cleaner;
+    private final List<TextRow> rows = new ArrayList<>();
     private int chars;
 
-    /** The rows before this one were reported with the last passage. */
+    /** The rows before this index are context. Their events were stored with the previous chunk. */
     private int firstNewRow;
 
-    private LogReader(String name, Evidence evidence, Cleaner cleaner) {
+    private LogReader(String name, LogEventStore store, LineCleaner cleaner) {
         this.name = name;
-        this.evidence = evidence;
+        this.store = store;
         this.cleaner = cleaner;
     }
 
-    public static void read(String givenName, InputStream in, Evidence evidence) throws IOException {
-        String name = Cleaner.printable(givenName);
-        try (TextStream log = new TextStream(name, in, evidence::note)) {
-            LogReader reader = new LogReader(name, evidence, new Cleaner(log.head()));
-            evidence.beginLog();
-            if (HtmlText.isHtml(log.head())) {
-                HtmlText.read(log, reader);
+    public static void read(String givenName, InputStream in, LogEventStore store) throws IOException {
+        String name = LineCleaner.printable(givenName);
+        try (LogInput log = new LogInput(name, in, store::note)) {
+            LogReader reader = new LogReader(name, store, new LineCleaner(log.head()));
+            store.beginLog();
+            if (HtmlTextExtractor.isHtml(log.head())) {
+                HtmlTextExtractor.read(log, reader);
             } else {
-                Sieve.sift(log, Catalogue::loudCues, reader);
+                KeywordPrefilter.filter(log, FormatIndex::prefilter, reader);
             }
         }
     }
 
     @Override
-    public void accept(Line line) {
-        Row row = Row.of(line.number(), cleaner.clean(line.text()), cleaner.runsOn(line.text()));
+    public void accept(RawLine line) {
+        TextRow row = TextRow.of(line.number(), cleaner.clean(line.text()), cleaner.hasSoftBreak(line.text()));
         if (row.text().isBlank()) {
             return;
         }
         rows.add(row);
         chars += size(row);
-        if (chars >= PASSAGE_CHARS) {
+        if (chars >= CHUNK_CHARS) {
             int held = rows.size();
             for (int tail = 0; tail < OVERLAP_CHARS; ) {
                 tail += size(rows.get(--held));
@@ -82,24 +82,24 @@ public final class LogReader implements LineSink {
     }
 
     private void report(int endRow) {
-        Messages best = null;
-        for (Wrapping wrapping : Wrapping.candidates(rows)) {
-            Messages messages = new Messages(new Passage(wrapping));
-            best = best == null || messages.understood > best.understood ? messages : best;
+        EventMerger best = null;
+        for (LineWrapping wrapping : LineWrapping.candidates(rows)) {
+            EventMerger messages = new EventMerger(new LogChunk(wrapping));
+            best = best == null || messages.recognisedLetters() > best.recognisedLetters() ? messages : best;
         }
-        Passage passage = requireNonNull(best).passage;
-        evidence.add(
+        LogChunk chunk = requireNonNull(best).chunk();
+        store.add(
                 name,
-                passage,
-                best.sightings.stream()
-                        .filter(sighting -> sighting.role != Role.HARMLESS
-                                && passage.rowAt(sighting.start) >= firstNewRow
-                                && passage.rowAt(sighting.start) < endRow)
+                chunk,
+                best.events().stream()
+                        .filter(event -> event.role() != EventRole.HARMLESS
+                                && chunk.rowAt(event.start()) >= firstNewRow
+                                && chunk.rowAt(event.start()) < endRow)
                         .toList());
     }
 
-    /** A row costs more than its text. */
-    private static int size(Row row) {
+    /** Returns a row's share of a chunk. The fixed overhead limits how many short rows a chunk can have. */
+    private static int size(TextRow row) {
         return row.text().length() + 8;
     }
 }

@@ -1,0 +1,64 @@
+package dev.verbena.explain.analysis;
+
+import dev.verbena.explain.Explanation;
+import dev.verbena.explain.Incident;
+import dev.verbena.explain.Moment;
+import dev.verbena.explain.codes.CandidateCause;
+import dev.verbena.explain.format.EventRole;
+import dev.verbena.explain.scan.LogEventStore;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Turns the events from all the logs into an {@link Explanation}. */
+public final class LogAnalysis {
+    private LogAnalysis() {}
+
+    public static Explanation explain(LogEventStore store) {
+        EventGrouper grouper = new EventGrouper(store.events());
+        List<ClassifiedIncident> incidents =
+                grouper.groups().stream().map(ClassifiedIncident::new).toList();
+        List<String> notes = new ArrayList<>(store.notes());
+        boolean windowsCrashed =
+                incidents.stream().anyMatch(incident -> incident.codes().bugcheck() != null);
+        grouper.notes().stream()
+                .filter(note -> !note.contains("blue screen") || (!windowsCrashed && !incidents.isEmpty()))
+                .forEach(notes::add);
+        if (grouper.overflowed()) {
+            notes.add(
+                    "There are more than " + EventGrouper.MAX_INCIDENTS + " incidents, and only the first are shown.");
+        }
+        return Results.explanation(
+                incidents.stream()
+                        .map(incident -> toIncident(incident, incidents))
+                        .toList(),
+                notes,
+                store.excerpt());
+    }
+
+    private static Incident toIncident(ClassifiedIncident incident, List<ClassifiedIncident> all) {
+        List<CandidateCause> causes = CauseRanking.of(incident);
+        Set<String> steps = new LinkedHashSet<>();
+        CrossHostAnalysis.blamedPeer(incident)
+                .ifPresent(peer -> steps.add("Start with " + peer + ": its process, its kernel log and its link."));
+        incident.kinds()
+                .forEach((member, kind) -> steps.addAll(
+                        kind == Moment.Kind.FAULT || member.role() == EventRole.WARNING ? member.steps() : List.of()));
+        steps.addAll(NextSteps.of(causes.getFirst().cause(), incident.codes()));
+        Map<String, String> facts = incident.codes().toMap();
+        if (!incident.firstFault().host().isEmpty()) {
+            facts.put("host", incident.firstFault().host());
+        }
+        return Results.incident(
+                incident.summary(),
+                incident.firstFault().line(),
+                facts,
+                incident.fields(),
+                causes,
+                IncidentFindings.of(incident, all),
+                incident.timeline(),
+                List.copyOf(steps));
+    }
+}

@@ -1,0 +1,37 @@
+package dev.verbena.explain.catalogue.library;
+
+import static dev.verbena.explain.format.LogFormat.fault;
+import static dev.verbena.explain.format.LogFormat.symptom;
+
+import dev.verbena.explain.catalogue.generic.ContextFilters;
+import dev.verbena.explain.codes.RdmaCmEventType;
+import dev.verbena.explain.codes.VerbsCall;
+import dev.verbena.explain.format.LogFormat;
+import dev.verbena.verbs.Cause;
+import java.util.List;
+
+/** perftest (src/perftest_resources.c and .h, perftest_communication.c), and libibverbs' pingpong examples. */
+public final class PerftestFormats {
+    private PerftestFormats() {}
+
+    public static List<LogFormat> formats() {
+        return List.of(
+                fault(
+                        "Failed status <{:t} |>{status}: wr_id {} syndrom {vendor:x}",
+                        "Failed status {:t} ({status}) for wr_id",
+                        "Poll send CQ error status={status}"),
+                symptom("Completion <with|wth> error at <client|server>")
+                        .summary("a completion failed")
+                        .possible(Cause.FLUSHED_ONLY, "The line with the status is missing."),
+                fault("Received {} times ADDR_ERROR").cmEvent(RdmaCmEventType.ADDR_ERROR),
+                fault("Received {} times ROUTE_ERROR").cmEvent(RdmaCmEventType.ROUTE_ERROR),
+                fault("Unexpected CM event bl blka {cm}"),
+                fault("Port number {} state is <Down|Initializing>")
+                        .summary("the port is not active")
+                        .certain(Cause.LINK_DOWN, "The port has no link, or no subnet manager has brought it up."),
+                fault("Couldn't get context for").call(VerbsCall.OPEN).requiresContext(ContextFilters.RDMA),
+                fault("<Couldn't get local LID|can't read sgid of index>")
+                        .summary("the port has no such address")
+                        .likely(Cause.BAD_ADDRESS_CONFIG, "The port has no LID, or no GID at that index."));
+    }
+}
