@@ -62,6 +62,14 @@ public interface BlockDevice extends Closeable {
         return FileDevice.open(image, bytes, options);
     }
 
+    /**
+     * The serial that {@link #open(Path)} gives this image, which tells the file from every other under any name. It
+     * does not open the image, so it disturbs no lock.
+     */
+    static String serialOf(Path image) throws IOException {
+        return Serials.of(image);
+    }
+
     /** The bytes in a block: a power of two from 512 to 4096. */
     int blockSize();
 

@@ -22,7 +22,7 @@ final class FileDevice extends FixedDevice {
         super(bytes, options, serial);
         this.path = path;
         this.file = file;
-        this.shortCuts = LinuxFile.open(path, options.isReadOnly());
+        this.shortCuts = LinuxFile.open(path, file, options.isReadOnly());
         this.flusher = new Flusher(file::force);
     }
 
@@ -42,10 +42,14 @@ final class FileDevice extends FixedDevice {
                         "its " + bytes + " bytes are less than one block of " + options.blockSize());
             }
             String serial = options.serial();
-            return new FileDevice(path, file, bytes, options, serial != null ? serial : Serials.of(path));
+            if (serial == null) {
+                serial = Serials.of(path);
+                file.requireAt(path);
+            }
+            return new FileDevice(path, file, bytes, options, serial);
         } catch (IOException | RuntimeException e) {
             try (file) {
-                if (isNew && file.size() == 0) {
+                if (isNew && file.size() == 0 && file.isAt(path)) {
                     Files.deleteIfExists(path);
                 }
             }

@@ -18,6 +18,7 @@ import java.util.concurrent.locks.StampedLock;
 final class LinuxFile implements AutoCloseable {
     private static final int O_RDWR = 0x2;
     private static final int O_CLOEXEC = 0x80000;
+    private static final int O_PATH = 0x200000;
     private static final int PUNCH_HOLE_KEEP_SIZE = 0x2 | 0x1;
     private static final int RWF_NOWAIT = 0x8;
 
@@ -34,15 +35,31 @@ final class LinuxFile implements AutoCloseable {
         this.descriptor = descriptor;
     }
 
-    static LinuxFile open(Path file, boolean readOnly) {
-        Charset names = Charset.forName(System.getProperty("native.encoding"), UTF_8);
-        String name = file.toAbsolutePath() + "\0";
-        if (!Libc.isUsable() || !names.newEncoder().canEncode(name)) {
+    /**
+     * Opens the locked file and no other, even if the path has come to name another. The path is first opened with
+     * O_PATH, since closing such a descriptor drops no POSIX lock that this process has on that other file.
+     */
+    static LinuxFile open(Path path, LockedFile locked, boolean readOnly) {
+        int handle = Libc.isUsable() ? openDescriptor(path.toAbsolutePath(), O_PATH) : -1;
+        if (handle < 0) {
             return new LinuxFile(-1);
         }
+        try {
+            Path pinned = Path.of("/proc/self/fd/" + handle);
+            return new LinuxFile(locked.isAt(pinned) ? openDescriptor(pinned, readOnly ? 0 : O_RDWR) : -1);
+        } finally {
+            Libc.call(Functions.CLOSE, handle);
+        }
+    }
+
+    private static int openDescriptor(Path file, int flags) {
+        Charset names = Charset.forName(System.getProperty("native.encoding"), UTF_8);
+        String name = file + "\0";
+        if (!names.newEncoder().canEncode(name)) {
+            return -1;
+        }
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment path = arena.allocateFrom(JAVA_BYTE, name.getBytes(names));
-            return new LinuxFile(Libc.call(Functions.OPEN, path, O_CLOEXEC | (readOnly ? 0 : O_RDWR)));
+            return Libc.call(Functions.OPEN, arena.allocateFrom(JAVA_BYTE, name.getBytes(names)), O_CLOEXEC | flags);
         }
     }
 

@@ -39,11 +39,13 @@ final class LockedFile implements Closeable {
 
     static LockedFile open(Path path, boolean readOnly, boolean create) throws IOException {
         synchronized (OPEN) {
+            Object keyBefore = null;
             if (Files.exists(path)) {
                 if (!Files.isRegularFile(path)) {
                     throw new FileSystemException(path.toString(), null, "not a regular file");
                 }
-                if (OPEN.contains(keyOf(path))) {
+                keyBefore = keyOf(path);
+                if (OPEN.contains(keyBefore)) {
                     throw new FileSystemException(path.toString(), null, "in use: this process has it open already");
                 }
             }
@@ -54,7 +56,9 @@ final class LockedFile implements Closeable {
                 if (channel.tryLock(0, Long.MAX_VALUE, readOnly) == null) {
                     throw new FileSystemException(path.toString(), null, "in use: another process has locked it");
                 }
-                var file = new LockedFile(channel, keyOf(path));
+                var file = new LockedFile(channel, keyBefore != null ? keyBefore : keyOf(path));
+                // The JDK cannot say which file a channel has open, so the path must name one file before and after.
+                file.requireAt(path);
                 OPEN.add(file.key);
                 return file;
             } catch (IOException | RuntimeException e) {
@@ -67,6 +71,21 @@ final class LockedFile implements Closeable {
     private static Object keyOf(Path path) throws IOException {
         Object key = Files.readAttributes(path, BasicFileAttributes.class).fileKey();
         return key != null ? key : path.toRealPath();
+    }
+
+    /** Whether the path leads to this file now. */
+    boolean isAt(Path path) {
+        try {
+            return key.equals(keyOf(path));
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    void requireAt(Path path) throws FileSystemException {
+        if (!isAt(path)) {
+            throw new FileSystemException(path.toString(), null, "renamed or replaced while it was being opened");
+        }
     }
 
     long size() throws IOException {

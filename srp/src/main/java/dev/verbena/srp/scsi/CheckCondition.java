@@ -29,7 +29,6 @@ final class CheckCondition extends Exception {
         return condition;
     }
 
-    /** Java has no errno, so a full file system is known by the C library's English words, or is a plain write error. */
     static CheckCondition of(Throwable deviceFailure, boolean reading) {
         if (!(deviceFailure instanceof IOException || deviceFailure instanceof UncheckedIOException)) {
             return new CheckCondition(Sense.INTERNAL_FAILURE);
@@ -37,9 +36,7 @@ final class CheckCondition extends Exception {
         if (reading) {
             return new CheckCondition(Sense.READ_ERROR);
         }
-        String message = String.valueOf(deviceFailure.getMessage());
-        boolean full = message.contains("No space left") || message.contains("quota exceeded");
-        return new CheckCondition(full ? Sense.OUT_OF_SPACE : Sense.WRITE_ERROR);
+        return new CheckCondition(OutOfSpace.isCauseOf(deviceFailure) ? Sense.OUT_OF_SPACE : Sense.WRITE_ERROR);
     }
 
     byte[] data() {

@@ -52,8 +52,8 @@ public final class LogicalUnits {
         for (Unit unit : units) {
             Unit twin = bySerial.putIfAbsent(unit.serial(), unit);
             if (twin != null) {
-                throw new IllegalArgumentException(
-                        "LUNs " + numberOf(twin.index()) + " and " + numberOf(unit.index()) + " have the same serial, " + unit.serial());
+                throw new IllegalArgumentException("LUNs " + numberOf(twin.index()) + " and " + numberOf(unit.index())
+                        + " have the same serial, " + unit.serial());
             }
         }
     }
