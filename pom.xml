@@ -142,6 +142,10 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <environmentVariables>
+              <!-- Keeps the LUN maps of the tests' targets out of the user's state folder. -->
+              <STATE_DIRECTORY>${project.build.directory}/state</STATE_DIRECTORY>
+            </environmentVariables>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 120s

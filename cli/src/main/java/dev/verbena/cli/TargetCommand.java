@@ -5,15 +5,25 @@ import dev.verbena.cli.args.Network;
 import dev.verbena.cli.args.Sizes;
 import dev.verbena.cli.args.TargetName;
 import dev.verbena.cli.bench.LocalPeer;
+import dev.verbena.cli.disk.DiskSource;
 import dev.verbena.cli.disk.FileProblems;
 import dev.verbena.cli.disk.ServedDisks;
+import dev.verbena.cli.lun.BadLunMapException;
+import dev.verbena.cli.lun.Lun;
+import dev.verbena.cli.lun.LunChanges;
+import dev.verbena.cli.lun.LunHistory;
+import dev.verbena.cli.lun.LunMapStore;
+import dev.verbena.cli.lun.StateFolder;
 import dev.verbena.cli.output.Json;
 import dev.verbena.cli.output.Text;
+import dev.verbena.cli.serve.DroppedCallers;
+import dev.verbena.cli.serve.RefusalLog;
 import dev.verbena.cli.serve.Server;
 import dev.verbena.srp.TargetAddress;
 import dev.verbena.srp.block.BlockDevice;
 import dev.verbena.srp.block.BlockOptions;
 import dev.verbena.srp.server.SrpTarget;
+import dev.verbena.srp.server.TargetEvent;
 import dev.verbena.srp.server.TargetOptions;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
@@ -25,17 +35,23 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -43,14 +59,27 @@ import tools.jackson.databind.node.ObjectNode;
         name = "target",
         description = {
             "Serves raw images and memory as SCSI disks over SRP, until stopped.",
-            "Files come first, from LUN 0. It prints the line to write to Linux's add_target."
+            "Files come first, from LUN 0, unless --lun numbers them. It refuses to give a number to another image.",
+            "It prints the line to write to Linux's add_target."
         },
         customSynopsis = "verbena target [FILE...] --listen ADDR [OPTIONS]")
 final class TargetCommand extends Subcommand {
+    static final int DEFAULT_BLOCK_SIZE = 512;
+
     private static final int MAX_PROGRESS_GROUPS = 8;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // picocli sets it
+    private CommandSpec command;
 
     @Parameters(paramLabel = "FILE", description = "A raw image.")
     private List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = "--lun",
+            paramLabel = "N=FILE",
+            description = "Serves the image as LUN N; repeatable, with gaps allowed.")
+    private List<String> numberedFiles = new ArrayList<>();
 
     @Option(
             names = "--listen",
@@ -70,17 +99,16 @@ final class TargetCommand extends Subcommand {
 
     @Option(
             names = "--memory",
-            paramLabel = "SIZE",
-            converter = Sizes.Converter.class,
-            description = "Adds a disk in memory; repeatable.")
-    private List<Long> memorySizes = new ArrayList<>();
+            paramLabel = "[N=]SIZE",
+            description = "Adds a disk in memory, as LUN N or after the highest LUN; repeatable.")
+    private List<String> memorySizes = new ArrayList<>();
 
     @Option(
             names = "--block-size",
             paramLabel = "512|4096",
             converter = Sizes.Converter.class,
             description = "Default: 512.")
-    private long blockSize = 512;
+    private long blockSize = DEFAULT_BLOCK_SIZE;
 
     @Option(names = "--read-only", description = "Refuses every write.")
     private boolean readOnly;
@@ -99,19 +127,38 @@ final class TargetCommand extends Subcommand {
             description = "Refuses logins from any other address; repeatable. Default: all may log in.")
     private List<Network> allowed = new ArrayList<>();
 
+    @Option(
+            names = "--state",
+            paramLabel = "DIR",
+            description = "Where the map of LUNs to images is kept. Default: systemd's STATE_DIRECTORY, or else"
+                    + " verbena in the XDG state folder.")
+    private @Nullable Path state;
+
+    @Option(
+            names = "--renumber",
+            description = "Starts although a LUN's image or block size has changed. Log every host out first.")
+    private boolean renumber;
+
     @Option(names = LocalPeer.LIFELINE_OPTION, hidden = true)
     private boolean isLocalPeer;
 
     @Override
     public Integer call() throws IOException {
         checkOptions();
+        SortedMap<Integer, DiskSource> sources = sources();
         if (isLocalPeer) {
             LocalPeer.interruptAtEndOfInput(Thread.currentThread());
         }
         PrintWriter log = isLocalPeer ? new PrintWriter(Writer.nullWriter()) : err();
         try (ServedDisks disks = new ServedDisks(blockOptions(), serial, log)) {
-            add(disks);
-            serve(disks.devices(), log);
+            LunHistory history = new LunHistory(store(), warning -> log.println("Warning: " + warning));
+            List<Lun> luns = open(sources, disks, history);
+            // An image may have been created since the first check, or replaced before it was locked.
+            LunHistory.Target known = check(sources, luns, history);
+            logChanges(known, luns, log);
+            serve(disks.devices(), known.guid(), () -> history.record(known, luns, renumber), log);
+        } catch (BadLunMapException e) {
+            throw misuse(Text.describe(e));
         } catch (InterruptedException stopped) {
             // A signal is how a server is meant to end.
         }
@@ -122,10 +169,11 @@ final class TargetCommand extends Subcommand {
         checkProviderOptions();
         checkServer(List.of());
         checkRange("--block-size", blockSize, 512, 4096);
-        if (files.isEmpty() && sizeIfNew != null) {
+        boolean noFiles = files.isEmpty() && numberedFiles.isEmpty();
+        if (noFiles && sizeIfNew != null) {
             throw misuse("--create needs a FILE to create");
         }
-        if (files.isEmpty() && memorySizes.isEmpty()) {
+        if (noFiles && memorySizes.isEmpty()) {
             throw misuse("Give a FILE to serve, or --memory SIZE");
         }
         if (readOnly && sizeIfNew != null) {
@@ -141,12 +189,33 @@ final class TargetCommand extends Subcommand {
         }
     }
 
-    private void add(ServedDisks disks) throws IOException {
+    private SortedMap<Integer, DiskSource> sources() {
         try {
-            for (Path file : files) {
-                disks.addFile(file, sizeIfNew);
+            return LunArguments.parse(files, numberedFiles, memorySizes);
+        } catch (IllegalArgumentException e) {
+            throw misuse(Text.describe(e));
+        }
+    }
+
+    private @Nullable LunMapStore store() {
+        return Optional.ofNullable(state)
+                .or(() -> StateFolder.byDefault(System.getenv(), System.getProperty("user.home")))
+                .map(LunMapStore::new)
+                .orElse(null);
+    }
+
+    /** Creates nothing until the numbers have passed their check. Returns the LUNs as they are once open. */
+    private List<Lun> open(SortedMap<Integer, DiskSource> sources, ServedDisks disks, LunHistory history)
+            throws IOException {
+        try {
+            check(sources, identify(sources, disks), history);
+            for (var source : sources.entrySet()) {
+                switch (source.getValue()) {
+                    case DiskSource.Image(Path path) -> disks.addFile(source.getKey(), path, sizeIfNew);
+                    case DiskSource.Memory(long bytes) -> disks.addMemory(source.getKey(), bytes);
+                }
             }
-            memorySizes.forEach(disks::addMemory);
+            return identify(sources, disks);
         } catch (IllegalArgumentException e) {
             throw misuse(Text.describe(e));
         } catch (NoSuchFileException e) {
@@ -161,12 +230,48 @@ final class TargetCommand extends Subcommand {
         }
     }
 
-    private void serve(List<BlockDevice> disks, PrintWriter log) throws IOException, InterruptedException {
-        TargetOptions targetOptions = TargetOptions.defaults()
-                .withAllowed(host -> allowed.isEmpty() || allowed.stream().anyMatch(network -> network.contains(host)))
-                .withObserver(log::println);
+    private List<Lun> identify(SortedMap<Integer, DiskSource> sources, ServedDisks disks) throws IOException {
+        List<Lun> luns = new ArrayList<>();
+        for (var source : sources.entrySet()) {
+            int lun = source.getKey();
+            if (source.getValue() instanceof DiskSource.Image(Path path)) {
+                if (sizeIfNew == null && Files.notExists(path)) {
+                    throw new NoSuchFileException(path.toString());
+                }
+                luns.add(Lun.ofImage(lun, path, disks.serialOf(lun), (int) blockSize));
+            } else {
+                luns.add(Lun.ofMemory(lun, disks.serialOf(lun), (int) blockSize));
+            }
+        }
+        return luns;
+    }
+
+    private LunHistory.Target check(Map<Integer, DiskSource> sources, List<Lun> luns, LunHistory history)
+            throws BadLunMapException {
+        LunHistory.Target known = history.find(luns, serial);
+        if (!renumber && known.previous().isPresent()) {
+            LunChanges changes = new LunChanges(known.previous().get(), luns);
+            if (!changes.conflicts().isEmpty()) {
+                throw misuse(LunRefusal.message(changes, command, sources, (int) blockSize));
+            }
+        }
+        return known;
+    }
+
+    private void logChanges(LunHistory.Target known, List<Lun> luns, PrintWriter log) {
+        known.previous().ifPresent(map -> new LunChanges(map, luns).notes().forEach(log::println));
+        if (renumber) {
+            log.println("Warning: --renumber turns the check of the LUNs' numbers off. Leave it out from now on.");
+        }
+    }
+
+    /** Runs {@code onListening} once every address is bound, so that a start that fails leaves the map as it was. */
+    private void serve(Map<Integer, BlockDevice> disks, OptionalLong guid, Runnable onListening, PrintWriter log)
+            throws IOException, InterruptedException {
         Map<InetAddress, Device> devices = new HashMap<>();
-        try (SrpTarget target = new SrpTarget(disks, targetOptions)) {
+        try (RefusalLog refusals = new RefusalLog(log::println, System::nanoTime);
+                SrpTarget target = new SrpTarget(disks, targetOptions(guid, refusals, log));
+                DroppedCallers dropped = new DroppedCallers(refusals, Thread.currentThread()::interrupt)) {
             List<TargetAddress> listening = new ArrayList<>();
             for (Address address : addresses) {
                 InetSocketAddress local = address.resolve(TargetName.DEFAULT_PORT);
@@ -174,14 +279,36 @@ final class TargetCommand extends Subcommand {
                 if (device == null) {
                     device = Device.at(local.getAddress(), deviceOptions());
                     devices.put(local.getAddress(), device);
+                    dropped.watch(device);
                 }
                 listening.add(target.listen(device, local.getPort()));
             }
+            onListening.run();
             announce(listening);
             target.awaitClose();
+        } catch (InterruptedException stopped) {
+            // If a failure of DroppedCallers is what stopped the target, its close() has added it here.
+            if (stopped.getSuppressed().length > 0) {
+                Throwable failure = stopped.getSuppressed()[0];
+                throw failure instanceof IOException known ? known : new IOException(failure);
+            }
+            throw stopped;
         } finally {
             devices.values().forEach(Device::close);
         }
+    }
+
+    private TargetOptions targetOptions(OptionalLong guid, RefusalLog refusals, PrintWriter log) {
+        TargetOptions options = TargetOptions.defaults()
+                .withAllowed(host -> allowed.isEmpty() || allowed.stream().anyMatch(network -> network.contains(host)))
+                .withObserver(event -> {
+                    if (event.kind() == TargetEvent.Kind.REFUSED) {
+                        refusals.add(event.kind(), event.toString());
+                    } else {
+                        log.println(event);
+                    }
+                });
+        return guid.isPresent() ? options.withIdentifiers(guid.getAsLong(), guid.getAsLong()) : options;
     }
 
     /** Each of software iWARP's channels has a socket of its own, so they can spread over the cores. */

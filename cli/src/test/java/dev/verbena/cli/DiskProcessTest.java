@@ -97,7 +97,7 @@ class DiskProcessTest {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "util-linux's script makes the terminal");
         Path image = Files.write(folder.resolve("disk.img"), new byte[512]);
         Path file = Files.write(folder.resolve("file"), random(512));
-        try (Run target = Run.start("target " + image + " --serial mine --listen :0")) {
+        try (Run target = Run.start("target " + image + " --serial mine --listen :0 --state " + folder)) {
             String command = Jvms.command("disk write " + target.address() + " " + file).stream()
                     .collect(Collectors.joining("' '", "'", "'"));
             var builder = new ProcessBuilder("script", "--quiet", "--return", "--command", command, "/dev/null");

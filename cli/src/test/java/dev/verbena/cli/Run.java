@@ -6,6 +6,7 @@ import dev.verbena.cli.args.Address;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -21,14 +22,18 @@ public final class Run implements AutoCloseable {
     private final FutureTask<Integer> status;
     private final Thread thread;
 
-    private Run(String arguments) {
-        String[] args = arguments.isEmpty() ? new String[0] : arguments.split(" ");
+    private Run(String[] args) {
         status = new FutureTask<>(() -> Verbena.run(new PrintWriter(out), new PrintWriter(err), args));
         thread = Thread.ofPlatform().daemon().start(status);
     }
 
     public static Run start(String arguments) {
-        return new Run(arguments);
+        return new Run(arguments.isEmpty() ? new String[0] : arguments.split(" "));
+    }
+
+    /** For arguments that hold spaces. */
+    public static Run start(List<String> arguments) {
+        return new Run(arguments.toArray(String[]::new));
     }
 
     /** Runs a command to its end, and checks its exit status. */

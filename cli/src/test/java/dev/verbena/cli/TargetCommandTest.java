@@ -1,7 +1,9 @@
 package dev.verbena.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -18,8 +20,8 @@ class TargetCommandTest {
     @Test
     void itServesFilesAndThenMemoryAtTheLineThatItPrints() throws Exception {
         Path image = folder.resolve("new.img");
-        try (Run target =
-                Run.start("target --memory 1m " + image + " --create 3t --block-size 4k --serial db --listen :0")) {
+        try (Run target = Run.start("target --memory 1m " + image
+                + " --create 3t --block-size 4k --serial db --listen :0 --state " + folder)) {
             String address = target.address();
             assertThat(target.out().strip())
                     .matches("id_ext=[0-9a-f]{16},ioc_guid=[0-9a-f]{16},dest=" + Pattern.quote(address));
@@ -81,6 +83,17 @@ class TargetCommandTest {
     }
 
     @Test
+    void aCallerThatTheListenerDropsIsLogged() throws Exception {
+        try (Run target = Run.start("target --memory 1m --listen :0");
+                Socket caller = new Socket()) {
+            caller.connect(target.socketAddress());
+            caller.getOutputStream().write("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(US_ASCII));
+
+            target.awaitLog("127.0.0.1:" + caller.getLocalPort());
+        }
+    }
+
+    @Test
     void aSecondAddressLeadsToTheSameTarget() throws Exception {
         try (Run target = Run.start("target --memory 1m --listen :0 --listen 127.0.0.2:0")) {
             target.awaitLog("listening on 127.0.0.2");
@@ -96,7 +109,8 @@ class TargetCommandTest {
     void whatDiscoveryListsCanBeLoggedInTo() throws Exception {
         long pid = ProcessHandle.current().pid();
         String host = "127.44." + (pid >> 8 & 0xFF) + "." + (pid & 0xFF);
-        try (Run target = Run.start("target --memory 1m --serial found --provider roce --listen " + host)) {
+        try (Run target = Run.start(
+                "target --memory 1m --serial found --provider roce --listen " + host + " --state " + folder)) {
             target.address();
 
             String line = Run.exiting(0, "disk discover --json " + host)
@@ -121,6 +135,11 @@ class TargetCommandTest {
             target @/a --create 1000 --listen :0             | multiple of its 512-byte blocks
             target @/a --create 1m --read-only --listen :0   | cannot go with --read-only
             target @/a --create 1m --serial é --listen :0    | printable ASCII
+            target --lun @/a --create 1m --listen :0         | must be N=FILE
+            target --lun 1= --create 1m --listen :0          | must be N=FILE
+            target --lun 16384=@/a --create 1m --listen :0   | from 0 to 16383
+            target @/a --lun 0=@/b --create 1m --listen :0   | LUN 0 is given twice
+            target --memory 1=lots --listen :0               | is not a size
             target --memory 0 --listen :0                    | positive multiple
             target --memory 900t --listen :0                 | does not fit
             target --memory 1m --block-size 1k --listen :0   | 512 or 4096

@@ -13,17 +13,18 @@ import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The disks that a target serves, in the order of their LUNs. Says what each is as it is added. */
+/** The disks that a target serves, by LUN. Says what each is as it is added. */
 public final class ServedDisks implements Closeable {
     private final BlockOptions options;
     private final @Nullable String serial;
     private final PrintWriter log;
-    private final List<BlockDevice> devices = new ArrayList<>();
+    private final SortedMap<Integer, BlockDevice> devices = new TreeMap<>();
     private long memoryBytes;
 
     /** LUN 0 gets the serial, if there is one, and LUN n gets it with {@code -n} at the end. */
@@ -33,11 +34,11 @@ public final class ServedDisks implements Closeable {
         this.log = log;
     }
 
-    public void addFile(Path image, @Nullable Long sizeIfNew) throws IOException {
+    public void addFile(int lun, Path image, @Nullable Long sizeIfNew) throws IOException {
         BlockDevice disk = sizeIfNew == null
-                ? BlockDevice.open(image, nextOptions())
-                : BlockDevice.openOrCreate(image, sizeIfNew, nextOptions());
-        add(disk);
+                ? BlockDevice.open(image, optionsOf(lun))
+                : BlockDevice.openOrCreate(image, sizeIfNew, optionsOf(lun));
+        add(lun, disk);
         long length = Files.size(image);
         long served = disk.size();
         if (sizeIfNew != null && sizeIfNew != length) {
@@ -55,37 +56,41 @@ public final class ServedDisks implements Closeable {
     }
 
     /** The kernel would grant more than it has, and then kill the process for touching it. */
-    public void addMemory(long bytes) {
+    public void addMemory(int lun, long bytes) {
         long total = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
         if (bytes > total - memoryBytes) {
             throw new IllegalArgumentException("--memory " + Sizes.format(bytes) + " does not fit in this machine's "
                     + (total >> 20) + " MiB. A FILE with --create is sparse, and can be of any size");
         }
         memoryBytes += bytes;
-        add(BlockDevice.memory(bytes, nextOptions()));
+        add(lun, BlockDevice.memory(bytes, optionsOf(lun)));
     }
 
-    private BlockOptions nextOptions() {
-        return serial == null
-                ? options
-                : options.withSerial(devices.isEmpty() ? serial : serial + "-" + devices.size());
+    /** Or null, if the disk is to have a serial of its own. */
+    public @Nullable String serialOf(int lun) {
+        return serial == null || lun == 0 ? serial : serial + "-" + lun;
     }
 
-    private void add(BlockDevice disk) {
-        log.println("LUN " + devices.size() + ": " + disk + ", " + Amounts.bytes(disk.size()) + " in blocks of "
-                + disk.blockSize() + (disk.isReadOnly() ? ", read-only" : "") + ", serial " + disk.serial());
-        devices.add(disk);
+    private BlockOptions optionsOf(int lun) {
+        String given = serialOf(lun);
+        return given == null ? options : options.withSerial(given);
     }
 
-    public List<BlockDevice> devices() {
-        return List.copyOf(devices);
+    private void add(int lun, BlockDevice disk) {
+        log.println("LUN " + lun + ": " + disk + ", " + Amounts.bytes(disk.size()) + " in blocks of " + disk.blockSize()
+                + (disk.isReadOnly() ? ", read-only" : "") + ", serial " + disk.serial());
+        devices.put(lun, disk);
+    }
+
+    public Map<Integer, BlockDevice> devices() {
+        return Map.copyOf(devices);
     }
 
     /** Flushes and closes each, whatever happens to the others. */
     @Override
     public void close() throws IOException {
         IOException first = null;
-        for (BlockDevice disk : devices) {
+        for (BlockDevice disk : devices.values()) {
             try (disk) {
                 disk.flush();
             } catch (IOException e) {

@@ -1,0 +1,154 @@
+package dev.verbena.cli.lun;
+
+import dev.verbena.cli.disk.FileProblems;
+import dev.verbena.srp.server.SrpTarget;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds which target a set of LUNs belongs to, and keeps that target's map.
+ *
+ * <p>A host knows a target by its identifiers, at whatever address, so those name the map. They follow from LUN 0, so a
+ * target whose LUN 0 is gone or has changed is recognised by the other images that it served last.
+ */
+public final class LunHistory {
+    /**
+     * What is known of a target that is about to start.
+     *
+     * @param guid its identity, or empty if that is random or follows from an image that is not yet created
+     * @param previous the map that its LUNs must agree with
+     */
+    public record Target(OptionalLong guid, Optional<LunMap> previous) {}
+
+    private final @Nullable LunMapStore store;
+    private final Consumer<String> warnings;
+    private final Set<String> warned = new HashSet<>();
+
+    /** With no store, nothing is remembered. */
+    public LunHistory(@Nullable LunMapStore store, Consumer<String> warnings) {
+        this.store = store;
+        this.warnings = warnings;
+    }
+
+    /**
+     * Writes nothing.
+     *
+     * @param serial the serial that LUN 0 has or would have, if the user gave one
+     */
+    public Target find(List<Lun> wanted, @Nullable String serial) throws BadLunMapException {
+        if (serial != null) {
+            long guid = SrpTarget.guidFor(serial);
+            return new Target(OptionalLong.of(guid), read(guid));
+        }
+        Optional<Lun> first = wanted.stream().filter(lun -> !lun.isMemory()).min(Comparator.comparingInt(Lun::number));
+        if (first.isEmpty()) {
+            return new Target(OptionalLong.empty(), Optional.empty());
+        }
+        String firstSerial = first.get().serial();
+        OptionalLong guid =
+                firstSerial == null ? OptionalLong.empty() : OptionalLong.of(SrpTarget.guidFor(firstSerial));
+        boolean hasLunZero = first.get().number() == 0;
+        Optional<LunMap> own = guid.isPresent() ? read(guid.getAsLong()) : Optional.empty();
+        if (hasLunZero && own.isPresent()) {
+            return new Target(guid, own);
+        }
+        Optional<LunMap> conflicting = Optional.empty();
+        for (long other : guids()) {
+            LunMap map = readUnlessBad(other).orElseGet(() -> new LunMap(other, List.of()));
+            Map<String, Integer> served = servedImages(map);
+            if (!hasLunZero && wanted.stream().anyMatch(lun -> served.getOrDefault(lun.serial(), -1) == lun.number())) {
+                return new Target(OptionalLong.of(other), Optional.of(map));
+            }
+            if (conflicting.isEmpty()
+                    && wanted.stream().anyMatch(lun -> served.containsKey(lun.serial()))
+                    && new LunChanges(map, wanted).hasConflictOfServedImage()) {
+                conflicting = Optional.of(map);
+            }
+        }
+        return new Target(guid, own.isPresent() ? own : conflicting);
+    }
+
+    /** The numbers of the images that it served last, by serial. */
+    private static Map<String, Integer> servedImages(LunMap map) {
+        Map<String, Integer> served = new HashMap<>();
+        for (Lun lun : map.luns()) {
+            if (!lun.retired() && !lun.isMemory() && lun.serial() != null) {
+                served.put(lun.serial(), lun.number());
+            }
+        }
+        return served;
+    }
+
+    /** Remembers what the target now serves. If it cannot, it warns, and the target runs all the same. */
+    public void record(Target target, List<Lun> served, boolean forgetRetired) {
+        if (target.guid().isEmpty()) {
+            return;
+        }
+        long guid = target.guid().getAsLong();
+        LunMap map = target.previous()
+                .filter(previous -> previous.guid() == guid && !forgetRetired)
+                .orElseGet(() -> new LunMap(guid, List.of()))
+                .serving(served);
+        try {
+            if (store == null) {
+                throw new IOException("there is no home folder");
+            }
+            store.write(map);
+        } catch (IOException e) {
+            warn("The LUN map cannot be saved (" + describe(e) + "), so a restart that gives a number to another"
+                    + " image may not be refused. Give --state a folder that can be written.");
+        }
+    }
+
+    private Optional<LunMap> read(long guid) throws BadLunMapException {
+        try {
+            return store == null ? Optional.empty() : store.read(guid);
+        } catch (BadLunMapException e) {
+            throw e;
+        } catch (IOException e) {
+            warn("A LUN map cannot be read (" + describe(e) + "), so the numbers are not checked against it.");
+            return Optional.empty();
+        }
+    }
+
+    /** One target's bad map must not stop another. */
+    private Optional<LunMap> readUnlessBad(long guid) {
+        try {
+            return read(guid);
+        } catch (BadLunMapException e) {
+            warn(e.getMessage() + " This start is not checked against it.");
+            return Optional.empty();
+        }
+    }
+
+    private List<Long> guids() {
+        try {
+            return store == null ? List.of() : store.guids();
+        } catch (IOException e) {
+            warn("The LUN maps cannot be listed (" + describe(e) + "), so the numbers may go unchecked.");
+            return List.of();
+        }
+    }
+
+    private void warn(String warning) {
+        if (warned.add(warning)) {
+            warnings.accept(warning);
+        }
+    }
+
+    private static String describe(IOException problem) {
+        return problem instanceof FileSystemException file
+                ? FileProblems.describe(file)
+                : String.valueOf(problem.getMessage());
+    }
+}
