@@ -86,7 +86,11 @@ public enum Cause {
     /** A wait reached its deadline. */
     TIMED_OUT("A wait reached its deadline", "Check that the peer does its part, or allow more time."),
     /** This side had closed what it then used. */
-    CLOSED("This side had closed what it then used", "Check the order in which resources are closed.");
+    CLOSED("This side had closed what it then used", "Check the order in which resources are closed."),
+    /** Small packets pass and full ones do not, or the ends cannot agree on a path MTU. */
+    MTU_MISMATCH(
+            "Small packets pass and full ones do not, or the ends cannot agree on a path MTU",
+            "Check the MTU of both ends' interfaces and of the path between them, or set a smaller path MTU.");
 
     private final String meaning;
     private final String advice;

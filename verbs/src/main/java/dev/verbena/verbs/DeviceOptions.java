@@ -21,6 +21,7 @@ public final class DeviceOptions {
     private boolean crc = true;
     private int mpaRevision = 2;
     private int frameBytes;
+    private int mtu;
     private @Nullable Duration speakFirstAfter;
 
     private @Nullable Path capture;
@@ -84,6 +85,20 @@ public final class DeviceOptions {
     }
 
     /**
+     * The largest path MTU that software RoCE proposes or accepts, as the payload of a packet: 256, 512, 1,024, 2,048
+     * or 4,096 bytes. A connection uses less if the system knows that its path carries less. Other providers cannot
+     * set it, and refuse to open with an {@link UnsupportedOperationException}.
+     *
+     * @see Cause#MTU_MISMATCH
+     */
+    public DeviceOptions withMtu(int bytes) {
+        if (Integer.bitCount(Checks.between("bytes", bytes, 256, 4096)) != 1) {
+            throw new IllegalArgumentException("bytes is " + bytes + ", but must be a power of two");
+        }
+        return with(copy -> copy.mtu = bytes);
+    }
+
+    /**
      * Lets the accepting end of software iWARP send after this delay, even though the caller has sent nothing. MPA
      * forbids that, so by default its requests wait. Our own callers send a ready-to-receive message at once; Linux's
      * {@code siw} and revision 1 callers do not, and a server that speaks first needs this option for them.
@@ -137,6 +152,10 @@ public final class DeviceOptions {
         return frameBytes == 0 ? OptionalInt.empty() : OptionalInt.of(frameBytes);
     }
 
+    public OptionalInt mtu() {
+        return mtu == 0 ? OptionalInt.empty() : OptionalInt.of(mtu);
+    }
+
     public Optional<Duration> speakFirstAfter() {
         return Optional.ofNullable(speakFirstAfter);
     }
@@ -151,6 +170,7 @@ public final class DeviceOptions {
         copy.crc = crc;
         copy.mpaRevision = mpaRevision;
         copy.frameBytes = frameBytes;
+        copy.mtu = mtu;
         copy.speakFirstAfter = speakFirstAfter;
         change.accept(copy);
         return copy;

@@ -37,7 +37,8 @@ class CatalogueTest {
                         "address-in-use",
                         "disconnected",
                         "timed-out",
-                        "closed");
+                        "closed",
+                        "mtu-mismatch");
     }
 
     @ParameterizedTest
