@@ -76,6 +76,10 @@ public final class IbverbsProvider implements Provider {
 
     @Override
     public DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException {
+        if (options.mtu().isPresent()) {
+            throw new UnsupportedOperationException(
+                    "A path MTU is for software RoCE: an adapter takes it from its port");
+        }
         String summary = "Opening an adapter at " + Addresses.format(address) + " failed";
         Optional<String> obstacle = obstacle();
         if (obstacle.isPresent()) {
