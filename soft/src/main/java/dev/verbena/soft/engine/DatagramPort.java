@@ -1,7 +1,6 @@
 package dev.verbena.soft.engine;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +21,14 @@ public interface DatagramPort {
 
     InetSocketAddress address();
 
-    /** The longest IP packet that the interface toward a peer carries. */
-    int mtuToward(InetAddress peer);
+    /** The longest IP packet that the port's interface carries now. */
+    int interfaceMtu();
+
+    /**
+     * Whether the system would send what remains in the buffer now, unfragmented. It may send the datagram to find
+     * out, so that must be one which its receiver ignores.
+     */
+    boolean probe(ByteBuffer datagram, InetSocketAddress to);
 
     /** Sends what remains in the buffer, unfragmented and with IP ID 0. Returns false if there is no room just now. */
     boolean send(ByteBuffer datagram, InetSocketAddress to) throws IOException;

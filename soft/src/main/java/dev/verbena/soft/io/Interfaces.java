@@ -63,7 +63,12 @@ public final class Interfaces {
         return mtu(local, remote) - (local instanceof Inet4Address ? 20 : 40) - TCP_HEADER_WITH_TIMESTAMPS;
     }
 
-    static int mtu(InetAddress local, InetAddress remote) {
+    /** The MTU of the interface that has an address, looked up afresh. */
+    static int currentMtu(InetAddress local) {
+        return local.isLoopbackAddress() ? LOOPBACK_MTU : mtuAt(local);
+    }
+
+    private static int mtu(InetAddress local, InetAddress remote) {
         boolean staysHere = local.isLoopbackAddress() || remote.isLoopbackAddress() || local.equals(remote);
         return staysHere ? LOOPBACK_MTU : MTUS.computeIfAbsent(local, Interfaces::mtuAt);
     }

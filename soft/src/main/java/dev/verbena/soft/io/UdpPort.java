@@ -3,7 +3,6 @@ package dev.verbena.soft.io;
 import dev.verbena.soft.engine.DatagramPort;
 import dev.verbena.soft.engine.ProgressGroup;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.StandardSocketOptions;
@@ -53,8 +52,22 @@ public final class UdpPort implements DatagramPort {
     }
 
     @Override
-    public int mtuToward(InetAddress peer) {
-        return Interfaces.mtu(address.getAddress(), peer);
+    public int interfaceMtu() {
+        return Interfaces.currentMtu(address.getAddress());
+    }
+
+    /**
+     * The JDK cannot read IP_MTU, but with fragments forbidden a send fails with EMSGSIZE if it exceeds the MTU of the
+     * interface, the route or the path. The kernel checks that before it looks for room in the socket.
+     */
+    @Override
+    public boolean probe(ByteBuffer datagram, InetSocketAddress to) {
+        try {
+            channel.send(datagram, to);
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     @Override

@@ -26,6 +26,11 @@ final class Answers {
                         + link.path.mtu() + " bytes.");
     }
 
+    static Fault tooLarge(ReliableLink link, Status status, MtuMismatch mismatch) {
+        SendQueue sends = link.queuePair.sends();
+        return link.adopt(mismatch, sends.requestFault(sends.completed(), status, Cause.MTU_MISMATCH, mismatch.fact()));
+    }
+
     static Fault neverReady(SendQueue sends, int retries) {
         String fact = "The peer had no receive posted, "
                 + (retries == 0 ? "and no retry is allowed." : "at any of " + (retries + 1) + " tries.");

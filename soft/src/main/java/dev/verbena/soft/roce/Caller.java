@@ -97,10 +97,23 @@ final class Caller implements RequestHandle, MadRecipient {
 
     /** Rejects the caller, if it still waits, and tells the program why. */
     void refuse(Reason reason, Cause cause, String fact) {
+        refuse(reason, NO_DATA, Failure.of(cause, summary, fact));
+    }
+
+    /** Rejects the caller's path MTU, and tells both it and the program which would do. */
+    void refuseMtu(int most, String fact) {
+        refuse(
+                Reason.MTU,
+                PathMtus.notice(most),
+                Failure.of(Cause.MTU_MISMATCH, summary, fact)
+                        .withAdvice("A Verbena caller tries again by itself. " + PathMtus.adviceForLinux(most)));
+    }
+
+    private void refuse(Reason reason, byte[] privateData, Failure failure) {
         if (waiting) {
             stopWaiting();
-            rejectFrom(station, reason, NO_DATA);
-            drop(Failure.of(cause, summary, fact));
+            rejectFrom(station, reason, privateData);
+            drop(failure);
         }
     }
 

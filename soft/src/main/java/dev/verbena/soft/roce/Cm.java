@@ -51,10 +51,14 @@ final class Cm {
         return mad;
     }
 
-    static Mad disconnectRequest(long transaction, int ownId, int peerId, int peerQueuePair) {
+    static Mad disconnectRequest(long transaction, int ownId, int peerId, int peerQueuePair, byte[] privateData) {
         Mad mad = message(DREQ, transaction, ownId, peerId);
-        mad.body.putInt(8, peerQueuePair << 8);
+        mad.body.putInt(8, peerQueuePair << 8).put(12, privateData);
         return mad;
+    }
+
+    static byte[] disconnectData(Mad request) {
+        return request.slice(12, 220);
     }
 
     static int queuePairToDisconnect(Mad request) {

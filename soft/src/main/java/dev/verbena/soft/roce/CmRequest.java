@@ -51,7 +51,7 @@ record CmRequest(
         if (!Arrays.equals(mad.slice(56, 16), from.gid()) || !Arrays.equals(mad.slice(72, 16), port.local.gid())) {
             return Optional.of(Reason.GID);
         }
-        return mtu < 256 || mtu > port.pathMtu(from.host) ? Optional.of(Reason.MTU) : Optional.empty();
+        return !PathMtus.isValid(mtu) ? Optional.of(Reason.MTU) : Optional.empty();
     }
 
     Mad encode(long transaction, int ownId, Port port, Route peer, Retries retries) {

@@ -13,7 +13,6 @@ import java.net.InetSocketAddress;
 
 /** The calling end of start-up: repeats a request until it is accepted or rejected, or its time is up. */
 final class Dialer implements Link, MadRecipient {
-    private static final int LEAST_MTU = 256;
     private static final String NO_CHECKSUM =
             " With Linux or an adapter, use IPv4: they send no UDP checksum, and IPv6 drops such packets.";
 
@@ -41,7 +40,7 @@ final class Dialer implements Link, MadRecipient {
         this.call = call;
         repeater = new Repeater(station, peer, this::giveUp);
         receivePsn = station.keys.next() & Psn.MASK;
-        mtu = station.port.pathMtu(peer.host);
+        mtu = Math.min(station.pathMtu(peer), station.port.learnedMtus.limitFor(peer.host));
         request = newRequest();
     }
 
@@ -115,16 +114,16 @@ final class Dialer implements Link, MadRecipient {
     }
 
     private void onRejected(Mad mad) {
-        if (Reason.MTU.isIn(mad) && mtu > LEAST_MTU) {
+        if (Reason.MTU.isIn(mad) && mtu > PathMtus.LEAST) {
             unlist();
-            mtu /= 2;
+            mtu = PathMtus.inNotice(Reason.privateData(mad), mtu).orElse(mtu / 2);
             request = newRequest();
             repeater.replace(request);
             return;
         }
         rejected = true;
-        queuePair.rejected(
-                Failure.of(Cause.CONNECTION_REJECTED, call.summary(), Reason.describe(mad)), Reason.privateData(mad));
+        Cause cause = Reason.MTU.isIn(mad) ? Cause.MTU_MISMATCH : Cause.CONNECTION_REJECTED;
+        queuePair.rejected(Failure.of(cause, call.summary(), Reason.describe(mad)), Reason.privateData(mad));
     }
 
     private void giveUp() {

@@ -120,7 +120,11 @@ final class Directory {
             return call;
         }
         MadRecipient stale = find(Kind.CALLERS_QUEUE_PAIR, from, CmRequest.queuePair(mad));
-        return stale != null ? stale : find(Kind.SERVICE, null, CmRequest.serviceId(mad));
+        return stale != null ? stale : listenerFor(mad);
+    }
+
+    synchronized @Nullable MadRecipient listenerFor(Mad request) {
+        return find(Kind.SERVICE, null, CmRequest.serviceId(request));
     }
 
     private @Nullable MadRecipient find(Kind kind, @Nullable InetAddress peer, long number) {

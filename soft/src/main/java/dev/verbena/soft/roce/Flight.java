@@ -87,6 +87,12 @@ final class Flight {
         return request;
     }
 
+    /** The payload of the packet, or of the Read response, that has an outstanding sequence number. */
+    int payloadBytesOf(long psn) {
+        long request = requestOf(psn);
+        return (int) Math.min(mtu, sends.get(request).length - (psn - first(request)) * mtu);
+    }
+
     /** How far an acknowledgement of all before this number carries: it cannot pass a fetch. */
     long reach(long psn) {
         long reached = unanswered;

@@ -1,29 +1,46 @@
 package dev.verbena.soft.roce;
 
+import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 
-/** Packets that other groups have read for a station. Buffers are swapped, not copied. Any thread may use it. */
+/**
+ * Packets that other groups have read for a station. They are copied into the station's own arena, since the reader's
+ * device may close first. Any thread may use it.
+ */
 final class Inbox {
     static final int CAPACITY = 512;
 
     private final ArrayDeque<Packet> full = new ArrayDeque<>();
     private final ArrayDeque<Packet> spare = new ArrayDeque<>();
+    private final Arena arena;
     private volatile boolean holdsAny;
+    private boolean closed;
+
+    Inbox(Arena arena) {
+        this.arena = arena;
+    }
 
     boolean holdsAny() {
         return holdsAny;
     }
 
-    /** Takes a packet, and gives an empty buffer for it, or null if there is no room. */
-    synchronized @Nullable Packet put(Packet packet) {
-        if (full.size() == CAPACITY) {
-            return null;
+    /** Keeps a copy of a packet, and returns false if there is no room. */
+    synchronized boolean put(Packet packet) {
+        if (closed || full.size() == CAPACITY) {
+            return false;
         }
-        Packet empty = spare.isEmpty() ? new Packet() : spare.removeLast();
-        full.addLast(packet);
+        Packet copy = spare.isEmpty() ? new Packet(arena) : spare.removeLast();
+        copy.copyFrom(packet);
+        full.addLast(copy);
         holdsAny = true;
-        return empty;
+        return true;
+    }
+
+    /** Once this returns, no other group touches the arena. */
+    synchronized void close() {
+        closed = true;
+        full.clear();
+        holdsAny = false;
     }
 
     /** Gives the oldest packet for an empty buffer. Only the station takes, and only while there are any. */

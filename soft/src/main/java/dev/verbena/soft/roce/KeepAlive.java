@@ -39,6 +39,10 @@ final class KeepAlive {
             return;
         }
         if (probes++ == PROBES) {
+            MtuMismatch mismatch = link.blackHoles().ofSilentQueuePair();
+            if (mismatch != null) {
+                throw link.fault(mismatch);
+            }
             String fact =
                     "The connection was idle, and the peer answered no probe for " + Timeouts.describe(idle) + ".";
             throw Fault.of(
@@ -46,10 +50,10 @@ final class KeepAlive {
                     Faults.connectionFailed(link.queuePair),
                     link.station.explainSilence(link.path.peer(), fact));
         }
-        Packet probe = link.begin(Op.WRITE_ONLY, flight.unanswered - 1, 0);
-        probe.setRange(0, 0, 0);
-        probe.askForAck();
-        link.send();
+        if (probes > 1) {
+            link.blackHoles().onSilence();
+        }
+        link.sendProbe(0);
         timer.armIn(idle / PROBES);
     }
 

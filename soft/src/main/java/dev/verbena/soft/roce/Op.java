@@ -8,6 +8,7 @@ final class Op {
     static final int SEND_FIRST = 0x00;
     static final int WRITE_FIRST = 0x06;
     static final int WRITE_ONLY = 0x0A;
+    static final int WRITE_ONLY_IMMEDIATE = 0x0B;
     static final int READ_REQUEST = 0x0C;
     static final int RESPONSE_FIRST = 0x0D;
     static final int RESPONSE_MIDDLE = 0x0E;

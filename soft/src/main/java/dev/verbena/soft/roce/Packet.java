@@ -7,6 +7,7 @@ import dev.verbena.soft.engine.DatagramPort;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.WorkRequest;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -30,14 +31,27 @@ final class Packet {
     private static final int EXTENSION = START + BASE_HEADER_BYTES;
     private static final int DEFAULT_PARTITION = 0x7FFF;
 
-    final ByteBuffer bytes = ByteBuffer.allocateDirect(START + MAX_BYTES);
-    final MemorySegment memory = MemorySegment.ofBuffer(bytes);
+    final ByteBuffer bytes;
+    final MemorySegment memory;
 
     /** The same memory, for calls that move a position or a limit. */
-    private final ByteBuffer window = bytes.duplicate();
+    private final ByteBuffer window;
 
     private @Nullable InetSocketAddress source;
     private int length;
+
+    Packet(Arena arena) {
+        memory = arena.allocate(START + MAX_BYTES, Long.BYTES);
+        bytes = memory.asByteBuffer();
+        window = bytes.duplicate();
+    }
+
+    /** Becomes a copy of a packet that was received. */
+    void copyFrom(Packet other) {
+        MemorySegment.copy(other.memory, START, memory, START, other.length);
+        source = other.source;
+        length = other.length;
+    }
 
     ByteBuffer window(int from, int to) {
         return window.limit(to).position(from);
@@ -92,6 +106,23 @@ final class Packet {
                 .putInt(START + 4, queuePair)
                 .putInt(START + 8, (int) psn & Psn.MASK);
         return this;
+    }
+
+    /**
+     * Becomes the longest packet that a connection with this path MTU sends, but for queue pair 0. RoCE has no such
+     * queue pair, so every receiver drops it.
+     */
+    void beginRouteProbe(int mtu) {
+        begin(Op.WRITE_ONLY_IMMEDIATE, 0, 0, mtu).clearBody();
+    }
+
+    boolean isRouteProbe() {
+        return length >= BASE_HEADER_BYTES && opcode() == Op.WRITE_ONLY_IMMEDIATE && queuePair() == 0;
+    }
+
+    /** Zeroes all that follows the base header, which still holds an earlier packet that may have been another peer's. */
+    void clearBody() {
+        memory.asSlice(EXTENSION, length - BASE_HEADER_BYTES).fill((byte) 0);
     }
 
     int opcode() {

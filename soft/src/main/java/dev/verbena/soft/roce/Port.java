@@ -16,20 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** UDP port 4791 at one address, and whom its packets are for. Any thread may use it. */
 final class Port {
-    /** What the RDMA CM allows for headers when it chooses a path MTU. */
-    private static final int OVERHEAD_BYTES = 96;
-
-    private static final int MIN_MTU = 256;
     private static final int PAGE = 256;
-
-    /** An address that stands for any host which is reached through the port's own interface. */
-    private static final InetAddress ELSEWHERE = InetAddress.ofLiteral("0.0.0.0");
 
     final DatagramPort socket;
     final Route local;
     final QueuePairNumbers numbers;
     final Directory directory;
     final Tap tap;
+    final LearnedMtus learnedMtus;
 
     /** Held from reading a packet to handing it on, so that a queue pair gets its packets in order. */
     final AtomicBoolean reading = new AtomicBoolean();
@@ -42,7 +36,8 @@ final class Port {
 
     private record Endpoint(int number, Recipient recipient) {}
 
-    Port(DatagramPort socket, Keys keys) {
+    Port(DatagramPort socket, Keys keys, LearnedMtus learnedMtus) {
+        this.learnedMtus = learnedMtus;
         this.socket = socket;
         local = new Route(socket.address().getAddress());
         tap = new Tap(local.port);
@@ -53,15 +48,6 @@ final class Port {
 
     static boolean isOneHost(InetAddress address) {
         return !address.isAnyLocalAddress() && !address.isMulticastAddress();
-    }
-
-    int pathMtu() {
-        return pathMtu(ELSEWHERE);
-    }
-
-    int pathMtu(InetAddress peer) {
-        int room = Math.clamp(socket.mtuToward(peer) - OVERHEAD_BYTES, MIN_MTU, Packet.MAX_MTU);
-        return Integer.highestOneBit(room);
     }
 
     Route routeTo(PortAddress address, String summary) throws RdmaException {

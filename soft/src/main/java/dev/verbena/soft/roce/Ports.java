@@ -21,6 +21,7 @@ public final class Ports {
 
     private final Binder binder;
     private final Map<InetAddress, Port> open = new HashMap<>();
+    private final LearnedMtus learnedMtus = new LearnedMtus(System::nanoTime);
 
     public Ports(Binder binder) {
         this.binder = binder;
@@ -29,7 +30,7 @@ public final class Ports {
     synchronized Port acquire(InetAddress address, Keys keys) throws IOException {
         Port port = open.get(address);
         if (port == null) {
-            port = new Port(bind(address), keys);
+            port = new Port(bind(address), keys, learnedMtus);
             open.put(address, port);
         }
         port.users++;

@@ -11,7 +11,7 @@ enum Reason {
     TRANSPORT(9, "The request was not for a reliable connection."),
     STALE(10, "The peer took the request for one of an earlier connection."),
     GID(12, "The request's addresses were not those of its packet, as happens behind NAT."),
-    MTU(26, "The path MTU was not one that the listener's interface carries."),
+    MTU(26, "The path MTU was not one that the listener can use."),
     PROGRAM(28, "The listener rejected it.");
 
     static final int PRIVATE_BYTES = 148;

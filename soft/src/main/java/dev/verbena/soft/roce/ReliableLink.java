@@ -6,12 +6,16 @@ import dev.verbena.soft.engine.Faults;
 import dev.verbena.soft.engine.Link;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.Timer;
+import dev.verbena.verbs.Cause;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair's reliable connection: its requester, its responder, and whose turn it is. */
 final class ReliableLink implements Link, Recipient {
     /** Told of what a connection manager needs to know. */
     interface Owner {
+        /** Whether the peer sent the REQ, and so chose the path MTU. */
+        boolean isAccepted();
+
         /** The first packet has come from the peer. */
         void onHeard();
 
@@ -25,6 +29,10 @@ final class ReliableLink implements Link, Recipient {
     private final @Nullable Owner owner;
     private final Responder responder;
     private @Nullable Requester requester;
+    private @Nullable BlackHoleDetector blackHoles;
+    private @Nullable MtuMismatch mismatch;
+    private int longestReceived;
+    private boolean peerIsVerbena;
     private boolean heard;
     private boolean touched;
     private boolean ended;
@@ -52,6 +60,67 @@ final class ReliableLink implements Link, Recipient {
     /** A queue pair that is connected by hand may be ready long before its peer is. */
     boolean hasMetPeer() {
         return heard || owner != null;
+    }
+
+    /** Made at the first loss, since most connections never need one. */
+    BlackHoleDetector blackHoles() {
+        if (blackHoles == null) {
+            blackHoles = new BlackHoleDetector(this);
+        }
+        return blackHoles;
+    }
+
+    /** An ACK has come that acknowledged nothing new, as the answer to a probe does. */
+    void onRepeatedAck() {
+        if (blackHoles != null) {
+            blackHoles.onRepeatedAck();
+        }
+    }
+
+    /**
+     * Whether the peer may have accepted a path MTU that its own interface does not carry. Linux accepts any, and a
+     * Verbena listener checks. Every Ethernet interface carries 1,024.
+     */
+    boolean mayExceedPeersInterface() {
+        return heard
+                && owner != null
+                && !owner.isAccepted()
+                && !peerIsVerbena
+                && path.mtu() > PathMtus.OF_ETHERNET
+                && longestReceived <= PathMtus.ETHERNET_UDP_PAYLOAD;
+    }
+
+    /**
+     * Sends a Write of zeros with a sequence number that is already acknowledged. Any responder takes it for a
+     * duplicate, executes nothing, and acknowledges it.
+     */
+    void sendProbe(int payloadBytes) {
+        if (requester != null) {
+            Packet probe = begin(Op.WRITE_ONLY, requester.lastAcknowledged(), payloadBytes);
+            probe.clearBody();
+            probe.setRange(0, 0, payloadBytes);
+            probe.askForAck();
+            send();
+        }
+    }
+
+    /** The fault of a connection that ends for its path MTU, with no request to blame. */
+    Fault fault(MtuMismatch found) {
+        return adopt(found, Fault.of(Cause.MTU_MISMATCH, Faults.connectionFailed(queuePair), found.fact()));
+    }
+
+    /** Keeps the smaller path MTU for the DREQ and for later connections, and advises it in the fault. */
+    Fault adopt(MtuMismatch found, Fault fault) {
+        mismatch = found;
+        station.port.learnedMtus.learn(path.peer().host, found.mtuToTry());
+        boolean linuxChose = owner != null && owner.isAccepted() && !peerIsVerbena;
+        return fault.advise(
+                linuxChose ? PathMtus.adviceForLinux(found.mtuToTry()) : PathMtus.advice(found.mtuToTry(), path.mtu()));
+    }
+
+    /** The private data for this end's DREQ. */
+    byte[] disconnectData() {
+        return mismatch == null ? new byte[0] : PathMtus.notice(mismatch.mtuToTry());
     }
 
     /** Begins the station's outgoing packet, as one for the peer. */
@@ -91,8 +160,11 @@ final class ReliableLink implements Link, Recipient {
             return;
         }
         count(Counter.FRAMES_RECEIVED);
+        longestReceived = Math.max(longestReceived, packet.length());
         if (!heard) {
             heard = true;
+            // Linux and adapters use the source port for flow entropy, and never send from 4791.
+            peerIsVerbena = packet.source().getPort() == Route.UDP_PORT;
             if (owner != null) {
                 owner.onHeard();
             }
@@ -157,6 +229,9 @@ final class ReliableLink implements Link, Recipient {
         responder.stop();
         if (requester != null) {
             requester.stop();
+        }
+        if (blackHoles != null) {
+            blackHoles.stop();
         }
         if (owner != null) {
             owner.onEnded(responder.acknowledger.hasRefused());

@@ -99,8 +99,9 @@ final class Requester {
             if (writer.hasAsked()) {
                 link.count(Counter.ACK_TIMEOUTS);
                 if (patience.onSilence(now)) {
-                    throw Answers.none(link, patience.allowance());
+                    throw retriesExceeded();
                 }
+                noteLoss();
                 window.onSilence();
             } else {
                 writer.askAlways();
@@ -111,7 +112,35 @@ final class Requester {
         watch();
     }
 
+    long lastAcknowledged() {
+        return flight.unanswered - 1;
+    }
+
+    private void noteLoss() {
+        link.blackHoles().onRequestLost(flight.unanswered, flight.payloadBytesOf(flight.unanswered));
+    }
+
+    private boolean awaitsReadResponse() {
+        return sends.get(flight.requestOf(flight.unanswered)).opcode == Opcode.READ;
+    }
+
+    private Fault retriesExceeded() {
+        MtuMismatch mismatch =
+                link.blackHoles().ofRequest(flight.payloadBytesOf(flight.unanswered), awaitsReadResponse());
+        return mismatch == null
+                ? Answers.none(link, patience.allowance())
+                : Answers.tooLarge(link, Status.RETRY_EXC_ERR, mismatch);
+    }
+
     void onResponse(Packet packet) throws Fault {
+        long before = flight.unanswered;
+        take(packet);
+        if (flight.unanswered == before && packet.opcode() == Op.ACKNOWLEDGE && Syndrome.isAck(packet.syndrome())) {
+            link.onRepeatedAck();
+        }
+    }
+
+    private void take(Packet packet) throws Fault {
         long psn = Psn.near(flight.unanswered, packet.psn());
         if (!flight.isOutstanding(psn)) {
             link.count(psn < flight.unanswered ? Counter.DUPLICATES : Counter.OUT_OF_SEQUENCE);
@@ -151,6 +180,7 @@ final class Requester {
     private void onStray(long psn) throws Fault {
         link.count(Counter.OUT_OF_SEQUENCE);
         if (lastStray == NONE || psn < lastStray) {
+            noteLoss();
             onLoss();
         }
         lastStray = psn;
@@ -168,11 +198,20 @@ final class Requester {
         }
         if (notReady && isOldest) {
             int allowed = link.queuePair.options().retries().notReady();
-            if (allowed != Retries.ENDLESS && notReadyAnswers++ == allowed) {
+            boolean exhausted = allowed != Retries.ENDLESS && notReadyAnswers++ == allowed;
+            MtuMismatch mismatch = awaitsReadResponse()
+                    ? link.blackHoles().onReadNotReady(psn, flight.payloadBytesOf(psn), exhausted)
+                    : null;
+            if (mismatch != null) {
+                throw Answers.tooLarge(link, Status.RNR_RETRY_EXC_ERR, mismatch);
+            }
+            if (exhausted) {
                 throw Answers.neverReady(sends, allowed);
             }
             patience.restart(group.now() + Syndrome.delayNanos(syndrome));
             pause.armIn(Syndrome.delayNanos(syndrome));
+        } else if (!notReady) {
+            noteLoss();
         }
         onLoss();
     }
@@ -180,7 +219,7 @@ final class Requester {
     /** A path that drops only large packets is never silent: the small ones bring word of the same gap for ever. */
     private void onLoss() throws Fault {
         if (patience.onSetback(group.now())) {
-            throw Answers.none(link, patience.allowance());
+            throw retriesExceeded();
         }
         window.onLoss();
         goBack();

@@ -77,10 +77,11 @@ final class Responder {
     }
 
     /** A gap gets one NAK, and another only if the requester has gone back and the gap is still there. */
-    private void onStray(long psn) {
+    private void onStray(long psn) throws Fault {
         link.count(Counter.OUT_OF_SEQUENCE);
         if (psn <= lastStray && !awaitsReceive) {
             acknowledger.oweNak(Syndrome.SEQUENCE_ERROR);
+            link.blackHoles().onGap(expected);
         }
         lastStray = psn;
     }
@@ -164,7 +165,7 @@ final class Responder {
     }
 
     /** A Send or Write is acknowledged again, a Read runs again, and an atomic gets the result that it had. */
-    private void onDuplicate(Packet packet, long psn) {
+    private void onDuplicate(Packet packet, long psn) throws Fault {
         link.count(Counter.DUPLICATES);
         if (packet.has(Op.PAYLOAD)) {
             if (packet.asksForAck()) {
@@ -174,6 +175,7 @@ final class Responder {
             long end = psn + Psn.count(packet.rangeBytes(), link.path.mtu());
             if (end <= expected && repeatsKey(packet) && replies.goBackTo(psn)) {
                 replies.addRead(psn, packet, true);
+                link.blackHoles().onReadRepeated(psn, (int) Math.min(link.path.mtu(), packet.rangeBytes()));
             }
         } else {
             for (int at = 0; at < atomics.length; at += 2) {

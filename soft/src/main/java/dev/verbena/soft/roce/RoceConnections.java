@@ -30,7 +30,6 @@ import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.RouteHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
-import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -97,7 +96,9 @@ public final class RoceConnections implements InfinibandManager {
             connections.leavePort();
             throw e;
         }
-        return new SoftDevice(facts(connections.port.pathMtu()), groups, connections, keys, events);
+        int mtu = Math.min(
+                options.mtu().orElse(Packet.MAX_MTU), PathMtus.ofInterface(connections.port.socket.interfaceMtu()));
+        return new SoftDevice(facts(mtu), groups, connections, keys, events);
     }
 
     private void joinPort(List<ProgressGroup> groups, Keys keys) throws IOException {
@@ -108,7 +109,7 @@ public final class RoceConnections implements InfinibandManager {
         for (ProgressGroup group : groups) {
             group.lock();
             try {
-                stations.add(new Station(group, port, keys, Timeouts.nanos(options.stallTimeout())));
+                stations.add(new Station(group, port, keys, options));
             } finally {
                 group.unlock();
             }
@@ -157,11 +158,13 @@ public final class RoceConnections implements InfinibandManager {
         }
         String summary = "Connecting queue pair " + queuePair.number() + " by hand failed";
         Route peer = port.routeTo(attributes.remotePort().orElseThrow(), summary);
-        int most = port.pathMtu(peer.host);
+        int most = stationOf(queuePair).pathMtu(peer);
         int mtu = attributes.pathMtu().orElse(most);
         if (mtu > most) {
-            String fact = "The path MTU is to be " + mtu + ", and the interface has room for " + most + ".";
-            throw Failure.of(Cause.BAD_ADDRESS_CONFIG, summary, fact).toException();
+            String fact = "The path MTU is to be " + mtu + ", and this end can use at most " + most + ".";
+            throw Failure.of(Cause.MTU_MISMATCH, summary, fact)
+                    .withAdvice("Give both queue pairs a path MTU of " + most + ".")
+                    .toException();
         }
         QueuePairOptions sizes = queuePair.options();
         Path path = new Path(

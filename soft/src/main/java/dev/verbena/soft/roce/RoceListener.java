@@ -2,8 +2,10 @@ package dev.verbena.soft.roce;
 
 import dev.verbena.soft.engine.SoftListener;
 import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Listener;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -13,6 +15,7 @@ final class RoceListener extends SoftListener<Caller> implements MadRecipient {
     final Station station;
     final DeviceOptions options;
     private final RoceConnections connections;
+    private final Listener owner;
     private final int backlog;
     private long serviceId;
     private int port;
@@ -20,6 +23,7 @@ final class RoceListener extends SoftListener<Caller> implements MadRecipient {
 
     RoceListener(Listener owner, RoceConnections connections, Station station, int backlog) {
         super(owner, station.group, connections.events());
+        this.owner = owner;
         this.station = station;
         this.connections = connections;
         options = connections.options();
@@ -55,8 +59,23 @@ final class RoceListener extends SoftListener<Caller> implements MadRecipient {
             caller.refuse(
                     Reason.NO_RESOURCES, Cause.RESOURCE_LIMIT, "The listener's backlog of " + backlog + " was full.");
         } else {
-            untaken.add(caller);
+            offer(caller, CmRequest.of(mad).mtu(), station.pathMtu(from));
         }
+    }
+
+    /** A REP has no field for the path MTU, so a listener either takes the caller's or rejects it. */
+    private void offer(Caller caller, int proposed, int most) {
+        if (proposed <= most) {
+            untaken.add(caller);
+            return;
+        }
+        String limit = most == station.mtuLimit ? "this device is set to at most " : "the route to it carries at most ";
+        caller.refuseMtu(most, "It asked for a path MTU of " + proposed + ", and " + limit + most + ".");
+    }
+
+    /** Reports a caller that was rejected before it reached this listener. Any group may call it. */
+    void onRejectedElsewhere(Failure failure) {
+        connections.events().raise(AsyncEvent.Kind.CONNECT_ERROR, owner, failure);
     }
 
     Station stationOf(SoftQueuePair queuePair) {

@@ -7,6 +7,7 @@ import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.Faults;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.support.Timeouts;
 import java.net.InetSocketAddress;
@@ -38,6 +39,9 @@ final class Session implements MadRecipient, ReliableLink.Owner {
     /** Our answer to that, for when it comes again. */
     private @Nullable Mad answer;
 
+    /** The communication ID of the last stale request, so that its copies are reported once. */
+    private long lastStaleCaller = Long.MIN_VALUE;
+
     private int sendPsn;
     private long confirmTimeout;
     private boolean confirmed;
@@ -59,7 +63,8 @@ final class Session implements MadRecipient, ReliableLink.Owner {
         }
     }
 
-    private boolean isAccepted() {
+    @Override
+    public boolean isAccepted() {
         return opening.attribute() == Cm.REQ;
     }
 
@@ -115,14 +120,15 @@ final class Session implements MadRecipient, ReliableLink.Owner {
             onHeard();
         } else if (mad.attribute() == Cm.DREQ && Cm.queuePairToDisconnect(mad) == queuePair.number()) {
             // The last acknowledgement leaves first.
-            endedByPeer("The peer closed the connection");
+            endedByPeer(reasonForDisconnect(mad));
             station.send(Cm.disconnectReply(mad), peer);
         } else if (mad.attribute() == Cm.REJ) {
             // Linux ends a connection this way until our confirmation has reached it.
-            endedByPeer(
+            endedByPeer(Faults.disconnected(
+                    queuePair,
                     isAccepted()
                             ? "The caller had given up before it was accepted"
-                            : "The listener took back its acceptance");
+                            : "The listener took back its acceptance"));
         } else if (mad.attribute() == Cm.DREP && leaving) {
             finish();
         } else {
@@ -133,19 +139,46 @@ final class Session implements MadRecipient, ReliableLink.Owner {
     /** A new request from the queue pair that we are connected to shows that its host has forgotten us. */
     private void onStranger(Mad mad) {
         if (mad.attribute() == Cm.REQ) {
-            station.send(Reason.STALE.reject(mad, 0, NO_DATA), peer);
+            rejectAsStale(mad);
             queuePair.fail(Faults.disconnected(queuePair, "The peer called again from the same queue pair"));
         } else {
             station.count(Counter.DROPPED_MISADDRESSED);
         }
     }
 
-    private void endedByPeer(String how) {
+    private void rejectAsStale(Mad request) {
+        station.send(Reason.STALE.reject(request, 0, NO_DATA), peer);
+        int caller = Cm.senderId(request);
+        if (lastStaleCaller != caller && station.port.directory.listenerFor(request) instanceof RoceListener listener) {
+            lastStaleCaller = caller;
+            station.count(Counter.CALLERS_DROPPED);
+            listener.onRejectedElsewhere(Failure.of(
+                            Cause.CONNECTION_REJECTED,
+                            "The call from " + peer + " failed",
+                            "It came from a queue pair that still had a connection here, and was rejected as stale.")
+                    .withAdvice("The old connection is being closed, so the caller can try again."));
+        }
+    }
+
+    private Fault reasonForDisconnect(Mad request) {
+        MtuMismatch mismatch = leaving ? null : link.blackHoles().onDisconnect(Cm.disconnectData(request));
+        if (mismatch != null) {
+            return link.fault(mismatch);
+        }
+        Fault closed = Faults.disconnected(queuePair, "The peer closed the connection");
+        // A program on Linux may disconnect as soon as rxe fails to send, which leaves no time for a probe.
+        return link.mayExceedPeersInterface()
+                ? closed.advise(Cause.DISCONNECTED.advice() + " If its interface does not carry the path MTU of "
+                        + link.path.mtu() + ", try --mtu " + PathMtus.OF_ETHERNET + ".")
+                : closed;
+    }
+
+    private void endedByPeer(Fault fault) {
         peerKnowsOfEnd = true;
         if (leaving) {
             finish();
         } else {
-            queuePair.fail(Faults.disconnected(queuePair, how));
+            queuePair.fail(fault);
         }
     }
 
@@ -168,7 +201,8 @@ final class Session implements MadRecipient, ReliableLink.Owner {
         leaving = true;
         station.group.departures().count(1);
         long transaction = Integer.toUnsignedLong(station.keys.next());
-        Mad request = Cm.disconnectRequest(transaction, id, Cm.senderId(opening), link.path.remoteQueuePair());
+        Mad request = Cm.disconnectRequest(
+                transaction, id, Cm.senderId(opening), link.path.remoteQueuePair(), link.disconnectData());
         repeater.startIn(refused ? GRACE_NANOS : 0, request, DISCONNECT_NANOS);
     }
 

@@ -5,8 +5,11 @@ import dev.verbena.soft.engine.Counters;
 import dev.verbena.soft.engine.DatagramPort;
 import dev.verbena.soft.engine.Keys;
 import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,30 +30,55 @@ final class Station {
     final Keys keys;
     final long stallTimeout;
 
+    /** The largest path MTU that the device's options allow. */
+    final int mtuLimit;
+
     final Map<InetAddress, Lane> lanes = new HashMap<>();
 
+    private final Arena arena = Arena.ofShared();
+
     /** Where the next packet to send is built. */
-    final Packet outgoing = new Packet();
+    final Packet outgoing = new Packet(arena);
 
     private final Icrc icrc = new Icrc();
-    private final Inbox inbox = new Inbox();
+    private final Inbox inbox = new Inbox(arena);
     private final List<ReliableLink> touched = new ArrayList<>(BATCH);
     private final Unclaimed unclaimed = new Unclaimed(this);
     private final DatagramPort.Watch watch;
-    private Packet incoming = new Packet();
+    private Packet incoming = new Packet(arena);
     private Route sender;
     private boolean wasIdle = true;
+    private boolean closed;
     private int managementPsn;
     private @Nullable IOException sendError;
     private @Nullable InetAddress sendErrorHost;
 
-    Station(ProgressGroup group, Port port, Keys keys, long stallTimeout) throws IOException {
-        this.stallTimeout = stallTimeout;
+    Station(ProgressGroup group, Port port, Keys keys, DeviceOptions options) throws IOException {
+        stallTimeout = Timeouts.nanos(options.stallTimeout());
+        mtuLimit = options.mtu().orElse(Packet.MAX_MTU);
         this.group = group;
         this.port = port;
         this.keys = keys;
         sender = port.local;
-        watch = port.socket.watch(group, this::serve);
+        try {
+            watch = port.socket.watch(group, this::serve);
+        } catch (IOException e) {
+            arena.close();
+            throw e;
+        }
+    }
+
+    /** The largest path MTU that the options allow and the kernel would send to a peer now. */
+    int pathMtu(Route peer) {
+        for (int mtu = mtuLimit; mtu >= PathMtus.LEAST; mtu /= 2) {
+            outgoing.beginRouteProbe(mtu);
+            icrc.seal(outgoing, port.local, peer);
+            if (port.socket.probe(outgoing.window(Packet.START, Packet.START + outgoing.length()), peer.port)) {
+                return mtu;
+            }
+        }
+        // The kernel refuses every size, so size is not its reason. The packets that follow will report what is.
+        return Math.min(mtuLimit, PathMtus.ofInterface(port.socket.interfaceMtu()));
     }
 
     /** Who sent the packet that is being handled. */
@@ -64,6 +92,9 @@ final class Station {
     }
 
     private void serve() {
+        if (closed) {
+            return;
+        }
         // After a quiet spell a packet mostly comes alone, and looking for a second would only delay the first.
         int budget = wasIdle ? 1 : BATCH;
         wasIdle = false;
@@ -96,6 +127,9 @@ final class Station {
                 }
                 if (!incoming.receiveFrom(port.socket)) {
                     return false;
+                }
+                if (incoming.isRouteProbe()) {
+                    return true;
                 }
                 port.tap.onReceived(incoming);
                 recipient = sort();
@@ -130,12 +164,10 @@ final class Station {
         if (owner.equals(this)) {
             return recipient;
         }
-        Packet empty = owner.inbox.put(incoming);
-        if (empty == null) {
-            count(Counter.DROPPED_NO_ROOM);
-        } else {
-            incoming = empty;
+        if (owner.inbox.put(incoming)) {
             owner.watch.nudge();
+        } else {
+            count(Counter.DROPPED_NO_ROOM);
         }
         return null;
     }
@@ -174,8 +206,11 @@ final class Station {
     }
 
     void send(Mad mad, Route to) {
-        mad.copyInto(outgoing, managementPsn++);
-        send(to, group.counters());
+        // The timer that repeats an unanswered DREQ runs until the group closes, which is after the station.
+        if (!closed) {
+            mad.copyInto(outgoing, managementPsn++);
+            send(to, group.counters());
+        }
     }
 
     /** A fact about a peer's silence, with what the system said if it ever refused a packet for that peer. */
@@ -188,5 +223,8 @@ final class Station {
     void close() {
         port.directory.removeAllOf(this);
         watch.close();
+        closed = true;
+        inbox.close();
+        arena.close();
     }
 }

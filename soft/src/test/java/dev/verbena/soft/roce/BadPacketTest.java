@@ -12,6 +12,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RemoteRegion;
+import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -137,7 +138,7 @@ class BadPacketTest {
             SimulatedPort port = simulation.datagrams().bind(to);
             simulation.datagrams().send(new Datagram(from, to, payload));
             simulation.runFor(LONG);
-            Packet packet = new Packet();
+            Packet packet = new Packet(Arena.ofAuto());
 
             assertThat(packet.receiveFrom(port)).isTrue();
             assertThat(new Icrc().check(packet, new Route(from.getAddress()), new Route(to.getAddress())))

@@ -1,8 +1,10 @@
 package dev.verbena.soft.roce;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.soft.sim.Simulation;
+import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Listener;
@@ -15,7 +17,9 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.AutoClose;
@@ -73,6 +77,37 @@ class ConnectionManagerTest {
 
     private static int reason(List<Wire.Seen> packets) {
         return only(Cm.REJ, packets).body(8) & 0xFFFF;
+    }
+
+    private List<Failure> refusals() {
+        return Stream.generate(rig.device::pollEvent)
+                .takeWhile(Optional::isPresent)
+                .map(Optional::orElseThrow)
+                .filter(event -> event.kind() == AsyncEvent.Kind.CONNECT_ERROR
+                        && event.listener().isPresent())
+                .map(event -> event.failure().orElseThrow())
+                .toList();
+    }
+
+    /** Connects to a peer that, like Linux, accepts a path MTU of 4,096 unchecked, and hears one small packet from it. */
+    private int connectToLinux() throws RdmaException {
+        Wire.Seen request = dial();
+        send(Cm.REP, CALLER, request.body(0), 0, 17 << 8, 0, 900 << 8, 0x0404_0000);
+        rig.send(0x0A, Wire.ASKS | request.body(44) >>> 8, new byte[16]);
+        return request.body(0);
+    }
+
+    /** Lets five seconds pass in which the peer's host answers each Get, and its queue pair nothing. */
+    private void answerOnlyManagement() {
+        for (int step = 0; step < 500; step++) {
+            for (Wire.Seen sent : rig.after(Duration.ofMillis(10))) {
+                if (sent.opcode() == 0x64 && sent.bytes()[23] == 0x01) {
+                    byte[] response = Arrays.copyOf(sent.bytes(), sent.bytes().length - 4);
+                    response[23] = (byte) 0x81;
+                    rig.simulation.datagrams().send(Wire.seal(Rig.PEER, Rig.DEVICE, 1, response));
+                }
+            }
+        }
     }
 
     private Wire.Seen dial() throws RdmaException {
@@ -165,6 +200,10 @@ class ConnectionManagerTest {
                 .extracting(Wire.Seen::attribute)
                 .containsExactly(Cm.REJ, Cm.DREQ);
         assertThat(rig.failure().toString()).contains("called again");
+        assertThat(rig.send(Wire.cm(Cm.REQ, again)))
+                .extracting(Wire.Seen::attribute)
+                .containsExactly(Cm.REJ);
+        assertThat(refusals()).singleElement().asString().contains("stale");
     }
 
     @Test
@@ -191,6 +230,7 @@ class ConnectionManagerTest {
         body[at] ^= (byte) flip;
 
         assertThat(reason(rig.send(Wire.cm(Cm.REQ, body)))).as(what).isEqualTo(reason);
+        assertThat(refusals()).as("what the listener's owner is told").hasSize(reason == 8 ? 0 : 1);
         assertThat(listener.poll(Duration.ZERO)).isEmpty();
     }
 
@@ -233,6 +273,82 @@ class ConnectionManagerTest {
 
         assertThat(List.of(first.body(48) >> 12 & 15, second.body(48) >> 12 & 15))
                 .containsExactly(5, 4);
+    }
+
+    @Test
+    void aCallerWhoseEveryMtuIsRejectedFailsForThat() throws Exception {
+        List<Wire.Seen> sent = List.of(dial());
+        for (int mtu = 4096; mtu >= 256; mtu /= 2) {
+            sent = send(Cm.REJ, 0, only(Cm.REQ, sent).body(0), 26);
+        }
+
+        assertThat(rig.failure().cause()).isEqualTo(Cause.MTU_MISMATCH);
+    }
+
+    @Test
+    void anMtuThatTheRouteDoesNotCarryIsRejectedAndBothEndsAreToldTheSize() {
+        rig.simulation.datagrams().setRouteMtu(Rig.PEER.getAddress(), 1500);
+        byte[] body = request(CALLER);
+        body[50] = 0x50;
+
+        List<Wire.Seen> answer = rig.send(Wire.cm(Cm.REQ, body));
+
+        assertThat(reason(answer)).isEqualTo(26);
+        assertThat(answer.getFirst().bytes()).asString(US_ASCII).contains("use a path MTU of 1024");
+        assertThat(refusals()).singleElement().asString().contains("mtu-mismatch", "4096", "at most 1024", "mtu 1500");
+    }
+
+    @Test
+    void aQueuePairThatFallsSilentOnAHostThatAnswersIsLinuxWithASmallerInterface() throws Exception {
+        connectToLinux();
+        rig.queuePair.postSend(1, rig.memory, 0, 8);
+
+        answerOnlyManagement();
+
+        assertThat(rig.failure().toString()).contains("mtu-mismatch", "--mtu 1024");
+    }
+
+    @Test
+    void aDisconnectWithNoEvidenceOnlyMentionsTheMtu() throws Exception {
+        int id = connectToLinux();
+
+        send(Cm.DREQ, CALLER, id, rig.queuePair.number() << 8);
+
+        assertThat(rig.failure().toString()).contains("[disconnected]", "--mtu 1024");
+    }
+
+    @Test
+    void aHostThatFallsSilentAltogetherIsUnreachable() throws Exception {
+        connectToLinux();
+        rig.queuePair.postSend(1, rig.memory, 0, 8);
+
+        rig.after(LONG);
+
+        assertThat(rig.failure().cause()).isEqualTo(Cause.PEER_UNREACHABLE);
+    }
+
+    @Test
+    void aQueuePairThatHasSentALargePacketAndThenFallsSilentIsUnreachable() throws Exception {
+        connectToLinux();
+        rig.send(0x0A, 0, new byte[16], new byte[2048]);
+        rig.queuePair.postSend(1, rig.memory, 0, 8);
+
+        answerOnlyManagement();
+
+        assertThat(rig.failure().cause()).isEqualTo(Cause.PEER_UNREACHABLE);
+    }
+
+    @Test
+    void aLargeReadThatGetsOnlyRnrNaksIsNotRetriedForEver() throws Exception {
+        connectToLinux();
+        rig.queuePair.postRead(1, rig.memory, 0, 4096, 0x1000, 5);
+
+        for (int count = 0; count < 9; count++) {
+            rig.acknowledge(900, 0x20);
+            rig.after(Duration.ofMillis(656));
+        }
+
+        assertThat(rig.failure().toString()).contains("mtu-mismatch", "RNR NAK", "--mtu 1024");
     }
 
     @Test

@@ -87,7 +87,8 @@ class WindowTest {
             assertThat(requester.failure()).isEmpty();
             simulation.runFor(Duration.ofSeconds(1));
             assertThat(requester.failure().map(Failure::toString))
-                    .hasValueSatisfying(text -> assertThat(text).contains("RETRY_EXC_ERR", "payloads of 1024 bytes"));
+                    .hasValueSatisfying(text ->
+                            assertThat(text).contains("RETRY_EXC_ERR", "mtu-mismatch", "payloads of 1024 bytes"));
         }
     }
 

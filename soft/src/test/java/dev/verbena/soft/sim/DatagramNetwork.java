@@ -39,6 +39,7 @@ public final class DatagramNetwork {
             new PriorityQueue<>(Comparator.comparingLong(Flying::arrival).thenComparingLong(Flying::order));
     private final Map<Mishap, Integer> mishaps = new EnumMap<>(Mishap.class);
     private final Map<InetAddress, Integer> mtus = new HashMap<>();
+    private final Map<InetAddress, Integer> routeMtus = new HashMap<>();
     private Weather weather = Weather.CALM;
     private Predicate<Datagram> filter = _ -> true;
     private long partitionStart;
@@ -58,6 +59,11 @@ public final class DatagramNetwork {
     /** The MTU of a host's interface, 9,000 by default. */
     public void setMtu(InetAddress host, int bytes) {
         mtus.put(host, bytes);
+    }
+
+    /** The MTU that every host's kernel knows for the route to a host. */
+    public void setRouteMtu(InetAddress to, int bytes) {
+        routeMtus.put(to, bytes);
     }
 
     /** The chance that a socket has no room for a datagram that is to be sent. */
@@ -145,6 +151,10 @@ public final class DatagramNetwork {
 
     int mtuOf(InetAddress host) {
         return mtus.getOrDefault(host, 9000);
+    }
+
+    int routeMtuTo(InetAddress host) {
+        return routeMtus.getOrDefault(host, Integer.MAX_VALUE);
     }
 
     void unbind(InetSocketAddress address) {

@@ -3,7 +3,6 @@ package dev.verbena.soft.sim;
 import dev.verbena.soft.engine.DatagramPort;
 import dev.verbena.soft.engine.ProgressGroup;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
@@ -60,14 +59,19 @@ public final class SimulatedPort implements DatagramPort {
     }
 
     @Override
-    public int mtuToward(InetAddress peer) {
+    public int interfaceMtu() {
         return network.mtuOf(address.getAddress());
+    }
+
+    @Override
+    public boolean probe(ByteBuffer datagram, InetSocketAddress to) {
+        return datagram.remaining() + 28 <= Math.min(interfaceMtu(), network.routeMtuTo(to.getAddress()));
     }
 
     @Override
     public boolean send(ByteBuffer datagram, InetSocketAddress to) throws IOException {
         byte[] payload = new byte[datagram.remaining()];
-        if (payload.length + 28 > mtuToward(to.getAddress())) {
+        if (!probe(datagram, to)) {
             throw new SocketException("Message too long");
         }
         if (network.refuses()) {

@@ -3,7 +3,6 @@ package dev.verbena.testkit.network;
 import dev.verbena.soft.engine.DatagramPort;
 import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.Timers;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -16,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A UDP port in memory. Its state is guarded by the network's lock. */
 final class MemoryPort implements DatagramPort {
     private static final int MAX_WAITING = 4096;
+    private static final int IP_AND_UDP_HEADER_BYTES = 28;
 
     private record Datagram(ByteBuffer bytes, InetSocketAddress source, long dueAt, long order) {}
 
@@ -42,8 +42,14 @@ final class MemoryPort implements DatagramPort {
     }
 
     @Override
-    public int mtuToward(InetAddress peer) {
+    public int interfaceMtu() {
         return Network.MTU;
+    }
+
+    /** Nothing is sent, so a probe never takes a fault that a test meant for its next packet. */
+    @Override
+    public boolean probe(ByteBuffer datagram, InetSocketAddress to) {
+        return IP_AND_UDP_HEADER_BYTES + datagram.remaining() <= Network.MTU;
     }
 
     @Override

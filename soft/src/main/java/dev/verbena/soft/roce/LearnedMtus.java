@@ -1,0 +1,39 @@
+package dev.verbena.soft.roce;
+
+import java.net.InetAddress;
+import java.util.LinkedHashMap;
+import java.util.SequencedMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/**
+ * The path MTUs to propose to hosts with which a larger one has failed. A connection cannot change its path MTU, so
+ * only the next one can use what was learned. Any thread may use it.
+ */
+final class LearnedMtus {
+    static final int MAX_HOSTS = 1024;
+
+    /** RFC 1191, section 6.3, suggests this age for a path MTU that was lowered. */
+    static final long LIFETIME_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+    private record Entry(int mtu, long learnedAt) {}
+
+    private final SequencedMap<InetAddress, Entry> entries = new LinkedHashMap<>();
+    private final LongSupplier clock;
+
+    LearnedMtus(LongSupplier clock) {
+        this.clock = clock;
+    }
+
+    synchronized void learn(InetAddress host, int mtu) {
+        entries.putLast(host, new Entry(mtu, clock.getAsLong()));
+        if (entries.size() > MAX_HOSTS) {
+            entries.pollFirstEntry();
+        }
+    }
+
+    synchronized int limitFor(InetAddress host) {
+        Entry entry = entries.get(host);
+        return entry == null || clock.getAsLong() - entry.learnedAt() >= LIFETIME_NANOS ? Packet.MAX_MTU : entry.mtu();
+    }
+}
