@@ -21,9 +21,11 @@ public final class PingClient {
     private final MemoryRegion source;
     private final MemoryRegion sink;
     private final Duration timeout;
+    private final boolean checksPeer;
 
     public PingClient(Device device, int bytes, Duration timeout) throws RdmaException {
         this.timeout = timeout;
+        checksPeer = device.info().provider().equals("roce");
         link = new PingLink(device, timeout);
         source = link.domain().allocate(bytes, Access.REMOTE_READ);
         sink = link.domain().allocate(bytes, Access.REMOTE_WRITE);
@@ -63,6 +65,9 @@ public final class PingClient {
 
     private void offer(MemoryRegion buffer) throws RdmaException, InterruptedException {
         link.advertise(buffer.remote());
+        if (checksPeer) {
+            link.checkPeerIfSilent();
+        }
         var _ = link.receive();
     }
 

@@ -23,6 +23,7 @@ import java.time.Duration;
  */
 final class PingLink implements AutoCloseable {
     private static final int MESSAGE_BYTES = 16;
+    private static final Duration LATE = Duration.ofSeconds(1);
     private static final QueuePairOptions OPTIONS =
             QueuePairOptions.defaults().withSendDepth(1).withReceiveDepth(1).withReadDepths(1, 1);
 
@@ -86,6 +87,16 @@ final class PingLink implements AutoCloseable {
         finish(queuePair.postWrite(0, source, 0, length, sink.address(), sink.key()));
     }
 
+    /**
+     * Sends a Write of no bytes if the peer's message is late. RoCE finds out why a peer is silent, such as a path MTU
+     * that it cannot send, only while a request is outstanding.
+     */
+    void checkPeerIfSilent() throws RdmaException, InterruptedException {
+        if (inboxBytes < 0 && timeout.compareTo(LATE) > 0 && !pollCompletion(LATE)) {
+            finish(queuePair.postWrite(0, outbox, 0, 0, 0, 0));
+        }
+    }
+
     /** Waits for the peer's message, and returns the buffer that it names. */
     RemoteRegion receive() throws RdmaException, InterruptedException {
         while (inboxBytes < 0) {
@@ -125,9 +136,15 @@ final class PingLink implements AutoCloseable {
     }
 
     private void awaitCompletion() throws RdmaException, InterruptedException {
-        if (queue.await(completion, timeout) == 0 || !completion.next()) {
+        if (!pollCompletion(timeout)) {
             throw Failure.of(Cause.TIMED_OUT, "The peer did not answer within " + timeout.toMillis() + " ms")
                     .toException();
+        }
+    }
+
+    private boolean pollCompletion(Duration wait) throws RdmaException, InterruptedException {
+        if (queue.await(completion, wait) == 0 || !completion.next()) {
+            return false;
         }
         completion.throwIfFailed();
         if (completion.opcode() == Opcode.RECEIVE) {
@@ -135,6 +152,7 @@ final class PingLink implements AutoCloseable {
         } else {
             requestPending = false;
         }
+        return true;
     }
 
     @Override
