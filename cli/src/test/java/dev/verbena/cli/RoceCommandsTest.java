@@ -27,6 +27,27 @@ class RoceCommandsTest {
     }
 
     @Test
+    void aClientStepsDownToTheServersMtuAndTheServerLogsIt() throws Exception {
+        String host = "127.201." + ProcessHandle.current().pid() / 250 % 250 + "."
+                + (1 + ProcessHandle.current().pid() % 250);
+        try (Run server = Run.start("ping --provider roce --mtu 512 --listen " + host + ":0")) {
+            Run.exiting(0, "ping " + server.address() + " --provider roce --mtu 2048 --count 1 --size 60000");
+
+            server.awaitLog("path MTU of 2048, and this device is set to at most 512");
+        }
+    }
+
+    @Test
+    void anMtuIsOneOfInfinibandsAndNeedsSoftwareRoce() throws Exception {
+        assertThat(Run.exiting(2, "ping 127.0.0.1 --provider roce --mtu 1500").err())
+                .contains("256, 512, 1024, 2048, 4096", "1500 carries 1024");
+        assertThat(Run.exiting(2, "ping 127.0.0.1 --mtu 1024").err()).contains("--mtu is for --provider roce");
+        assertThat(Run.exiting(2, "ping --listen 127.0.0.1:0 --provider ibverbs --mtu 1024")
+                        .err())
+                .contains("--mtu is for --provider roce");
+    }
+
+    @Test
     void theIcrcCannotBeTurnedOff() throws Exception {
         assertThat(Run.exiting(2, "bench --provider roce --no-crc").err()).contains("--no-crc is for software iWARP");
     }

@@ -1,5 +1,7 @@
 package dev.verbena.cli.args;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.RdmaException;
@@ -10,14 +12,20 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
 /** The options that every command takes, before or after its name. */
 public final class CommonOptions {
     private static final String DEFAULT_PROVIDER = "iwarp";
     private static final List<String> PROVIDERS = List.of(DEFAULT_PROVIDER, "roce", "ibverbs");
+
+    @Spec(Spec.Target.MIXEE)
+    private @Nullable CommandSpec command;
 
     @Option(
             names = "--provider",
@@ -40,6 +48,15 @@ public final class CommonOptions {
             scope = ScopeType.INHERIT,
             description = "Asks for no iWARP CRCs. They are still used if the other end asks.")
     private boolean noCrc;
+
+    @Option(
+            names = "--mtu",
+            paramLabel = "N",
+            converter = PathMtu.class,
+            scope = ScopeType.INHERIT,
+            description =
+                    "Software RoCE's largest path MTU: 256, 512, 1024, 2048 or 4096. Default: what the route carries.")
+    private @Nullable Integer mtu;
 
     @Option(
             names = "--pcap",
@@ -90,6 +107,14 @@ public final class CommonOptions {
     public DeviceOptions deviceOptions() {
         DeviceOptions options =
                 DeviceOptions.defaults().withProvider(provider()).withCrc(crc());
+        if (mtu != null) {
+            if (!provider().equals("roce")) {
+                throw new ParameterException(
+                        requireNonNull(command).commandLine(),
+                        "--mtu is for --provider roce: with " + provider() + ", set the MTU of the network interface");
+            }
+            options = options.withMtu(mtu);
+        }
         return pcap == null ? options : options.withCapture(pcap);
     }
 
@@ -98,6 +123,19 @@ public final class CommonOptions {
         return bind == null
                 ? Device.toward(peer, deviceOptions())
                 : Device.at(bind.resolve(0).getAddress(), deviceOptions());
+    }
+
+    static final class PathMtu implements ITypeConverter<Integer> {
+        private static final List<String> SIZES = List.of("256", "512", "1024", "2048", "4096");
+
+        @Override
+        public Integer convert(String size) {
+            if (!SIZES.contains(size)) {
+                throw new TypeConversionException("'" + size + "' is none of " + String.join(", ", SIZES)
+                        + ". A path MTU counts only the payload: an interface with an MTU of 1500 carries 1024");
+            }
+            return Integer.valueOf(size);
+        }
     }
 
     static final class ProviderName implements ITypeConverter<String> {
