@@ -131,7 +131,7 @@ class SrpInitiatorTest {
     }
 
     /** It is set up once a boot. */
-    private static TargetAddress linuxTarget(Lab lab, Link link) throws IOException, InterruptedException {
+    static TargetAddress linuxTarget(Lab lab, Link link) throws IOException, InterruptedException {
         String script = Files.readString(Path.of(System.getProperty("verbena.checkout"), "lab/guest-srp-target"));
         String lines = lab.guest("[ -s /run/srp-target ] || (\n" + script + "\n) >/run/srp-target; cat /run/srp-target")
                 .awaitSuccess();
