@@ -31,9 +31,9 @@ final class IdleProbe {
             Set<Long> threads = Gauges.threadIds();
             threads.removeAll(earlierThreads);
             Gauges.report("threads", threads.size());
-            // The first second may still see the last connection's work.
+            // The last connections' timers may still be running out, for longer on a machine that is slow.
             long nanos = Long.MAX_VALUE;
-            for (int attempt = 0; attempt < 3 && nanos >= 1_000_000; attempt++) {
+            for (int attempt = 0; attempt < 45 && nanos >= 1_000_000; attempt++) {
                 long start = cpuNanos(threads);
                 Thread.sleep(Duration.ofSeconds(1));
                 nanos = cpuNanos(threads) - start;

@@ -21,9 +21,11 @@ public final class PingClient {
     private final MemoryRegion source;
     private final MemoryRegion sink;
     private final Duration timeout;
+    private final boolean checksPeer;
 
     public PingClient(Device device, int bytes, Duration timeout) throws RdmaException {
         this.timeout = timeout;
+        checksPeer = device.info().provider().equals("roce");
         connection = new RpingConnection(device, timeout);
         source = connection.domain().allocate(bytes, Access.REMOTE_READ);
         sink = connection.domain().allocate(bytes, Access.REMOTE_WRITE);
@@ -63,6 +65,9 @@ public final class PingClient {
 
     private void offer(MemoryRegion buffer) throws RdmaException, InterruptedException {
         connection.advertise(buffer.remote());
+        if (checksPeer) {
+            connection.checkPeerIfSilent();
+        }
         var _ = connection.receive();
     }
 

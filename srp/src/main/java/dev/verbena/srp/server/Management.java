@@ -77,7 +77,7 @@ final class Management {
     private String describe(int victims) {
         String commands = victims + (victims == 1 ? " command" : " commands");
         return function == ManagementIu.LUN_RESET
-                ? "reset LUN " + unit + ", which ended " + commands
-                : "aborted " + commands + " on LUN " + unit;
+                ? "reset LUN " + units.numberOf(unit) + ", which ended " + commands
+                : "aborted " + commands + " on LUN " + units.numberOf(unit);
     }
 }
