@@ -37,9 +37,7 @@ public final class IwarpProvider implements Provider {
 
     @Override
     public DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException {
-        if (options.mtu().isPresent()) {
-            throw new UnsupportedOperationException("A path MTU is for software RoCE: TCP finds iWARP's by itself");
-        }
+
         return SocketDevices.open(
                 address,
                 options,

@@ -57,6 +57,9 @@ public final class IwarpConnections implements ConnectionManager {
     public static SoftDevice openDevice(
             InetAddress address, DeviceOptions options, List<ProgressGroup> groups, Keys keys, EventSink events)
             throws RdmaException {
+        if (options.mtu().isPresent()) {
+            throw new UnsupportedOperationException("A path MTU is for software RoCE: TCP finds iWARP's by itself");
+        }
         return new SoftDevice(facts(), groups, new IwarpConnections(address, options, groups, events), keys, events);
     }
 

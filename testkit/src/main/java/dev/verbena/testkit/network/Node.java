@@ -83,6 +83,9 @@ public final class Node {
             return transport == Transport.ROCE
                     ? RoceConnections.openDevice(rocePorts, address, options, groups, keys, events)
                     : IwarpConnections.openDevice(address, options, groups, keys, events);
+        } catch (UnsupportedOperationException e) {
+            groups.forEach(ProgressGroup::close);
+            throw e;
         } catch (IOException e) {
             groups.forEach(ProgressGroup::close);
             throw e instanceof RdmaException named
