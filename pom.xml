@@ -12,7 +12,7 @@
   <modules>
     <module>bom</module>
     <module>verbs</module>
-    <module>fuzzing</module>
+    <module>testing/fuzzing</module>
     <module>soft</module>
     <module>ibverbs</module>
     <module>srp</module>
@@ -22,7 +22,7 @@
     <module>cli</module>
     <module>examples</module>
     <module>dist</module>
-    <module>acceptance</module>
+    <module>testing/acceptance</module>
   </modules>
 
   <properties>

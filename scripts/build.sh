@@ -33,10 +33,10 @@ build_cli() {
 # build_acceptance ROOT
 build_acceptance() {
   build_cli "$1"
-  build_if_stale "$1" acceptance/target/main.built acceptance compile {acceptance,testkit}/{pom.xml,src/main}
+  build_if_stale "$1" testing/acceptance/target/main.built testing/acceptance compile {testing/acceptance,testkit}/{pom.xml,src/main}
 }
 
 # acceptance_class_path ROOT
 acceptance_class_path() {
-  echo "$1/acceptance/target/classes:$1/testkit/target/classes:$1/cli/target/verbena.jar"
+  echo "$1/testing/acceptance/target/classes:$1/testkit/target/classes:$1/cli/target/verbena.jar"
 }

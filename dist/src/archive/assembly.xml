@@ -43,7 +43,7 @@
         <include>README.md</include>
         <include>docs/*</include>
         <include>examples/src/**</include>
-        <include>lab/README.md</include>
+        <include>testing/lab/README.md</include>
       </includes>
       <outputDirectory>share/doc/verbena</outputDirectory>
       <fileMode>0644</fileMode>

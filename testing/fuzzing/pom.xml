@@ -5,6 +5,7 @@
     <groupId>dev.verbena</groupId>
     <artifactId>verbena-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>verbena-fuzzing</artifactId>

@@ -26,7 +26,7 @@ public final class Lab {
     public static final Duration DEADLINE = Duration.ofMinutes(2);
 
     private static final Path CHECKOUT =
-            Path.of(System.getProperty("verbena.checkout", "..")).normalize();
+            Path.of(System.getProperty("verbena.checkout", "../..")).normalize();
     private static final String NUMBER = System.getenv().getOrDefault("LAB_NUMBER", "1");
     /** The folder that both sides can write. */
     static final Path SHARE = Path.of(NUMBER.equals("1") ? "/tmp/rdma-lab" : "/tmp/rdma-lab-" + NUMBER);
@@ -53,7 +53,7 @@ public final class Lab {
         if (NetworkInterface.getByInetAddress(Link.IWARP_IPV4.host()) == null || !Files.isDirectory(SHARE)) {
             throw new IllegalStateException("This JVM is not in the lab's namespace: run ./check interop");
         }
-        folder = Files.createDirectories(CHECKOUT.resolve("acceptance/target/interop/" + testName));
+        folder = Files.createDirectories(CHECKOUT.resolve("testing/acceptance/target/interop/" + testName));
         Files.writeString(folder.resolve("commands.txt"), "");
         if (KERNEL_LINES_CHECKED.get() == 0) {
             checkKernelLog();
@@ -123,10 +123,10 @@ public final class Lab {
         return server;
     }
 
-    /** Compiles {@code lab/NAME.c} against rdma-core, and returns where the guest finds the program. */
+    /** Compiles {@code testing/lab/NAME.c} against rdma-core, and returns where the guest finds the program. */
     public Path compile(String name) throws IOException, InterruptedException {
         Path program = SHARE.resolve(name);
-        String source = CHECKOUT.resolve("lab/" + name + ".c").toString();
+        String source = CHECKOUT.resolve("testing/lab/" + name + ".c").toString();
         host("gcc", "-Wall", "-Wextra", "-Werror", "-o", program.toString(), source, "-lrdmacm", "-libverbs")
                 .awaitSuccess();
         return program;
@@ -204,7 +204,9 @@ public final class Lab {
 
     private Command inGuest(String name, String script, Duration patience) throws IOException {
         return start(
-                "in the guest: " + name, List.of(CHECKOUT.resolve("lab/lab").toString(), "guest", script), patience);
+                "in the guest: " + name,
+                List.of(CHECKOUT.resolve("testing/lab/lab").toString(), "guest", script),
+                patience);
     }
 
     private Command start(String name, List<String> words) throws IOException {

@@ -132,7 +132,8 @@ class SrpInitiatorTest {
 
     /** It is set up once a boot. */
     static TargetAddress linuxTarget(Lab lab, Link link) throws IOException, InterruptedException {
-        String script = Files.readString(Path.of(System.getProperty("verbena.checkout"), "lab/guest-srp-target"));
+        String script =
+                Files.readString(Path.of(System.getProperty("verbena.checkout"), "testing/lab/guest-srp-target"));
         String lines = lab.guest("[ -s /run/srp-target ] || (\n" + script + "\n) >/run/srp-target; cat /run/srp-target")
                 .awaitSuccess();
         return lines.lines()

@@ -138,7 +138,7 @@ class SrpTargetTest {
     @Lengthy
     @Timeout(600) // Its thousands of commands take two minutes, one at a time.
     void libiscsiPassesEveryOneOfItsScsiTests(Lab lab) throws Exception {
-        String suites = Files.readString(Path.of(System.getProperty("verbena.checkout"), "lab/scsi-suites"))
+        String suites = Files.readString(Path.of(System.getProperty("verbena.checkout"), "testing/lab/scsi-suites"))
                 .strip();
         try (var served = new ServedImage(lab, IWARP, folder, DISK_BYTES);
                 var linux = new LinuxInitiator(lab, IWARP, served.address.toString())) {

@@ -5,6 +5,7 @@
     <groupId>dev.verbena</groupId>
     <artifactId>verbena-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>verbena-acceptance</artifactId>
@@ -123,7 +124,7 @@
                     <LAB_NUMBER>$${surefire.forkNumber}</LAB_NUMBER>
                   </environmentVariables>
                   <systemPropertyVariables>
-                    <verbena.checkout>${project.basedir}/..</verbena.checkout>
+                    <verbena.checkout>${project.basedir}/../..</verbena.checkout>
                   </systemPropertyVariables>
                 </configuration>
               </execution>

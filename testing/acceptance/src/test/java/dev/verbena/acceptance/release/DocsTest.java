@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the docs restate of the code. */
 class DocsTest {
-    private static final Path DOCS = Path.of("..", "docs");
+    private static final Path DOCS = Path.of("../..", "docs");
     private static final Pattern LINK = Pattern.compile("]\\(([\\w./-]*)(?:#([\\w-]+))?\\)");
 
     @Test
@@ -33,12 +33,14 @@ class DocsTest {
         String generated = page.substring(0, page.indexOf("\n| `", page.indexOf("## Causes")) + 1) + rows;
         Files.writeString(Path.of("target/failures.md"), generated);
 
-        assertThat(page).as("copy acceptance/target/failures.md to docs/").isEqualTo(generated);
+        assertThat(page)
+                .as("copy testing/acceptance/target/failures.md to docs/")
+                .isEqualTo(generated);
     }
 
     @Test
     void everyLinkLeadsToAFileAndAHeading() throws Exception {
-        List<Path> pages = new ArrayList<>(List.of(Path.of("../README.md"), Path.of("../lab/README.md")));
+        List<Path> pages = new ArrayList<>(List.of(Path.of("../../README.md"), Path.of("../../testing/lab/README.md")));
         try (var docs = Files.list(DOCS)) {
             docs.forEach(pages::add);
         }
@@ -72,10 +74,11 @@ class DocsTest {
     })
     void anExampleIsShortAndIsShownAsItIsCompiled(String page, String tree, String name, int mostLines)
             throws Exception {
-        String source = Files.readString(Path.of("../examples/src", tree, "java/dev/verbena/examples", name + ".java"));
+        String source =
+                Files.readString(Path.of("../../examples/src", tree, "java/dev/verbena/examples", name + ".java"));
 
         assertThat(source.lines()).hasSizeLessThanOrEqualTo(mostLines);
-        assertThat(Files.readString(Path.of("..", page))).contains("```java\n" + source + "```");
+        assertThat(Files.readString(Path.of("../..", page))).contains("```java\n" + source + "```");
     }
 
     @Test

@@ -96,7 +96,7 @@ class SurfaceTest {
                 .as("what was promised and is gone")
                 .isEmpty();
         assertThat(actual.stream().filter(line -> !promised.contains(line)))
-                .as("what is new. To promise it for good, copy acceptance/%s to acceptance/api/", found)
+                .as("what is new. To promise it for good, copy testing/acceptance/%s to testing/acceptance/api/", found)
                 .isEmpty();
     }
 
