@@ -93,8 +93,8 @@ final class RpingConnection implements AutoCloseable {
      * that it cannot send, only while a request is outstanding.
      */
     void checkPeerIfSilent() throws RdmaException, InterruptedException {
-        if (inboxBytes < 0 && timeout.compareTo(LATE) > 0 && !pollCompletion(LATE)) {
-            finish(queuePair.postWrite(0, outbox, 0, 0, 0, 0));
+        if (receivedBytes < 0 && timeout.compareTo(LATE) > 0 && !pollCompletion(LATE)) {
+            finish(queuePair.postWrite(0, sendBuffer, 0, 0, 0, 0));
         }
     }
 
