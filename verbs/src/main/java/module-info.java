@@ -12,6 +12,15 @@ module dev.verbena.verbs {
             dev.verbena.soft,
             dev.verbena.ibverbs,
             dev.verbena.testkit;
+    exports dev.verbena.verbs.sync to
+            dev.verbena.soft,
+            dev.verbena.ibverbs,
+            dev.verbena.srp,
+            dev.verbena.sdp,
+            dev.verbena.testkit;
+    exports dev.verbena.verbs.progress to
+            dev.verbena.srp,
+            dev.verbena.sdp;
     exports dev.verbena.verbs.support to
             dev.verbena.soft,
             dev.verbena.ibverbs,

@@ -164,7 +164,7 @@ final class Backlog {
     }
 
     private Connected answer(ConnectionRequest caller, Hello hello) throws IOException {
-        Endpoint endpoint = Endpoint.open(sdp.device);
+        Endpoint endpoint = sdp.openEndpoint();
         try {
             caller.accept(endpoint.queuePair(), Endpoint.hello(0).encodeAck());
             InetSocketAddress from = caller.remoteAddress();

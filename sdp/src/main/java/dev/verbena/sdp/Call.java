@@ -70,7 +70,7 @@ final class Call {
     }
 
     private Connected attempt(boolean byServiceId, long deadline, Closeable socket) throws IOException, Violation {
-        Endpoint opened = Endpoint.open(sdp.device);
+        Endpoint opened = sdp.openEndpoint();
         try {
             synchronized (this) {
                 checkWanted();

@@ -17,8 +17,8 @@ record Connected(SdpStream stream, InetSocketAddress local, InetSocketAddress re
                 .localAddress()
                 .map(InetSocketAddress::getAddress)
                 .orElse(sdp.device.address());
-        SdpStream stream =
-                new SdpStream(endpoint, peer, text(remote), new OptionValues(sdp.options).settings(), sdp.streams);
+        SdpStream stream = new SdpStream(
+                endpoint, peer, text(remote), new OptionValues(sdp.options).settings(), sdp.background, sdp.streams);
         sdp.admit(() -> stream.start(role == Role.CALLER));
         return new Connected(stream, new InetSocketAddress(localHost, localPort), remote);
     }

@@ -111,8 +111,7 @@ final class OptionValues {
                 number(SocketOptions.SO_RCVBUF),
                 defaults.advertBytes,
                 Objects.equals(values.get(SocketOptions.SO_KEEPALIVE), true),
-                defaults.closeTimeout,
-                defaults.probeInterval);
+                defaults.closeTimeout);
     }
 
     private int number(int id) {

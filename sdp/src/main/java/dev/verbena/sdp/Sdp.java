@@ -2,13 +2,17 @@ package dev.verbena.sdp;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.sdp.stream.BackgroundPoller;
+import dev.verbena.sdp.stream.Endpoint;
 import dev.verbena.sdp.stream.SdpStream;
 import dev.verbena.verbs.Device;
+import dev.verbena.verbs.RdmaException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ServerSocketFactory;
 import javax.net.SocketFactory;
 
@@ -32,16 +36,19 @@ public final class Sdp implements AutoCloseable {
     final Device device;
     final SdpOptions options;
     final Set<SdpStream> streams = ConcurrentHashMap.newKeySet();
+    final BackgroundPoller background;
     final Set<Backlog> backlogs = ConcurrentHashMap.newKeySet();
     private final Thread atExit = Thread.ofPlatform()
             .name("verbena-sdp-exit")
             .inheritInheritableThreadLocals(false)
             .unstarted(this::linger);
+    private final AtomicInteger opened = new AtomicInteger();
     private boolean closed;
 
     private Sdp(Device device, SdpOptions options) {
         this.device = requireNonNull(device, "device");
         this.options = requireNonNull(options, "options");
+        background = new BackgroundPoller(options.probeInterval);
     }
 
     public static Sdp on(Device device) {
@@ -72,6 +79,11 @@ public final class Sdp implements AutoCloseable {
     /** Makes {@link SdpServerSocket}s. */
     public ServerSocketFactory serverSocketFactory() {
         return new ServerFactory(this);
+    }
+
+    /** The sockets take the device's progress groups in turn. */
+    Endpoint openEndpoint() throws RdmaException {
+        return Endpoint.open(device, Math.floorMod(opened.getAndIncrement(), device.progressGroups()));
     }
 
     interface Start {
@@ -107,6 +119,7 @@ public final class Sdp implements AutoCloseable {
         streams.forEach(SdpStream::closeSocket);
         linger();
         streams.forEach(SdpStream::destroy);
+        background.close();
         unlessExiting(() -> Runtime.getRuntime().removeShutdownHook(atExit));
     }
 

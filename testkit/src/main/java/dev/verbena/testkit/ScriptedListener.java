@@ -60,6 +60,11 @@ final class ScriptedListener implements ListenerHandle {
     }
 
     @Override
+    public boolean arm(Runnable waker) {
+        return real.arm(waker);
+    }
+
+    @Override
     public void close() {
         if (!closed.getAndSet(true)) {
             real.close();

@@ -140,7 +140,7 @@ final class Strictness {
             findings.add(
                     "A send queue on " + host + " is filled with "
                             + sends.outstanding().size()
-                            + " unsignalled requests, so no completion will ever make room. Signal one before it is full",
+                            + " unsignalled requests, so no completion will ever make room. LockCondition one before it is full",
                     new Throwable("It was filled here"));
         }
     }

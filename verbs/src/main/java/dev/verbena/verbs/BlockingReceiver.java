@@ -1,28 +1,37 @@
 package dev.verbena.verbs;
 
+import dev.verbena.verbs.progress.Poller;
 import dev.verbena.verbs.support.Checks;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** The receive queue of a {@link Connection}: equal slots of one region, each posted again once it is read. */
-final class BlockingReceiver {
+final class BlockingReceiver implements Poller.Handler {
     private final QueuePair queuePair;
-    private final CompletionQueue queue;
     private final MemoryRegion slots;
     private final int slotCount;
     private final int slotBytes;
-    private final ReentrantLock lock = new ReentrantLock(true);
-    private final Completions message = new Completions(1);
-    private boolean holdsMessage;
+    private final ProgressLock lock = new ProgressLock();
+    private final Poller poller;
+
+    /** The length of the message in each slot. Receives complete in order, so the slots are a ring. */
+    private final int[] lengths;
+
+    private int oldest;
+    private int unread;
+
+    /** Why no more messages will come, once that is known. */
+    private @Nullable Failure end;
 
     BlockingReceiver(QueuePair queuePair, CompletionQueue queue, MemoryRegion slots, ConnectionOptions options) {
         this.queuePair = queuePair;
-        this.queue = queue;
         this.slots = slots;
         slotCount = options.receives();
         slotBytes = options.receiveBytes();
+        lengths = new int[slotCount];
+        poller = new Poller(lock, 1, this);
+        poller.setQueue(queue);
         for (int slot = 0; slot < slotCount; slot++) {
             post(slot);
         }
@@ -37,68 +46,68 @@ final class BlockingReceiver {
     }
 
     byte @Nullable [] poll(long timeout) throws RdmaException, InterruptedException {
-        if (!lockWithMessage(timeout)) {
-            return null;
-        }
-        try {
-            byte[] bytes = new byte[(int) message.length()];
+        try (var _ = lock.hold()) {
+            if (!awaitMessage(timeout)) {
+                return null;
+            }
+            byte[] bytes = new byte[lengths[oldest]];
             take(MemorySegment.ofArray(bytes));
             return bytes;
-        } finally {
-            lock.unlock();
         }
     }
 
     int receive(MemorySegment into, long timeout) throws RdmaException, InterruptedException {
-        if (!lockWithMessage(timeout)) {
-            throw timedOut(timeout);
-        }
-        try {
-            int length = (int) message.length();
+        try (var _ = lock.hold()) {
+            if (!awaitMessage(timeout)) {
+                throw timedOut(timeout);
+            }
+            int length = lengths[oldest];
             Checks.range("into", 0, length, into.byteSize());
             take(into);
             return length;
-        } finally {
-            lock.unlock();
         }
     }
 
-    /** Returns true with the lock held and a message to take, or false with neither once the time is up. */
-    private boolean lockWithMessage(long timeout) throws RdmaException, InterruptedException {
+    /** Returns false if no message has come when the time is up. */
+    private boolean awaitMessage(long timeout) throws RdmaException, InterruptedException {
         if (slotCount == 0) {
             throw new IllegalStateException("The connection was made with no receives");
         }
-        long deadline = System.nanoTime() + timeout;
-        if (!lock.tryLock(timeout, TimeUnit.NANOSECONDS)) {
-            return false;
+        Waits.checkInterrupt();
+        long left = timeout;
+        for (boolean first = true; unread == 0 && end == null && (first || left > 0); first = false) {
+            left = poller.await(left);
         }
-        boolean ready = false;
-        try {
-            ready = awaitMessage(deadline);
-            return ready;
-        } finally {
-            if (!ready) {
-                lock.unlock();
+        if (unread == 0 && end != null) {
+            throw Waits.failure(queuePair).orElse(end).toException();
+        }
+        return unread > 0;
+    }
+
+    @Override
+    public void onCompletions(Completions completions) {
+        while (completions.next()) {
+            if (completions.succeeded()) {
+                lengths[(int) completions.id()] = (int) completions.length();
+                unread++;
+            } else {
+                end = completions.failure().orElseThrow();
             }
         }
     }
 
-    private boolean awaitMessage(long deadline) throws RdmaException, InterruptedException {
-        if (!holdsMessage) {
-            holdsMessage = Waits.await(queuePair, queue, message, deadline) > 0 && message.next();
-        }
-        // A failed completion stays held, so that every later call throws too.
-        if (holdsMessage && !message.succeeded()) {
-            throw Waits.ended(queuePair);
-        }
-        return holdsMessage;
+    @Override
+    public void onQueueFailed(Failure failure) {
+        end = failure;
     }
 
     private void take(MemorySegment into) throws RdmaException {
+        int slot = oldest;
         try {
-            MemorySegment.copy(slots.memory(), message.id() * slotBytes, into, 0, message.length());
-            holdsMessage = false;
-            post(message.id());
+            MemorySegment.copy(slots.memory(), (long) slot * slotBytes, into, 0, lengths[slot]);
+            oldest = slot + 1 == slotCount ? 0 : slot + 1;
+            unread--;
+            post(slot);
         } catch (IllegalStateException e) {
             throw Waits.endedOr(queuePair, e);
         }

@@ -2,19 +2,19 @@ package dev.verbena.verbs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.verbs.progress.Poller;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The send queue of a {@link Connection}. Each request's id is a ticket. Since requests complete in order, one thread
- * at a time can take completions for all.
+ * The send queue of a {@link Connection}. Requests are numbered from 1, and a caller waits for its number to complete.
+ * No lock is held during a wait.
  */
-final class BlockingSender {
+final class BlockingSender implements Poller.Handler {
     static final int DEPTH = 16;
 
     /** The largest buffer that is kept between calls of {@link #sendCopy}. A longer message gets one of its own. */
@@ -23,36 +23,34 @@ final class BlockingSender {
     // A Read of no bytes touches no memory, but adapters want a key other than 0.
     private static final int ANY_KEY = 1;
 
+    /** A resource that a queued request still needs. */
+    private record DeferredClose(long request, Lifetime resource) {}
+
     private final QueuePair queuePair;
-    private final CompletionQueue queue;
     private final long timeout;
     private final long maxMessageBytes;
-
-    private final ReentrantLock posting = new ReentrantLock();
+    private final ProgressLock lock = new ProgressLock();
+    private final Poller poller;
     private final SendBatch batch;
-    private long lastTicket;
+    private long posted;
+    private long completed;
+    private long succeeded;
+    private @Nullable Failure queueFailure;
+    private long copyRequest;
 
-    private boolean reaping;
-    private final Completions completions = new Completions(DEPTH);
-    private volatile long completed;
-    private volatile long succeeded;
-
-    private final ReentrantLock copying = new ReentrantLock();
+    // These two are also read by close(), which runs under the device's lock and so cannot take ours.
     private volatile @Nullable MemoryRegion copy;
-    private long copyTicket;
-
-    /** A resource that a queued request still needs, although its caller has stopped waiting. */
-    private record DeferredClose(long ticket, Lifetime resource) {}
 
     /** At most {@link #DEPTH}, since each has a request in the send queue. */
     private final Queue<DeferredClose> deferred = new ConcurrentLinkedQueue<>();
 
     BlockingSender(QueuePair queuePair, CompletionQueue queue, long timeout) {
         this.queuePair = queuePair;
-        this.queue = queue;
         this.timeout = timeout;
         maxMessageBytes = queuePair.domain().device().info().limit(Limit.MESSAGE_BYTES);
         batch = queuePair.sendBatch(1);
+        poller = new Poller(lock, DEPTH, this);
+        poller.setQueue(queue);
     }
 
     /** A Send, or a Write or Read in as many messages as it takes. */
@@ -62,36 +60,38 @@ final class BlockingSender {
         long done = 0;
         do {
             long piece = opcode == Opcode.SEND ? length : Math.min(length - done, maxMessageBytes);
-            long deadline = System.nanoTime() + timeout;
-            await(post(opcode, region, offset + done, piece, remoteAddress + done, remoteKey, deadline), deadline);
+            try (var _ = lock.hold()) {
+                long left = awaitRoom(false);
+                await(post(opcode, region, offset + done, piece, remoteAddress + done, remoteKey), left);
+            }
             done += piece;
         } while (done < length);
     }
 
     void readNothing() throws RdmaException, InterruptedException {
-        long deadline = System.nanoTime() + timeout;
-        await(post(Opcode.READ, null, 0, 0, 0, ANY_KEY, deadline), deadline);
+        try (var _ = lock.hold()) {
+            long left = awaitRoom(false);
+            await(post(Opcode.READ, null, 0, 0, 0, ANY_KEY), left);
+        }
     }
 
     void sendCopy(byte[] message) throws RdmaException, InterruptedException {
-        long deadline = System.nanoTime() + timeout;
-        acquire(copying, deadline);
-        try {
-            // An earlier call that gave up waiting may have left its request running.
-            await(copyTicket, deadline);
-            MemoryRegion region = copyOfAtLeast(message.length);
-            MemorySegment.copy(message, 0, region.memory(), ValueLayout.JAVA_BYTE, 0, message.length);
-            copyTicket = post(Opcode.SEND, region, 0, message.length, 0, 0, deadline);
-            await(copyTicket, deadline);
-        } catch (IllegalStateException e) {
-            throw endedOr(e);
-        } finally {
-            MemoryRegion region = copy;
-            if (region != null && region.length() > MAX_KEPT_COPY_BYTES) {
-                closeAfter(copyTicket, region.lifetime);
-                copy = null;
+        try (var _ = lock.hold()) {
+            long left = awaitRoom(true);
+            try {
+                MemoryRegion region = copyOfAtLeast(message.length);
+                MemorySegment.copy(message, 0, region.memory(), ValueLayout.JAVA_BYTE, 0, message.length);
+                copyRequest = post(Opcode.SEND, region, 0, message.length, 0, 0);
+            } catch (IllegalStateException e) {
+                throw Waits.endedOr(queuePair, e);
+            } finally {
+                MemoryRegion region = copy;
+                if (region != null && region.length() > MAX_KEPT_COPY_BYTES) {
+                    closeAfter(copyRequest, region.lifetime);
+                    copy = null;
+                }
             }
-            copying.unlock();
+            await(copyRequest, left);
         }
     }
 
@@ -113,155 +113,119 @@ final class BlockingSender {
     }
 
     Grant grant(MemoryRegion region, long offset, long length, int rights) throws RdmaException, InterruptedException {
-        long deadline = System.nanoTime() + timeout;
-        Grant grant = null;
-        long ticket = 0;
-        boolean granted = false;
-        try {
-            grant = queuePair.createGrant();
-            acquire(posting, deadline);
+        try (var _ = lock.hold()) {
+            long left = awaitRoom(false);
+            Grant grant = null;
+            long request = 0;
+            boolean granted = false;
             try {
-                batch.grant(nextTicket(deadline), grant, region, offset, length, rights);
-                ticket = ring();
+                grant = queuePair.createGrant();
+                batch.clear();
+                batch.grant(posted + 1, grant, region, offset, length, rights);
+                request = ringDoorbell();
+                await(request, left);
+                granted = true;
+                return grant;
+            } catch (IllegalStateException e) {
+                throw Waits.endedOr(queuePair, e);
             } finally {
-                posting.unlock();
-            }
-            await(ticket, deadline);
-            granted = true;
-            return grant;
-        } catch (IllegalStateException e) {
-            throw endedOr(e);
-        } finally {
-            if (grant != null && !granted) {
-                closeAfter(ticket, grant.lifetime);
+                if (grant != null && !granted) {
+                    closeAfter(request, grant.lifetime);
+                }
             }
         }
     }
 
     /** Closing a grant or region that a queued request names would fail that request, and the connection with it. */
-    private void closeAfter(long ticket, Lifetime resource) {
-        deferred.add(new DeferredClose(ticket, resource));
+    private void closeAfter(long request, Lifetime resource) {
+        deferred.add(new DeferredClose(request, resource));
         // A connection that another thread has closed completes nothing more.
         closeDeferred(queuePair.state() == QueuePair.State.CLOSED ? Long.MAX_VALUE : completed);
     }
 
-    private void closeDeferred(long upToTicket) {
+    private void closeDeferred(long upToRequest) {
         if (deferred.isEmpty()) {
             return;
         }
         for (DeferredClose entry : deferred) {
-            if (entry.ticket() <= upToTicket) {
+            if (entry.request() <= upToRequest) {
                 entry.resource().close();
                 deferred.remove(entry);
             }
         }
     }
 
+    /** Waits for a slot in the send queue, and if asked for the copy buffer too. Returns the time that is left. */
+    private long awaitRoom(boolean needsCopyBuffer) throws RdmaException, InterruptedException {
+        Waits.checkInterrupt();
+        long left = timeout;
+        // Other threads may post during each wait.
+        while (posted - completed >= DEPTH || (needsCopyBuffer && completed < copyRequest)) {
+            left = await(completed + 1, left);
+        }
+        return left;
+    }
+
     private long post(
-            Opcode opcode,
-            @Nullable MemoryRegion region,
-            long offset,
-            long length,
-            long remoteAddress,
-            int remoteKey,
-            long deadline)
-            throws RdmaException, InterruptedException {
-        acquire(posting, deadline);
+            Opcode opcode, @Nullable MemoryRegion region, long offset, long length, long remoteAddress, int remoteKey)
+            throws RdmaException {
         try {
-            long ticket = nextTicket(deadline);
+            batch.clear();
             switch (opcode) {
-                case READ -> batch.read(ticket, remoteAddress, remoteKey);
-                case WRITE -> batch.write(ticket, remoteAddress, remoteKey);
-                default -> batch.send(ticket);
+                case READ -> batch.read(posted + 1, remoteAddress, remoteKey);
+                case WRITE -> batch.write(posted + 1, remoteAddress, remoteKey);
+                default -> batch.send(posted + 1);
             }
             if (region != null && opcode == Opcode.READ) {
                 batch.into(region, offset, length);
             } else if (region != null) {
                 batch.from(region, offset, length);
             }
-            return ring();
+            return ringDoorbell();
         } catch (IllegalStateException e) {
-            throw endedOr(e);
-        } finally {
-            posting.unlock();
+            throw Waits.endedOr(queuePair, e);
         }
     }
 
-    /** Waits for room in the send queue. */
-    private long nextTicket(long deadline) throws RdmaException, InterruptedException {
-        await(lastTicket + 1 - DEPTH, deadline);
-        batch.clear();
-        return lastTicket + 1;
-    }
-
-    private long ring() {
+    private long ringDoorbell() {
         if (!batch.post()) {
             throw new AssertionError("The send queue is full with fewer than " + DEPTH + " requests");
         }
-        return ++lastTicket;
+        return ++posted;
     }
 
-    private void await(long ticket, long deadline) throws RdmaException, InterruptedException {
-        while (completed < ticket) {
-            if (takeTurnToReap(ticket, deadline)) {
-                try {
-                    reap(deadline);
-                } finally {
-                    endTurn();
-                }
+    /** Waits for a request to succeed, and returns the time that is left. */
+    private long await(long request, long nanos) throws RdmaException, InterruptedException {
+        long left = nanos;
+        for (boolean first = true; completed < request; first = false) {
+            if (queueFailure != null) {
+                throw Waits.failure(queuePair).orElse(queueFailure).toException();
             }
+            if (left <= 0 && !first) {
+                throw Waits.timedOut("A request to %s did not complete", queuePair, timeout);
+            }
+            left = poller.await(left);
         }
-        closeDeferred(completed);
-        if (ticket > succeeded) {
+        if (request > succeeded) {
             throw Waits.ended(queuePair);
         }
+        return left;
     }
 
-    /** Returns false if another thread has taken the ticket's completion meanwhile. */
-    private synchronized boolean takeTurnToReap(long ticket, long deadline) throws RdmaException, InterruptedException {
-        while (reaping && completed < ticket) {
-            long left = deadline - System.nanoTime();
-            if (left <= 0) {
-                throw timedOut();
-            }
-            TimeUnit.NANOSECONDS.timedWait(this, left);
-        }
-        if (completed >= ticket) {
-            return false;
-        }
-        reaping = true;
-        return true;
-    }
-
-    private synchronized void endTurn() {
-        reaping = false;
-        notifyAll();
-    }
-
-    private void reap(long deadline) throws RdmaException, InterruptedException {
-        if (Waits.await(queuePair, queue, completions, deadline) == 0) {
-            throw timedOut();
-        }
+    @Override
+    public void onCompletions(Completions completions) {
         while (completions.next()) {
             if (completions.succeeded()) {
                 succeeded = completions.id();
             }
             completed = completions.id();
         }
+        closeDeferred(completed);
     }
 
-    private void acquire(ReentrantLock lock, long deadline) throws RdmaException, InterruptedException {
-        if (!lock.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-            throw timedOut();
-        }
-    }
-
-    private RdmaException timedOut() {
-        return Waits.timedOut("A request to %s did not complete", queuePair, timeout);
-    }
-
-    private RdmaException endedOr(IllegalStateException misuse) {
-        return Waits.endedOr(queuePair, misuse);
+    @Override
+    public void onQueueFailed(Failure failure) {
+        queueFailure = failure;
     }
 
     void close() {

@@ -1,5 +1,6 @@
 package dev.verbena.verbs;
 
+import dev.verbena.verbs.progress.CompletionWaiter;
 import dev.verbena.verbs.spi.CompletionList;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
 import dev.verbena.verbs.support.Checks;
@@ -14,7 +15,22 @@ import java.time.Duration;
  * what it held has been taken, polling throws with {@link Cause#QUEUE_OVERRUN}.
  */
 public final class CompletionQueue implements AutoCloseable {
+    static {
+        CompletionWaiter.install(new CompletionWaiter.Access() {
+            @Override
+            public CompletionWaiter waiterOf(CompletionQueue queue) {
+                return queue.waiter;
+            }
+
+            @Override
+            public CompletionList rewind(Completions cursor) {
+                return cursor.rewind();
+            }
+        });
+    }
+
     final CompletionQueueHandle handle;
+    final CompletionWaiter waiter;
     final Lifetime lifetime;
     private final Device device;
     private final int group;
@@ -23,6 +39,7 @@ public final class CompletionQueue implements AutoCloseable {
         this.device = device;
         this.group = group;
         handle = device.handle.createCompletionQueue(this, capacity, group);
+        waiter = new CompletionWaiter(handle, device.handle.progress(group));
         lifetime = new Lifetime(Lifetime.Kind.COMPLETION_QUEUE, this::release, device.lifetime);
     }
 
@@ -52,10 +69,13 @@ public final class CompletionQueue implements AutoCloseable {
 
     /**
      * As {@link #poll}, but waits for a completion, and returns 0 only when the time is up. It may spin for some
-     * microseconds before it parks. C names: {@code ibv_req_notify_cq} and {@code ibv_get_cq_event}.
+     * microseconds before it parks. To wait on several queues, use a {@link CompletionChannel}.
+     * C names: {@code ibv_req_notify_cq} and {@code ibv_get_cq_event}.
      */
     public int await(Completions into, Duration timeout) throws RdmaException, InterruptedException {
-        return await(into, false, Timeouts.nanos(timeout));
+        CompletionList list = into.rewind();
+        waiter.await(list, Timeouts.nanos(timeout));
+        return list.size();
     }
 
     /**
@@ -63,12 +83,8 @@ public final class CompletionQueue implements AutoCloseable {
      * {@linkplain SendBatch#solicited solicited} message ends the wait early. It then takes whatever the queue holds.
      */
     public int awaitSolicited(Completions into, Duration timeout) throws RdmaException, InterruptedException {
-        return await(into, true, Timeouts.nanos(timeout));
-    }
-
-    int await(Completions into, boolean solicitedOnly, long timeout) throws RdmaException, InterruptedException {
         CompletionList list = into.rewind();
-        handle.await(list, solicitedOnly, timeout);
+        waiter.awaitSolicited(list, Timeouts.nanos(timeout));
         return list.size();
     }
 
@@ -93,6 +109,7 @@ public final class CompletionQueue implements AutoCloseable {
 
     private void release() {
         handle.close();
+        waiter.notifier().run();
         device.events.forget(this);
     }
 }

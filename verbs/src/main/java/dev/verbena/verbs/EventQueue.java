@@ -4,15 +4,18 @@ import dev.verbena.verbs.spi.Ending;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.sync.LockCondition;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.util.ArrayDeque;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A device's events that nobody has taken yet. When it is full, the oldest makes way. */
+/** A device's events that nobody has taken yet. When it is full, the oldest is dropped. */
 final class EventQueue implements EventSink {
     static final int CAPACITY = 4096;
 
+    private final ProgressLock lock = new ProgressLock();
+    private final LockCondition changed = new LockCondition(lock);
     private final ArrayDeque<AsyncEvent> events = new ArrayDeque<>();
     private final String device;
     private long dropped;
@@ -23,50 +26,69 @@ final class EventQueue implements EventSink {
     }
 
     @Override
-    public synchronized void raise(AsyncEvent.Kind kind, @Nullable Object subject, @Nullable Failure failure) {
+    public void raise(AsyncEvent.Kind kind, @Nullable Object subject, @Nullable Failure failure) {
         if (failure != null && !Ending.isEcho(kind)) {
             Recordings.fault(device, kind.name(), failure);
         }
-        // Strangers who call a listener must not push out what the program's own resources have to say.
-        if (subject instanceof Listener && events.size() >= CAPACITY / 2) {
-            dropped++;
-            return;
+        AsyncEvent event = new AsyncEvent(kind, subject, failure);
+        switch (subject) {
+            case QueuePair queuePair -> queuePair.events.add(event);
+            case Listener listener -> listener.events.add(event);
+            case SharedReceiveQueue queue -> queue.events.add(event);
+            case null, default -> {}
         }
-        if (events.size() == CAPACITY) {
-            events.removeFirst();
-            dropped++;
+        try (var _ = lock.hold()) {
+            // Anyone can call a listener, so its events must not push out those of the program's own resources.
+            if (subject instanceof Listener && events.size() >= CAPACITY / 2) {
+                dropped++;
+                return;
+            }
+            if (events.size() == CAPACITY) {
+                events.removeFirst();
+                dropped++;
+            }
+            events.addLast(event);
+            changed.signalAll();
         }
-        events.addLast(new AsyncEvent(kind, subject, failure));
-        notifyAll();
     }
 
-    synchronized Optional<AsyncEvent> poll() {
-        return Optional.ofNullable(events.pollFirst());
+    Optional<AsyncEvent> poll() {
+        try (var _ = lock.hold()) {
+            return Optional.ofNullable(events.pollFirst());
+        }
     }
 
-    synchronized Optional<AsyncEvent> await(long timeout) throws RdmaException, InterruptedException {
+    Optional<AsyncEvent> await(long timeout) throws RdmaException, InterruptedException {
         long deadline = System.nanoTime() + timeout;
-        for (long left = timeout; events.isEmpty() && !closed && left > 0; left = deadline - System.nanoTime()) {
-            TimeUnit.NANOSECONDS.timedWait(this, left);
+        try (var _ = lock.hold()) {
+            for (long left = timeout; events.isEmpty() && !closed && left > 0; left = deadline - System.nanoTime()) {
+                changed.await(left);
+            }
+            if (closed) {
+                throw Failures.closed("device");
+            }
+            return poll();
         }
-        if (closed) {
-            throw Failures.closed("device");
-        }
-        return poll();
     }
 
     /** Drops the events of a closed resource, which would otherwise keep its rings on the heap. */
-    synchronized void forget(Object resource) {
-        events.removeIf(event -> event.isAbout(resource));
+    void forget(Object resource) {
+        try (var _ = lock.hold()) {
+            events.removeIf(event -> event.isAbout(resource));
+        }
     }
 
-    synchronized long dropped() {
-        return dropped;
+    long dropped() {
+        try (var _ = lock.hold()) {
+            return dropped;
+        }
     }
 
-    synchronized void close() {
-        closed = true;
-        events.clear();
-        notifyAll();
+    void close() {
+        try (var _ = lock.hold()) {
+            closed = true;
+            events.clear();
+            changed.signalAll();
+        }
     }
 }

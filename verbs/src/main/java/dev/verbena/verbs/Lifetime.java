@@ -2,12 +2,13 @@ package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.ResourceWatcher;
 import dev.verbena.verbs.support.ClosedResourceException;
+import dev.verbena.verbs.sync.CarrierPinning;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Ties a resource to its parents, so that closing one closes what depends on it first. */
@@ -37,7 +38,8 @@ final class Lifetime {
     }
 
     // One lock for a whole device: no provider ever sees a parent closed while its child is being made.
-    private final ReentrantLock lock;
+    // Making and closing may block under it, so a virtual thread keeps its carrier for both.
+    private final ProgressLock lock;
     private final Kind kind;
     private final Runnable release;
     private final List<Lifetime> parents;
@@ -48,7 +50,7 @@ final class Lifetime {
 
     /** A device's. */
     Lifetime(Runnable release, @Nullable ResourceWatcher watcher) {
-        this(Kind.DEVICE, release, new ReentrantLock(), watcher, List.of());
+        this(Kind.DEVICE, release, new ProgressLock(), watcher, List.of());
     }
 
     /** Any other's, which is made inside {@link #adopt}. */
@@ -57,11 +59,7 @@ final class Lifetime {
     }
 
     private Lifetime(
-            Kind kind,
-            Runnable release,
-            ReentrantLock lock,
-            @Nullable ResourceWatcher watcher,
-            List<Lifetime> parents) {
+            Kind kind, Runnable release, ProgressLock lock, @Nullable ResourceWatcher watcher, List<Lifetime> parents) {
         this.lock = lock;
         this.kind = kind;
         this.release = release;
@@ -73,13 +71,12 @@ final class Lifetime {
 
     /** Makes a child, while nothing on the device can close. */
     <T> T adopt(Maker<T> maker) throws RdmaException {
-        lock.lock();
-        try {
-            checkOpen();
-            return maker.make();
-        } finally {
-            lock.unlock();
-        }
+        return CarrierPinning.call(() -> {
+            try (var _ = lock.hold()) {
+                checkOpen();
+                return maker.make();
+            }
+        });
     }
 
     boolean isOpen() {
@@ -93,8 +90,11 @@ final class Lifetime {
     }
 
     void close() {
-        lock.lock();
-        try {
+        CarrierPinning.run(this::closeWithChildren);
+    }
+
+    private void closeWithChildren() {
+        try (var _ = lock.hold()) {
             if (closed) {
                 return;
             }
@@ -108,8 +108,6 @@ final class Lifetime {
             if (onClosed != null) {
                 onClosed.run();
             }
-        } finally {
-            lock.unlock();
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.verbena.verbs;
 
+import dev.verbena.verbs.progress.Notifier;
 import dev.verbena.verbs.spi.ListenerHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Timeouts;
@@ -17,9 +18,11 @@ public final class Listener implements AutoCloseable {
         ListenerHandle open(Listener owner) throws RdmaException;
     }
 
-    private final Device device;
+    final Device device;
+    final Lifetime lifetime;
+    final ResourceEvents events = new ResourceEvents();
+    final Notifier notifier = new Notifier();
     private final ListenerHandle handle;
-    private final Lifetime lifetime;
 
     Listener(Device device, Opener opener) throws RdmaException {
         this.device = device;
@@ -58,6 +61,19 @@ public final class Listener implements AutoCloseable {
                 .map(request -> new ConnectionRequest(device, request));
     }
 
+    /**
+     * Takes the oldest event about this listener, if there is one. Each tells of a dropped caller, and the newest 64 are kept.
+     * {@link Device#pollEvent} has the same events, and taking one here does not take it there.
+     */
+    public Optional<AsyncEvent> pollEvent() {
+        return events.poll();
+    }
+
+    /** Asks for the notifier to run at the next caller. Returns false if one is waiting, or the listener has stopped. */
+    boolean arm() {
+        return handle.arm(notifier);
+    }
+
     /** Frees the port and rejects the callers that were not taken. Those that were, and connections, are left alone. */
     @Override
     public void close() {
@@ -66,6 +82,8 @@ public final class Listener implements AutoCloseable {
 
     private void release() {
         handle.close();
+        notifier.run();
+        events.close();
         device.events.forget(this);
     }
 }

@@ -2,17 +2,20 @@ package dev.verbena.verbs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.verbs.spi.ProgressHandle;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Checks;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Timeouts;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A send queue and a receive queue, and their reliable connection to one peer. C name: {@code ibv_qp}.
@@ -43,12 +46,16 @@ public final class QueuePair implements AutoCloseable {
 
     final QueuePairHandle handle;
     final Lifetime lifetime;
+    final ResourceEvents events = new ResourceEvents();
+    final ProgressHandle progress;
     private final ProtectionDomain domain;
     private final QueuePairOptions options;
     private final boolean sharesReceives;
     private final SendBatch singleSend;
     private final ReceiveBatch singleReceive;
+    private final ProgressLock singleSendLock = new ProgressLock();
     private final AtomicBoolean claimed = new AtomicBoolean();
+    private volatile @Nullable Object attachment;
 
     QueuePair(ProtectionDomain domain, CompletionQueue sends, CompletionQueue receives, QueuePairOptions options)
             throws RdmaException {
@@ -56,6 +63,7 @@ public final class QueuePair implements AutoCloseable {
         this.options = options;
         SharedReceiveQueue shared = options.sharedReceiveQueue().orElse(null);
         sharesReceives = shared != null;
+        progress = sends.waiter.progress();
         Lifetime[] parents = {
             domain.lifetime, sends.lifetime, receives.lifetime, shared == null ? domain.lifetime : shared.lifetime
         };
@@ -94,6 +102,24 @@ public final class QueuePair implements AutoCloseable {
         return Optional.ofNullable(handle.failure());
     }
 
+    /**
+     * Takes the oldest event about this queue pair, if there is one. They tell when it connects, fails or disconnects.
+     * {@link Device#pollEvent} has the same events, and taking one here does not take it there.
+     */
+    public Optional<AsyncEvent> pollEvent() {
+        return events.poll();
+    }
+
+    /** Keeps any object with the queue pair, so that {@link Completions#queuePair} leads to it. C name: {@code qp_context}. */
+    public void attach(@Nullable Object attachment) {
+        this.attachment = attachment;
+    }
+
+    /** What was {@linkplain #attach attached}, or null. It stays readable after {@link #close}. */
+    public @Nullable Object attachment() {
+        return attachment;
+    }
+
     /** A new batch for up to {@code capacity} requests. */
     public SendBatch sendBatch(int capacity) {
         return new SendBatch(this, Checks.between("capacity", capacity, 1, options.sendDepth()));
@@ -120,7 +146,7 @@ public final class QueuePair implements AutoCloseable {
 
     /** Posts a {@linkplain SendBatch#send Send}. */
     public boolean postSend(long id, MemoryRegion region, long offset, long length) {
-        synchronized (singleSend) {
+        try (var _ = singleSendLock.hold()) {
             singleSend.clear();
             return singleSend.send(id).from(region, offset, length).post();
         }
@@ -129,7 +155,7 @@ public final class QueuePair implements AutoCloseable {
     /** Posts a {@linkplain SendBatch#write Write}. */
     public boolean postWrite(
             long id, MemoryRegion region, long offset, long length, long remoteAddress, int remoteKey) {
-        synchronized (singleSend) {
+        try (var _ = singleSendLock.hold()) {
             singleSend.clear();
             return singleSend
                     .write(id, remoteAddress, remoteKey)
@@ -140,7 +166,7 @@ public final class QueuePair implements AutoCloseable {
 
     /** Posts a {@linkplain SendBatch#read Read}. */
     public boolean postRead(long id, MemoryRegion region, long offset, long length, long remoteAddress, int remoteKey) {
-        synchronized (singleSend) {
+        try (var _ = singleSendLock.hold()) {
             singleSend.clear();
             return singleSend
                     .read(id, remoteAddress, remoteKey)
@@ -310,6 +336,7 @@ public final class QueuePair implements AutoCloseable {
     private void release() {
         disconnect();
         handle.close();
+        events.close();
         domain.device().events.forget(this);
     }
 

@@ -1,6 +1,7 @@
 package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.WorkList;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.util.function.Predicate;
 
 /**
@@ -11,6 +12,7 @@ import java.util.function.Predicate;
  * is too long for its receive completes it with {@code LOC_LEN_ERR}, and ends the connection.
  */
 public final class ReceiveBatch {
+    private final ProgressLock postOneLock = new ProgressLock();
     private final RequestBuilder builder;
     private final Predicate<WorkList> queue;
 
@@ -56,8 +58,10 @@ public final class ReceiveBatch {
     }
 
     /** Posts one receive through a batch that threads share. */
-    synchronized boolean postOne(long id, MemoryRegion region, long offset, long length) {
-        clear();
-        return receive(id).into(region, offset, length).post();
+    boolean postOne(long id, MemoryRegion region, long offset, long length) {
+        try (var _ = postOneLock.hold()) {
+            clear();
+            return receive(id).into(region, offset, length).post();
+        }
     }
 }

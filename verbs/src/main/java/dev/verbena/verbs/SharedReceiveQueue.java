@@ -2,6 +2,7 @@ package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.support.Checks;
+import java.util.Optional;
 
 /**
  * Receives that any of several queue pairs may take. Each completes on the queue of the queue pair that took it, and a
@@ -10,6 +11,7 @@ import dev.verbena.verbs.support.Checks;
 public final class SharedReceiveQueue implements AutoCloseable {
     final SharedReceiveQueueHandle handle;
     final Lifetime lifetime;
+    final ResourceEvents events = new ResourceEvents();
     private final ProtectionDomain domain;
     private final int depth;
     private final int scatterEntries;
@@ -56,6 +58,14 @@ public final class SharedReceiveQueue implements AutoCloseable {
         handle.armLowWater(level);
     }
 
+    /**
+     * Takes the oldest event about this queue, if there is one. The newest 64 are kept.
+     * {@link Device#pollEvent} has the same events, and taking one here does not take it there.
+     */
+    public Optional<AsyncEvent> pollEvent() {
+        return events.poll();
+    }
+
     /** Closes the queue pairs that use the queue. The receives that are left get no completion. */
     @Override
     public void close() {
@@ -64,6 +74,7 @@ public final class SharedReceiveQueue implements AutoCloseable {
 
     private void release() {
         handle.close();
+        events.close();
         domain.device().events.forget(this);
     }
 }

@@ -8,13 +8,10 @@ import java.util.Optional;
 final class Waits {
     private Waits() {}
 
-    /** Waits on a connection's completion queue, and tells of its closing as the end of the connection. */
-    static int await(QueuePair queuePair, CompletionQueue queue, Completions into, long deadline)
-            throws RdmaException, InterruptedException {
-        try {
-            return queue.await(into, false, Math.max(0, deadline - System.nanoTime()));
-        } catch (RdmaException e) {
-            throw failure(queuePair).map(Failure::toException).orElse(e);
+    /** A call of an interrupted thread does nothing, even if it would not have to wait. */
+    static void checkInterrupt() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
         }
     }
 

@@ -41,6 +41,7 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     /** The requests that are neither accepted nor rejected, whether or not the application has taken them. */
     private int unanswered;
 
+    private @Nullable Runnable waker;
     private boolean closed;
     private @Nullable Failure failure;
 
@@ -106,7 +107,7 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
         } else {
             acceptQueue.addLast(request);
             request.startDeadline();
-            notifyAll();
+            wakeWaiters();
         }
     }
 
@@ -114,7 +115,7 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     public synchronized void onFailure(Failure reason) {
         if (failure == null) {
             failure = reason;
-            notifyAll();
+            wakeWaiters();
             List.copyOf(acceptQueue).forEach(request -> request.onFailure(reason));
         }
     }
@@ -154,10 +155,25 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     }
 
     @Override
+    public synchronized boolean arm(Runnable waker) {
+        this.waker = waker;
+        return acceptQueue.isEmpty() && !closed && failure == null;
+    }
+
+    private void wakeWaiters() {
+        notifyAll();
+        Runnable armed = waker;
+        if (armed != null) {
+            waker = null;
+            armed.run();
+        }
+    }
+
+    @Override
     public synchronized void close() {
         closed = true;
         List.copyOf(acceptQueue).forEach(request -> request.rejectAndDrop(Cause.CLOSED, "The listener was closed"));
         id.destroy();
-        notifyAll();
+        wakeWaiters();
     }
 }

@@ -22,12 +22,13 @@ import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.CompletionList;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
 import dev.verbena.verbs.spi.EventSink;
+import dev.verbena.verbs.support.ClosedResourceException;
 import dev.verbena.verbs.support.Failures;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IbvCompletionQueue implements CompletionQueueHandle, EventHandler {
     private static final int BATCH = 32;
-    private static final long SPIN_NANOS = 50_000;
 
     private final QueuePairGroup group;
     private final CompletionBuffer buffer = new CompletionBuffer();
@@ -49,11 +49,13 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     private final long token;
     private final MemorySegment scratch = Arena.ofAuto().allocate(BATCH * Wc.STRUCT.size(), Long.BYTES);
     private final List<AttachedQueuePair> faulted = new ArrayList<>();
-    private final Object wakeUps = new Object();
-    private volatile long wakeUpCount;
+    // The event thread takes these without the group's lock.
+    private final AtomicReference<@Nullable Runnable> waker = new AtomicReference<>();
+    private final AtomicReference<@Nullable Runnable> solicitedWaker = new AtomicReference<>();
+
     private long cq;
     private int capacity;
-    private int waiters;
+
     private @Nullable Failure overrun;
 
     public IbvCompletionQueue(
@@ -131,19 +133,13 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
             if (cq == 0) {
                 throw Failures.closed("completion queue");
             }
-            // Some work completions, such as flushed ones, add nothing to the buffer. So one poll may not be enough.
-            boolean more = true;
-            while (more && buffer.size() < into.room()) {
-                int wanted = Math.min(BATCH, into.room() - buffer.size());
-                int count = pollDevice(wanted);
-                if (count < 0 && buffer.size() == 0 && overrun == null) {
-                    throw Failure.of(
-                                    Cause.DEVICE_FAULT,
-                                    "Polling a completion queue failed",
-                                    "ibv_poll_cq returned " + count + ".")
-                            .toException();
-                }
-                more = count == wanted;
+            int result = fillBuffer(into.room());
+            if (result < 0 && buffer.size() == 0 && overrun == null) {
+                throw Failure.of(
+                                Cause.DEVICE_FAULT,
+                                "Polling a completion queue failed",
+                                "ibv_poll_cq returned " + result + ".")
+                        .toException();
             }
             if (buffer.size() == 0 && overrun != null) {
                 throw overrun.toException();
@@ -155,65 +151,49 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
         }
     }
 
+    /** Polls the device until the buffer has so many completions. Returns what {@code ibv_poll_cq} returned last. */
+    private int fillBuffer(int target) {
+        int count = 0;
+        // Some work completions, such as flushed ones, add nothing to the buffer. So one poll may not be enough.
+        for (boolean more = true; more && buffer.size() < target; ) {
+            int wanted = Math.min(BATCH, target - buffer.size());
+            count = pollDevice(wanted);
+            more = count == wanted;
+        }
+        return count;
+    }
+
     @Override
-    public void await(CompletionList into, boolean solicitedOnly, long timeout)
-            throws RdmaException, InterruptedException {
-        long start = System.nanoTime();
-        boolean spins = !solicitedOnly && !Thread.currentThread().isVirtual();
-        do {
-            poll(into);
-        } while (into.size() == 0 && spins && System.nanoTime() - start < Math.min(timeout, SPIN_NANOS));
-        while (into.size() == 0 && System.nanoTime() - start < timeout) {
-            long seen = arm(into, solicitedOnly);
-            try {
-                if (into.size() == 0) {
-                    sleep(seen, start + timeout);
-                    poll(into);
-                }
-            } finally {
-                synchronized (group) {
-                    waiters--;
-                }
-            }
-        }
-    }
-
-    /** Requests a completion event, and then polls for any completion that arrived before the request. */
-    private long arm(CompletionList into, boolean solicitedOnly) throws RdmaException {
+    public boolean arm(Runnable waker, boolean solicitedOnly) {
         synchronized (group) {
-            long seen = wakeUpCount;
-            if (cq != 0) {
-                // Some devices keep only the latest request, and another waiter may want every completion.
-                boolean only = solicitedOnly && waiters == 0 && !quirks.ignoresSolicitedNotification();
-                ContextOps.call(ops.reqNotifyCq(), cq, only ? 1 : 0, 0);
+            if (cq == 0 || overrun != null || buffer.size() > 0) {
+                return false;
             }
-            poll(into);
-            waiters++;
-            return seen;
+            (solicitedOnly ? solicitedWaker : this.waker).set(waker);
+            // Some devices keep only the latest request, and another waiter may want every completion.
+            boolean only = solicitedOnly && this.waker.get() == null && !quirks.ignoresSolicitedNotification();
+            ContextOps.call(ops.reqNotifyCq(), cq, only ? 1 : 0, 0);
+            // The device raises no event for a completion that came before the request.
+            return fillBuffer(1) >= 0 && buffer.size() == 0;
         }
     }
 
-    private void sleep(long seen, long deadline) throws InterruptedException {
-        synchronized (wakeUps) {
-            while (wakeUpCount == seen && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(wakeUps, deadline - System.nanoTime());
-            }
-        }
-    }
-
-    /** Under the group's lock, wakes waiters for completions in the buffer. The device raises no event for those. */
+    /** Wakes the waiters for completions in the buffer. The device raises no event for those. */
     public void wakeWaiters() {
-        if (waiters > 0) {
-            onCompletionEvent();
+        wake(waker);
+        wake(solicitedWaker);
+    }
+
+    private static void wake(AtomicReference<@Nullable Runnable> armed) {
+        Runnable waker = armed.get() == null ? null : armed.getAndSet(null);
+        if (waker != null) {
+            waker.run();
         }
     }
 
     @Override
     public void onCompletionEvent() {
-        synchronized (wakeUps) {
-            wakeUpCount++;
-            wakeUps.notifyAll();
-        }
+        wakeWaiters();
     }
 
     @Override
@@ -258,7 +238,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     public void resize(int wanted) throws RdmaException {
         synchronized (group) {
             if (cq == 0) {
-                throw new IllegalStateException("The completion queue is closed");
+                throw new ClosedResourceException("The completion queue is closed");
             }
             drain();
             if (wanted < buffer.size()) {

@@ -17,6 +17,7 @@ import dev.verbena.verbs.SharedReceiveQueue;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.spi.WorkList;
+import dev.verbena.verbs.support.ClosedResourceException;
 import java.lang.foreign.Arena;
 
 /** An {@code ibv_srq}. */
@@ -56,7 +57,7 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
 
     public synchronized long pointer() {
         if (srq == 0) {
-            throw new IllegalStateException("The shared receive queue is closed");
+            throw new ClosedResourceException("The shared receive queue is closed");
         }
         return srq;
     }

@@ -49,11 +49,11 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /** Its receives are posted, since the peer may send as soon as it has our Hello or HelloAck. */
-    public static Endpoint open(Device device) throws RdmaException {
+    public static Endpoint open(Device device, int group) throws RdmaException {
         ProtectionDomain domain = device.createDomain();
         CompletionQueue queue = null;
         try {
-            queue = device.createCompletionQueue(RECEIVES + SEND_DEPTH);
+            queue = device.createCompletionQueue(RECEIVES + SEND_DEPTH, group);
             return new Endpoint(domain, queue);
         } catch (RdmaException | RuntimeException e) {
             domain.close();

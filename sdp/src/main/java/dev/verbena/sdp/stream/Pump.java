@@ -2,32 +2,26 @@ package dev.verbena.sdp.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.verbs.CompletionQueue;
+import dev.verbena.verbs.CompletionChannel;
 import dev.verbena.verbs.Completions;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
-import dev.verbena.verbs.support.Threads;
+import dev.verbena.verbs.progress.Poller;
+import dev.verbena.verbs.support.Timeouts;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who polls a connection's completion queue, and is the lock of its {@link Conversation}.
+ * Decides who polls a connection's completion queue, and holds the lock of its {@link Conversation}.
  *
- * <p>A thread that has to wait polls by itself, since a hand-off costs more than a round trip. Nothing but a completion
- * can wake it there, so after a moment it sleeps on this monitor instead, where a close can reach it. Whenever no
- * caller polls, the connection's own virtual thread does.
+ * <p>A thread that has to wait polls by itself, through a {@link Poller}. When no caller has done so for a while, the
+ * queue is watched by the {@link BackgroundPoller}, which all the sockets of an {@code Sdp} share.
  */
-final class Pump {
-    static final long FOREVER = Long.MAX_VALUE / 2;
-
-    private static final Duration CALLER_POLLS = Duration.ofMillis(10);
-
-    /** How often the connection's thread looks whether callers still poll. It slows down while nothing is to be sent. */
-    private static final long LEAST_STAND_BY_NANOS = 2_000_000;
-
-    private static final long MOST_STAND_BY_NANOS = 32_000_000;
+final class Pump implements Poller.Handler {
+    static final long FOREVER = Timeouts.FOREVER;
 
     /** One try at a caller's work, under the lock. */
     interface Step {
@@ -35,89 +29,63 @@ final class Pump {
         boolean isDone() throws IOException;
     }
 
+    private final ProgressLock lock = new ProgressLock();
+    private final Poller poller = new Poller(lock, Endpoint.RECEIVES + Endpoint.SEND_DEPTH, this);
     private final Conversation conversation;
     private final Watchdog watchdog;
-    private final CompletionQueue queue;
-    private final Completions completions = new Completions(Endpoint.RECEIVES + Endpoint.SEND_DEPTH);
-    private final BulkWait bulkWait;
-    private final Thread caretaker;
-    private boolean polling;
-    private int waiters;
-    private int sleepers;
-    private long pollsWanted;
-    private long standBy = LEAST_STAND_BY_NANOS;
+    private final BackgroundPoller background;
+    private final Runnable onEnded;
+    private CompletionChannel.@Nullable Registration registration;
 
-    /** @param onEnded runs on the connection's thread, as its last act */
-    Pump(Conversation conversation, Watchdog watchdog, Runnable onEnded) {
+    /** Whether the background thread polls the queue. Otherwise it stands by, and checks that callers still do. */
+    private boolean watched;
+
+    private boolean callerPolled;
+
+    /** @param onEnded runs under the lock, when the connection has ended */
+    Pump(Conversation conversation, Watchdog watchdog, BackgroundPoller background, Runnable onEnded) {
         this.conversation = conversation;
         this.watchdog = watchdog;
-        queue = conversation.messenger.endpoint.queue;
-        bulkWait = new BulkWait(queue);
-        caretaker = Thread.ofVirtual()
-                .name("verbena-sdp")
-                .inheritInheritableThreadLocals(false)
-                .unstarted(() -> {
-                    try {
-                        takeCare();
-                    } catch (RuntimeException | Error e) {
-                        run(() -> onUnexpected(e));
-                    } finally {
-                        onEnded.run();
-                    }
-                });
+        this.background = background;
+        this.onEnded = onEnded;
+        poller.setQueue(conversation.messenger.endpoint.queue);
+    }
+
+    ProgressLock.Hold hold() {
+        return lock.hold();
     }
 
     void start() throws RdmaException {
-        Threads.start(caretaker);
+        try (var _ = lock.hold()) {
+            watched = true;
+            registration = background.add(this, conversation.messenger.endpoint.queue);
+        }
     }
 
     /** Changes the conversation, and lets every waiter see it. */
-    synchronized void run(Runnable change) {
-        try {
-            change.run();
-        } catch (RuntimeException | Error e) {
-            onUnexpected(e);
+    void run(Runnable change) {
+        try (var _ = lock.hold()) {
+            try {
+                change.run();
+            } catch (RuntimeException | Error e) {
+                onUnexpected(e);
+            }
+            advance();
+            poller.signalAll();
         }
-        advance();
-        notifyAll();
     }
 
     /** Tries a step until it is done, and returns false if the time is up first. */
     boolean await(Step step, long timeout) throws IOException, InterruptedException {
-        long start = 0;
-        boolean polled = false;
-        for (boolean first = true; ; first = false) {
-            Duration wait;
-            boolean bulk;
-            synchronized (this) {
-                if (polled) {
-                    finishPoll();
-                    polled = false;
-                }
-                if (attempt(step)) {
-                    return true;
-                }
-                long now = System.nanoTime();
-                start = first ? now : start;
-                long left = timeout - (now - start);
+        try (var _ = lock.hold()) {
+            for (long left = timeout; !attempt(step); ) {
                 if (left <= 0) {
                     return false;
                 }
-                if (now - start >= CALLER_POLLS.toNanos()) {
-                    sleep(left);
-                    continue;
-                }
-                pollsWanted++;
-                if (polling) {
-                    follow(Math.min(left, CALLER_POLLS.toNanos()));
-                    continue;
-                }
-                polling = true;
-                wait = left < CALLER_POLLS.toNanos() ? Duration.ofNanos(left) : CALLER_POLLS;
-                bulk = conversation.inbox.isInBulk() || !conversation.outbox.isEmpty();
+                noteCallerPolls();
+                left = poller.await(left, conversation.inbox.isInBulk() || !conversation.outbox.isEmpty());
             }
-            poll(wait, bulk);
-            polled = true;
+            return true;
         }
     }
 
@@ -141,69 +109,31 @@ final class Pump {
         }
     }
 
-    private void follow(long nanos) throws InterruptedException {
-        waiters++;
-        try {
-            TimeUnit.NANOSECONDS.timedWait(this, nanos);
-        } finally {
-            waiters--;
+    /** The background thread would otherwise be woken for each completion that the caller takes. */
+    private void noteCallerPolls() {
+        callerPolled = true;
+        if (watched && registration != null && !conversation.hasEnded()) {
+            watched = false;
+            registration.pause();
+            background.standBy(this);
         }
     }
 
-    private void sleep(long nanos) throws InterruptedException {
-        if (!polling) {
-            LockSupport.unpark(caretaker);
-        }
-        sleepers++;
-        try {
-            follow(nanos);
-        } finally {
-            sleepers--;
-        }
-    }
-
-    /** Takes what has completed, unless another thread is at it. The caller holds the lock. */
+    /** Takes what has completed, unless another thread is polling. The caller holds the lock. */
     void pollNow() {
-        pollsWanted++;
-        if (polling || conversation.hasEnded()) {
-            return;
-        }
-        try {
-            if (queue.poll(completions) > 0) {
-                finishPoll();
-            }
-        } catch (RdmaException e) {
-            run(() -> conversation.end(e.failure()));
-        }
+        noteCallerPolls();
+        poller.poll();
     }
 
-    /** Without a poller, what is due is left for whoever polls next. The caller holds the lock. */
+    /** If nobody polls, what is due is left for whoever polls next. The caller holds the lock. */
     void advanceIfPolled() {
-        if (polling) {
+        if (watched || poller.hasWaiters()) {
             advance();
         }
     }
 
-    /** Waits for completions, without the lock. Unless it throws, {@link #finishPoll} must follow. */
-    private void poll(Duration wait, boolean bulk) throws InterruptedException {
-        try {
-            if (bulk) {
-                bulkWait.await(completions, wait);
-            } else {
-                queue.await(completions, wait);
-            }
-        } catch (RdmaException e) {
-            run(() -> conversation.end(e.failure()));
-        } catch (InterruptedException | RuntimeException | Error e) {
-            synchronized (this) {
-                finishPoll();
-            }
-            throw e;
-        }
-    }
-
-    private void finishPoll() {
-        polling = false;
+    @Override
+    public void onCompletions(Completions completions) {
         try {
             while (completions.next()) {
                 conversation.onCompletion(completions);
@@ -212,9 +142,12 @@ final class Pump {
             onUnexpected(e);
         }
         advance();
-        if (waiters > 0) {
-            notifyAll();
-        }
+    }
+
+    @Override
+    public void onQueueFailed(Failure failure) {
+        conversation.end(failure);
+        advance();
     }
 
     /** Sends what is due. The caller holds the lock. */
@@ -224,10 +157,21 @@ final class Pump {
         } catch (RuntimeException | Error e) {
             onUnexpected(e);
         }
-        if (standBy > LEAST_STAND_BY_NANOS && conversation.hasUndelivered()) {
-            standBy = LEAST_STAND_BY_NANOS;
-            LockSupport.unpark(caretaker);
+        if (conversation.hasEnded()) {
+            if (registration != null) {
+                retire(registration);
+            }
+        } else if (!watched && conversation.hasUndelivered()) {
+            background.hurry();
         }
+    }
+
+    private void retire(CompletionChannel.Registration ended) {
+        registration = null;
+        ended.close();
+        poller.setQueue(null);
+        background.remove(this);
+        onEnded.run();
     }
 
     /** The program can close the device at any moment. Anything else that is thrown is a bug. */
@@ -235,38 +179,46 @@ final class Pump {
         conversation.end(conversation.failure(error));
     }
 
-    private void takeCare() {
-        long seen = 0;
-        boolean myTurn = false;
-        while (true) {
-            Duration wait;
-            synchronized (this) {
-                if (myTurn) {
-                    finishPoll();
-                }
-                watchdog.check(System.nanoTime(), sleepers > 0);
-                myTurn = !polling && (sleepers > 0 || pollsWanted == seen);
-                seen = pollsWanted;
-                if (myTurn || polling) {
-                    advance();
-                }
-                if (conversation.hasEnded()) {
-                    return;
-                }
-                polling |= myTurn;
-                boolean slowDown = !myTurn && !conversation.hasUndelivered();
-                standBy = slowDown ? Math.min(2 * standBy, MOST_STAND_BY_NANOS) : LEAST_STAND_BY_NANOS;
-                wait = myTurn ? watchdog.interval() : Duration.ofNanos(standBy);
-            }
-            if (!myTurn) {
-                LockSupport.parkNanos(wait.toNanos());
-                continue;
-            }
-            try {
-                poll(wait, false);
-            } catch (InterruptedException stray) {
-                myTurn = false;
+    // The rest is for the background thread.
+
+    void onQueueReady() {
+        try (var _ = lock.hold()) {
+            // If a caller is polling, the queue would stay ready and this thread would spin.
+            if (!poller.poll() && poller.hasWaiters()) {
+                noteCallerPolls();
             }
         }
+    }
+
+    /** Has the background thread watch the queue again, if no caller has polled since the last check. */
+    void checkCallers() {
+        try (var _ = lock.hold()) {
+            if (!callerPolled && !watched && registration != null) {
+                watched = true;
+                background.endStandBy(this);
+                registration.resume();
+                advance();
+            } else if (poller.hasWaiters() || conversation.hasUndelivered()) {
+                advance();
+            }
+            callerPolled = false;
+        }
+    }
+
+    void checkTimers() {
+        try (var _ = lock.hold()) {
+            if (conversation.messenger.endpoint.queuePair().state() == QueuePair.State.CLOSED) {
+                // The device was closed, and a channel says nothing of a closed queue.
+                poller.poll();
+            }
+            if (!conversation.hasEnded()) {
+                watchdog.check(System.nanoTime(), poller.hasWaiters());
+            }
+            advance();
+        }
+    }
+
+    void fail(Throwable error) {
+        run(() -> onUnexpected(error));
     }
 }

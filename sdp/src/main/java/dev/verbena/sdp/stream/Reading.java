@@ -57,7 +57,7 @@ final class Reading extends Half {
 
     private void leave() {
         boolean inUse;
-        synchronized (pump) {
+        try (var _ = pump.hold()) {
             inUse = isSpanInUse();
             if (!inUse) {
                 inbox.onReaderLeft();
@@ -76,7 +76,7 @@ final class Reading extends Half {
     }
 
     int available() throws SocketException {
-        synchronized (pump) {
+        try (var _ = pump.hold()) {
             checkOpen();
             pump.pollNow();
             // Asking counts as polling, so nobody else would fetch what a registered read left of an advert.

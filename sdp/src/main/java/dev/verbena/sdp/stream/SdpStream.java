@@ -24,12 +24,18 @@ public final class SdpStream {
     private volatile Closeable socket = this::close;
 
     /** The stream is among the living from {@link #start} until its memory is freed. */
-    public SdpStream(Endpoint endpoint, Hello hello, String peer, Settings settings, Set<SdpStream> living) {
+    public SdpStream(
+            Endpoint endpoint,
+            Hello hello,
+            String peer,
+            Settings settings,
+            BackgroundPoller background,
+            Set<SdpStream> living) {
         this.endpoint = endpoint;
         this.living = living;
         conversation = new Conversation(endpoint, hello, peer, settings);
         watchdog = new Watchdog(conversation, settings);
-        pump = new Pump(conversation, watchdog, this::releaseIfDone);
+        pump = new Pump(conversation, watchdog, background, this::releaseIfDone);
         reading = new Reading(conversation, pump, () -> socket.close());
         writing = new Writing(conversation, pump, () -> socket.close());
         registrations = new Registrations(endpoint.domain);
@@ -37,15 +43,15 @@ public final class SdpStream {
 
     public void start(boolean caller) throws RdmaException {
         living.add(this);
+        try {
+            pump.start();
+        } catch (RdmaException | RuntimeException e) {
+            destroy();
+            throw e;
+        }
         // On iWARP the end that accepted may not send first, and not every device sends a ready-to-receive message.
         if (caller && endpoint.isIwarp()) {
             pump.run(conversation.messenger::sendUpdate);
-        }
-        try {
-            pump.start();
-        } catch (RdmaException e) {
-            destroy();
-            throw e;
         }
     }
 
@@ -130,7 +136,7 @@ public final class SdpStream {
 
     /** Closes the socket that the stream belongs to, unless it is closed: it may then be lingering, under its lock. */
     public void closeSocket() {
-        synchronized (pump) {
+        try (var _ = pump.hold()) {
             if (conversation.isClosed()) {
                 return;
             }
@@ -154,7 +160,7 @@ public final class SdpStream {
     }
 
     private void releaseIfDone() {
-        synchronized (pump) {
+        try (var _ = pump.hold()) {
             if (conversation.isClosed() && conversation.hasEnded()) {
                 endpoint.close();
                 living.remove(this);

@@ -7,12 +7,5 @@ import java.time.Duration;
  *
  * @param advertBytes the least that is offered for the peer to read, in place of being sent
  * @param closeTimeout how long a closed socket waits for a peer that takes nothing, or does not close its own half
- * @param probeInterval how long the peer may be silent before it is probed
  */
-public record Settings(
-        int sendBytes,
-        int receiveBytes,
-        int advertBytes,
-        boolean keepAlive,
-        Duration closeTimeout,
-        Duration probeInterval) {}
+public record Settings(int sendBytes, int receiveBytes, int advertBytes, boolean keepAlive, Duration closeTimeout) {}

@@ -1,14 +1,12 @@
 package dev.verbena.sdp.stream;
 
 import dev.verbena.verbs.Cause;
-import java.time.Duration;
 
 /** The slow timers of a connection: it probes a silent peer, and gives up on one that holds up the end. */
 final class Watchdog {
     private final Conversation conversation;
     private Settings settings;
-    private long lastRound = System.nanoTime();
-    private long lastProgress = lastRound;
+    private long lastProgress = System.nanoTime();
     private long messagesHeard;
     private long bytesGone;
     private boolean wasClosed;
@@ -23,16 +21,12 @@ final class Watchdog {
         this.settings = settings;
     }
 
-    Duration interval() {
-        return settings.probeInterval();
-    }
-
-    /** @param awaited whether a thread has been waiting for the peer */
+    /**
+     * Called once in each probe interval.
+     *
+     * @param awaited whether a thread is waiting for the peer
+     */
     void check(long now, boolean awaited) {
-        if (now - lastRound < interval().toNanos()) {
-            return;
-        }
-        lastRound = now;
         conversation.inbox.showProgress();
         // On iWARP, TCP tells of a process that has died. Elsewhere only a request that gets no answer may.
         boolean wanted = settings.keepAlive() || (awaited && !conversation.messenger.endpoint.isIwarp());

@@ -5,6 +5,7 @@ import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -43,6 +44,7 @@ public final class Capture {
     /** The files of this process, also some that are closed: a device that is opened again adds to its file. */
     private static final SequencedMap<Path, Capture> FILES = new LinkedHashMap<>();
 
+    final ProgressLock lock = new ProgressLock();
     private final Path file;
     private final long limit;
     private final Map<List<InetSocketAddress>, Conversation> conversations = new HashMap<>();
@@ -84,27 +86,31 @@ public final class Capture {
         }
     }
 
-    private synchronized boolean isClosed() {
-        return users == 0;
+    private boolean isClosed() {
+        try (var _ = lock.hold()) {
+            return users == 0;
+        }
     }
 
-    private synchronized void addUser() throws IOException {
-        if (users == 0) {
-            boolean continues = written > 0 && Files.isRegularFile(file) && Files.size(file) == written;
-            checkReplaceable();
-            out = new FileOutputStream(file.toFile(), continues);
-            if (!continues) {
-                written = 0;
-                write(ByteBuffer.wrap(new byte[FILE_HEADER_BYTES])
-                        .putInt(MAGIC)
-                        .putInt(2 << 16 | 4)
-                        .putLong(0)
-                        .putInt(SNAP_BYTES)
-                        .putInt(RAW_IP)
-                        .array());
+    private void addUser() throws IOException {
+        try (var _ = lock.hold()) {
+            if (users == 0) {
+                boolean continues = written > 0 && Files.isRegularFile(file) && Files.size(file) == written;
+                checkReplaceable();
+                out = new FileOutputStream(file.toFile(), continues);
+                if (!continues) {
+                    written = 0;
+                    write(ByteBuffer.wrap(new byte[FILE_HEADER_BYTES])
+                            .putInt(MAGIC)
+                            .putInt(2 << 16 | 4)
+                            .putLong(0)
+                            .putInt(SNAP_BYTES)
+                            .putInt(RAW_IP)
+                            .array());
+                }
             }
+            users++;
         }
-        users++;
     }
 
     private void checkReplaceable() throws IOException {
@@ -119,11 +125,13 @@ public final class Capture {
     }
 
     /** Says whether all that a port sends is being recorded, so that it need not be again where it arrives. */
-    public synchronized void setRecorded(InetSocketAddress port, boolean recorded) {
-        if (recorded) {
-            ports.add(port);
-        } else {
-            ports.remove(port);
+    public void setRecorded(InetSocketAddress port, boolean recorded) {
+        try (var _ = lock.hold()) {
+            if (recorded) {
+                ports.add(port);
+            } else {
+                ports.remove(port);
+            }
         }
     }
 
@@ -131,36 +139,44 @@ public final class Capture {
         record(IpPackets.udp(from, to, payload));
     }
 
-    public synchronized void received(InetSocketAddress from, InetSocketAddress to, byte[] payload) {
-        if (!ports.contains(from)) {
-            sent(from, to, payload);
+    public void received(InetSocketAddress from, InetSocketAddress to, byte[] payload) {
+        try (var _ = lock.hold()) {
+            if (!ports.contains(from)) {
+                sent(from, to, payload);
+            }
         }
     }
 
     /** The connection between two addresses, which both its ends may report on. Each must {@link #leave} it. */
-    synchronized Conversation join(InetSocketAddress caller, InetSocketAddress listener, Framing framing) {
-        Conversation conversation = conversations.computeIfAbsent(
-                List.of(caller, listener), _ -> new Conversation(this, caller, listener, framing));
-        conversation.ends++;
-        return conversation;
-    }
-
-    synchronized void leave(Conversation conversation) {
-        if (--conversation.ends == 0) {
-            conversations.values().remove(conversation);
-            conversation.flush();
+    Conversation join(InetSocketAddress caller, InetSocketAddress listener, Framing framing) {
+        try (var _ = lock.hold()) {
+            Conversation conversation = conversations.computeIfAbsent(
+                    List.of(caller, listener), _ -> new Conversation(this, caller, listener, framing));
+            conversation.ends++;
+            return conversation;
         }
     }
 
-    synchronized void record(byte[] packet) {
-        Instant now = Instant.now();
-        write(ByteBuffer.wrap(new byte[PACKET_HEADER_BYTES + packet.length])
-                .putInt((int) now.getEpochSecond())
-                .putInt(now.getNano())
-                .putInt(packet.length)
-                .putInt(packet.length)
-                .put(packet)
-                .array());
+    void leave(Conversation conversation) {
+        try (var _ = lock.hold()) {
+            if (--conversation.ends == 0) {
+                conversations.values().remove(conversation);
+                conversation.flush();
+            }
+        }
+    }
+
+    void record(byte[] packet) {
+        try (var _ = lock.hold()) {
+            Instant now = Instant.now();
+            write(ByteBuffer.wrap(new byte[PACKET_HEADER_BYTES + packet.length])
+                    .putInt((int) now.getEpochSecond())
+                    .putInt(now.getNano())
+                    .putInt(packet.length)
+                    .putInt(packet.length)
+                    .put(packet)
+                    .array());
+        }
     }
 
     private void write(byte[] bytes) {
@@ -179,11 +195,13 @@ public final class Capture {
         }
     }
 
-    public synchronized void close() {
-        if (--users == 0) {
-            conversations.values().forEach(Conversation::flush);
-            conversations.clear();
-            stop();
+    public void close() {
+        try (var _ = lock.hold()) {
+            if (--users == 0) {
+                conversations.values().forEach(Conversation::flush);
+                conversations.clear();
+                stop();
+            }
         }
     }
 

@@ -45,7 +45,7 @@ final class Conversation {
 
         /** Takes the bytes at an offset in the stream. */
         void report(long offset, ByteBuffer bytes) {
-            synchronized (capture) {
+            try (var _ = capture.lock.hold()) {
                 int fresh = (int) Math.min(bytes.remaining(), offset + bytes.remaining() - reported);
                 if (fresh <= 0 || ended) {
                     return;
@@ -68,7 +68,7 @@ final class Conversation {
 
         /** Takes the end of the stream, as {@link IpPackets#FIN} or {@link IpPackets#RESET}. */
         void end(int flag) {
-            synchronized (capture) {
+            try (var _ = capture.lock.hold()) {
                 if (!ended) {
                     ended = true;
                     flush();

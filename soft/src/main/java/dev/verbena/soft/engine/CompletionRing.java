@@ -18,14 +18,10 @@ import dev.verbena.verbs.support.Failures;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue. Whoever polls it does its group's work. */
 final class CompletionRing implements CompletionQueueHandle {
-    private static final long SPIN_NANOS = 50_000;
-    private static final long GIVE_WAY_NANOS = 20_000;
-
     /** A completion, and the work queue slots that polling it frees. */
     static final class Entry {
         final Completion completion = new Completion();
@@ -40,25 +36,23 @@ final class CompletionRing implements CompletionQueueHandle {
     final Set<SoftQueuePair> queuePairs = new LinkedHashSet<>();
     final CompletionQueue owner;
     private final EventSink events;
-    private final Signal arrived;
-    private final Signal urgentArrived;
+
     private final Entry discarded = new Entry();
     private Entry[] entries = {};
     private int head;
-    private long urgent;
+    private @Nullable Runnable waker;
+    private @Nullable Runnable solicitedWaker;
 
     // Also read without the lock, as hints that at worst put a completion off until the next poll.
     private int size;
     private boolean closed;
     private @Nullable Failure overrun;
-    private boolean spinningPays = true;
 
     CompletionRing(CompletionQueue owner, ProgressGroup group, EventSink events, int capacity) {
         this.owner = owner;
         this.group = group;
         this.events = events;
-        arrived = group.newSignal();
-        urgentArrived = group.newSignal();
+
         reallocate(capacity);
     }
 
@@ -79,9 +73,7 @@ final class CompletionRing implements CompletionQueueHandle {
         setQueues(entry, queue, from.owner);
         Completion completion = entry.completion;
         completion.set(request.id, request.opcode, status, length);
-        if (size == 1) {
-            group.raise(arrived);
-        }
+        wakeArmed();
         if (status != Status.SUCCESS) {
             markUrgent();
         }
@@ -99,8 +91,19 @@ final class CompletionRing implements CompletionQueueHandle {
 
     /** Ends the waits for a solicited or failed completion. */
     void markUrgent() {
-        urgent++;
-        group.raise(urgentArrived);
+        Runnable armed = solicitedWaker;
+        if (armed != null) {
+            solicitedWaker = null;
+            group.wake(armed);
+        }
+    }
+
+    private void wakeArmed() {
+        Runnable armed = waker;
+        if (armed != null) {
+            waker = null;
+            group.wake(armed);
+        }
     }
 
     void overrun(String fact) {
@@ -131,15 +134,12 @@ final class CompletionRing implements CompletionQueueHandle {
 
     @Override
     public void poll(CompletionList into) throws RdmaException {
-        poll(into, group.now());
-    }
-
-    private void poll(CompletionList into, long now) throws RdmaException {
+        long now = group.now();
         group.notePoll(now);
         if (!isQuiet()) {
             group.lock();
         } else if (!group.tryLockToPoll()) {
-            giveWay();
+            Thread.onSpinWait();
             return;
         }
         try {
@@ -149,15 +149,6 @@ final class CompletionRing implements CompletionQueueHandle {
             drain(into);
         } finally {
             group.unlock();
-        }
-    }
-
-    /** A virtual thread that wants the lock may need this very carrier to take it. */
-    private static void giveWay() {
-        if (Thread.currentThread().isVirtual()) {
-            LockSupport.parkNanos(GIVE_WAY_NANOS);
-        } else {
-            Thread.onSpinWait();
         }
     }
 
@@ -183,59 +174,18 @@ final class CompletionRing implements CompletionQueueHandle {
     }
 
     @Override
-    public void await(CompletionList into, boolean solicitedOnly, long timeout)
-            throws RdmaException, InterruptedException {
-        long start = group.now();
-        if (solicitedOnly) {
-            awaitUrgent(into, start + timeout);
-            return;
-        }
-        poll(into, start);
-        if (into.size() == 0 && spinningPays) {
-            spin(into, start + Math.min(timeout, SPIN_NANOS));
-        }
-        if (into.size() == 0) {
-            park(into, start + timeout);
-            spinningPays = group.now() - start < 10 * SPIN_NANOS;
-        }
-    }
-
-    private void spin(CompletionList into, long until) throws RdmaException {
-        if (!group.beginSpin()) {
-            return;
-        }
-        try {
-            for (long now = group.now(); into.size() == 0 && now < until; now = group.now()) {
-                poll(into, now);
-            }
-        } finally {
-            group.endSpin();
-        }
-    }
-
-    private void park(CompletionList into, long deadline) throws RdmaException, InterruptedException {
+    public boolean arm(Runnable waker, boolean solicitedOnly) {
         group.lock();
         try {
-            while (isQuiet() && group.now() < deadline) {
-                group.await(arrived, deadline, true);
+            if (!isQuiet()) {
+                return false;
             }
-            drain(into);
-        } finally {
-            group.unlock();
-        }
-    }
-
-    private void awaitUrgent(CompletionList into, long deadline) throws RdmaException, InterruptedException {
-        group.lock();
-        try {
-            // Another thread may take what woke this one.
-            while (isQuiet() && group.now() < deadline) {
-                long seen = urgent;
-                while (urgent == seen && group.now() < deadline) {
-                    group.await(urgentArrived, deadline, true);
-                }
+            if (solicitedOnly) {
+                solicitedWaker = waker;
+            } else {
+                this.waker = waker;
             }
-            drain(into);
+            return true;
         } finally {
             group.unlock();
         }
@@ -284,7 +234,7 @@ final class CompletionRing implements CompletionQueueHandle {
     }
 
     private void wakeAll() {
-        group.raise(arrived);
+        wakeArmed();
         markUrgent();
     }
 }

@@ -1,6 +1,7 @@
 package dev.verbena.soft.engine;
 
 import dev.verbena.verbs.support.Uninterruptibly;
+import dev.verbena.verbs.sync.LockCondition;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -9,12 +10,12 @@ public final class Departures {
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final ProgressGroup group;
-    private final Signal left;
+    private final LockCondition left;
     private int leaving;
 
     Departures(ProgressGroup group) {
         this.group = group;
-        left = group.newSignal();
+        left = group.newCondition();
     }
 
     /** Waits a moment for those of all the groups. The caller must hold no lock. */
@@ -26,17 +27,17 @@ public final class Departures {
 
     private void await(long timeout) {
         long deadline = group.now() + timeout;
-        Uninterruptibly.await(() -> leaving > 0 && group.now() < deadline, () -> group.await(left, deadline, false));
+        Uninterruptibly.await(() -> leaving > 0 && group.now() < deadline, () -> group.await(left, deadline));
     }
 
-    public boolean isAwaitedBy(Signal signal) {
+    public boolean isAwaitedBy(LockCondition signal) {
         return signal.equals(left);
     }
 
     public void count(int change) {
         leaving += change;
         if (leaving == 0) {
-            group.raise(left);
+            group.signalAll(left);
         }
     }
 }

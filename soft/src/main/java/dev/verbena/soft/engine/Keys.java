@@ -1,5 +1,6 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.verbs.sync.ProgressLock;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -9,6 +10,7 @@ import java.security.MessageDigest;
  * it allocates nothing, which matters since every grant takes one.
  */
 public final class Keys {
+    private final ProgressLock lock = new ProgressLock();
     private final MessageDigest sha256;
     private final byte[] secret;
     private final ByteBuffer counter = ByteBuffer.allocate(Long.BYTES);
@@ -24,16 +26,18 @@ public final class Keys {
     }
 
     @SuppressWarnings("ByteBufferBackingArray") // Both buffers are whole arrays.
-    public synchronized int next() {
-        if (!block.hasRemaining()) {
-            sha256.update(secret);
-            sha256.update(counter.putLong(0, counter.getLong(0) + 1).array());
-            try {
-                sha256.digest(block.clear().array(), 0, block.capacity());
-            } catch (GeneralSecurityException e) {
-                throw new AssertionError("A digest fits a block", e);
+    public int next() {
+        try (var _ = lock.hold()) {
+            if (!block.hasRemaining()) {
+                sha256.update(secret);
+                sha256.update(counter.putLong(0, counter.getLong(0) + 1).array());
+                try {
+                    sha256.digest(block.clear().array(), 0, block.capacity());
+                } catch (GeneralSecurityException e) {
+                    throw new AssertionError("A digest fits a block", e);
+                }
             }
+            return block.getInt();
         }
-        return block.getInt();
     }
 }

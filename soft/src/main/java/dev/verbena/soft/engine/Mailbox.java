@@ -2,29 +2,31 @@ package dev.verbena.soft.engine;
 
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.sync.LockCondition;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
-/** What has come for a program that takes it with a blocking call. Only {@link #take} gets the group's lock itself. */
+/** What has come for a program that takes it with a blocking call. Only {@link #take} and {@link #arm} get the group's lock itself. */
 public final class Mailbox<T> {
     private final ProgressGroup group;
     private final String owner;
-    private final Signal arrived;
+    private final LockCondition arrived;
     private final SequencedSet<T> items = new LinkedHashSet<>();
+    private @Nullable Runnable waker;
     private boolean closed;
 
     /** A mailbox whose owner is named when a wait finds it closed. */
     public Mailbox(ProgressGroup group, String owner) {
         this.group = group;
         this.owner = owner;
-        arrived = group.newSignal();
+        arrived = group.newCondition();
     }
 
     public void add(T item) {
         items.add(item);
-        group.raise(arrived);
+        wakeWaiters();
     }
 
     public void remove(T item) {
@@ -45,7 +47,7 @@ public final class Mailbox<T> {
         group.lock();
         try {
             while (items.isEmpty() && !closed && group.now() < deadline) {
-                group.await(arrived, deadline, false);
+                group.await(arrived, deadline);
             }
             if (closed) {
                 throw Failures.closed(owner);
@@ -56,10 +58,30 @@ public final class Mailbox<T> {
         }
     }
 
+    /** Asks for one call of the waker, and returns false if {@link #take} would not wait now. */
+    public boolean arm(Runnable waker) {
+        group.lock();
+        try {
+            this.waker = waker;
+            return items.isEmpty() && !closed;
+        } finally {
+            group.unlock();
+        }
+    }
+
+    private void wakeWaiters() {
+        group.signalAll(arrived);
+        Runnable armed = waker;
+        if (armed != null) {
+            waker = null;
+            group.wake(armed);
+        }
+    }
+
     /** Ends all waits, and returns what was never taken. */
     public List<T> close() {
         closed = true;
-        group.raise(arrived);
+        wakeWaiters();
         return List.copyOf(items);
     }
 }

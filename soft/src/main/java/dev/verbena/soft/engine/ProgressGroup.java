@@ -1,5 +1,9 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.verbs.spi.ProgressHandle;
+import dev.verbena.verbs.sync.CarrierPinning;
+import dev.verbena.verbs.sync.LockCondition;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -10,11 +14,11 @@ import java.net.InetSocketAddress;
  *
  * <p>Unless it says otherwise, every method here, and of whatever belongs to the group, needs the lock.
  */
-public abstract class ProgressGroup {
+public abstract class ProgressGroup implements ProgressHandle {
 
     protected final Timers timers;
     private final int index;
-    private final GroupLock lock = new GroupLock();
+    private final ProgressLock lock = new ProgressLock();
     private final Counters counters = new Counters(null);
     private final Departures departures;
 
@@ -49,12 +53,12 @@ public abstract class ProgressGroup {
 
     /** Takes the lock only if nobody else wants it, so that a thread that polls in a loop starves no other. */
     public final boolean tryLockToPoll() {
-        return lock.tryLockIfUnwanted();
+        return lock.tryLockIfUncontended();
     }
 
     /** Whether any thread has the lock just now. Needs no lock. */
     protected final boolean isInUse() {
-        return lock.isHeld();
+        return lock.isLocked();
     }
 
     public final boolean isHeldByCurrentThread() {
@@ -67,17 +71,17 @@ public abstract class ProgressGroup {
 
     /** Takes the lock for an action off the data path. */
     public final void run(Runnable action) {
-        lock();
-        try {
-            action.run();
-        } finally {
-            unlock();
-        }
+        // Such actions open and close channels, where the JDK may block on its own monitors.
+        CarrierPinning.run(() -> {
+            try (var _ = lock.hold()) {
+                action.run();
+            }
+        });
     }
 
     /** Needs no lock. */
-    public final Signal newSignal() {
-        return new Signal(lock);
+    public final LockCondition newCondition() {
+        return new LockCondition(lock);
     }
 
     /** Needs no lock. */
@@ -86,6 +90,7 @@ public abstract class ProgressGroup {
     }
 
     /** Nanoseconds since some moment before the group was made. Needs no lock. */
+    @Override
     public abstract long now();
 
     /** Notes that an application thread is polling, so that the group's own thread keeps away. Needs no lock. */
@@ -94,25 +99,37 @@ public abstract class ProgressGroup {
     /** Does a bounded amount of the network's work. A caller that is not idle does it only now and then. */
     public abstract void step(long now, boolean idle);
 
-    /** Asks to poll in a loop for a moment before waiting. If allowed, call {@link #endSpin} after. Needs no lock. */
-    public abstract boolean beginSpin();
-
-    public abstract void endSpin();
+    @Override
+    public final void poll() {
+        long now = now();
+        notePoll(now);
+        if (tryLockToPoll()) {
+            try {
+                step(now, true);
+            } finally {
+                unlock();
+            }
+        }
+    }
 
     /**
-     * Gives up the lock until the signal is raised or the deadline passes, or for no reason, while the network's
+     * Gives up the lock until the condition is signalled or the deadline passes, or for no reason, while the network's
      * work goes on.
-     *
-     * @param eager whether microseconds matter to the caller
      */
-    public abstract void await(Signal signal, long deadline, boolean eager) throws InterruptedException;
+    public abstract void await(LockCondition condition, long deadline) throws InterruptedException;
 
-    /** Wakes all who {@link #await} the signal. */
-    public final void raise(Signal signal) {
-        if (signal.isAwaited()) {
-            signal.raise();
+    /** Wakes all threads that {@link #await} the condition. */
+    public final void signalAll(LockCondition condition) {
+        if (condition.hasWaiters()) {
+            condition.signalAll();
             onWaiterWoken();
         }
+    }
+
+    /** Calls the waker of an armed completion queue or listener. */
+    public final void wake(Runnable waker) {
+        waker.run();
+        onWaiterWoken();
     }
 
     protected abstract void onWaiterWoken();

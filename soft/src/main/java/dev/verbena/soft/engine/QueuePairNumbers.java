@@ -1,6 +1,7 @@
 package dev.verbena.soft.engine;
 
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.util.BitSet;
 
 /**
@@ -14,6 +15,7 @@ public final class QueuePairNumbers {
     private static final int FIRST = 2;
     private static final int LAST = 0xFFFFFE;
 
+    private final ProgressLock lock = new ProgressLock();
     private final BitSet taken = new BitSet();
     private int open;
     private int last;
@@ -27,20 +29,24 @@ public final class QueuePairNumbers {
         return number & (MAX_OPEN - 1);
     }
 
-    synchronized int take() throws RdmaException {
-        if (open == MAX_OPEN) {
-            throw SoftDevice.limitReached("Making a queue pair", MAX_OPEN + " queue pairs");
+    int take() throws RdmaException {
+        try (var _ = lock.hold()) {
+            if (open == MAX_OPEN) {
+                throw SoftDevice.limitReached("Making a queue pair", MAX_OPEN + " queue pairs");
+            }
+            do {
+                last = last == LAST ? FIRST : last + 1;
+            } while (taken.get(slotOf(last)));
+            taken.set(slotOf(last));
+            open++;
+            return last;
         }
-        do {
-            last = last == LAST ? FIRST : last + 1;
-        } while (taken.get(slotOf(last)));
-        taken.set(slotOf(last));
-        open++;
-        return last;
     }
 
-    synchronized void release(int number) {
-        taken.clear(slotOf(number));
-        open--;
+    void release(int number) {
+        try (var _ = lock.hold()) {
+            taken.clear(slotOf(number));
+            open--;
+        }
     }
 }

@@ -4,12 +4,14 @@ import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.ClosedResourceException;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
 /** Posted receives that no message has taken yet. It has its own lock, since groups may share it. */
 final class ReceiveRing implements WorkQueue, SharedReceiveQueueHandle {
+    private final ProgressLock lock = new ProgressLock();
     private final WorkRequest[] ring;
     private final int scatterEntries;
     private final Runnable onLowWater;
@@ -31,54 +33,66 @@ final class ReceiveRing implements WorkQueue, SharedReceiveQueueHandle {
     }
 
     @Override
-    public synchronized boolean postReceives(WorkList requests) {
-        if (closed) {
-            throw new ClosedResourceException("The shared receive queue is closed");
+    public boolean postReceives(WorkList requests) {
+        try (var _ = lock.hold()) {
+            if (closed) {
+                throw new ClosedResourceException("The shared receive queue is closed");
+            }
+            if (slotsTaken + requests.size() > ring.length) {
+                return false;
+            }
+            for (int index = 0; index < requests.size(); index++) {
+                ring[(head + waiting++) % ring.length].copyFrom(requests.get(index));
+            }
+            slotsTaken += requests.size();
+            return true;
         }
-        if (slotsTaken + requests.size() > ring.length) {
-            return false;
-        }
-        for (int index = 0; index < requests.size(); index++) {
-            ring[(head + waiting++) % ring.length].copyFrom(requests.get(index));
-        }
-        slotsTaken += requests.size();
-        return true;
     }
 
-    synchronized OptionalLong postedInto(Region region) {
-        return IntStream.range(head, head + waiting)
-                .mapToObj(at -> ring[at % ring.length])
-                .filter(receive -> receive.uses(region))
-                .mapToLong(receive -> receive.id)
-                .findFirst();
+    OptionalLong postedInto(Region region) {
+        try (var _ = lock.hold()) {
+            return IntStream.range(head, head + waiting)
+                    .mapToObj(at -> ring[at % ring.length])
+                    .filter(receive -> receive.uses(region))
+                    .mapToLong(receive -> receive.id)
+                    .findFirst();
+        }
     }
 
     /** Moves the oldest receive out, if there is one. */
-    synchronized boolean take(WorkRequest into) {
-        if (waiting == 0) {
-            return false;
+    boolean take(WorkRequest into) {
+        try (var _ = lock.hold()) {
+            if (waiting == 0) {
+                return false;
+            }
+            into.copyFrom(ring[head]);
+            head = (head + 1) % ring.length;
+            if (--waiting < lowWater) {
+                lowWater = 0;
+                onLowWater.run();
+            }
+            return true;
         }
-        into.copyFrom(ring[head]);
-        head = (head + 1) % ring.length;
-        if (--waiting < lowWater) {
-            lowWater = 0;
-            onLowWater.run();
+    }
+
+    @Override
+    public void free(int slots) {
+        try (var _ = lock.hold()) {
+            slotsTaken -= slots;
         }
-        return true;
     }
 
     @Override
-    public synchronized void free(int slots) {
-        slotsTaken -= slots;
+    public void armLowWater(int level) {
+        try (var _ = lock.hold()) {
+            lowWater = level;
+        }
     }
 
     @Override
-    public synchronized void armLowWater(int level) {
-        lowWater = level;
-    }
-
-    @Override
-    public synchronized void close() {
-        closed = true;
+    public void close() {
+        try (var _ = lock.hold()) {
+            closed = true;
+        }
     }
 }

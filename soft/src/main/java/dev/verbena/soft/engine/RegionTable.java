@@ -2,6 +2,7 @@ package dev.verbena.soft.engine;
 
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -19,6 +20,7 @@ final class RegionTable {
 
     private record Closed(int key, long address, long length) {}
 
+    private final ProgressLock lock = new ProgressLock();
     private final Keys keys;
     private final ArrayDeque<Closed> recentlyClosed = new ArrayDeque<>();
     private volatile AtomicReferenceArray<@Nullable Region> slots = new AtomicReferenceArray<>(64);
@@ -53,23 +55,27 @@ final class RegionTable {
         return region != null && region.key == key ? region : null;
     }
 
-    synchronized void remove(Region region) {
-        if (recentlyClosed.size() == REMEMBERED) {
-            recentlyClosed.removeFirst();
+    void remove(Region region) {
+        try (var _ = lock.hold()) {
+            if (recentlyClosed.size() == REMEMBERED) {
+                recentlyClosed.removeFirst();
+            }
+            recentlyClosed.addLast(new Closed(region.key, region.address, region.length));
+            slots.set(slotOf(region.key, slots), null);
+            count--;
         }
-        recentlyClosed.addLast(new Closed(region.key, region.address, region.length));
-        slots.set(slotOf(region.key, slots), null);
-        count--;
     }
 
     /** Says what became of a key that {@link #find} does not know. */
-    synchronized String explainMissing(int key) {
-        return recentlyClosed.stream()
-                .filter(closed -> closed.key() == key)
-                .findFirst()
-                .map(closed ->
-                        "The region of " + Failures.range(closed.length(), closed.address(), key) + " was closed.")
-                .orElse("No open region has that key.");
+    String explainMissing(int key) {
+        try (var _ = lock.hold()) {
+            return recentlyClosed.stream()
+                    .filter(closed -> closed.key() == key)
+                    .findFirst()
+                    .map(closed ->
+                            "The region of " + Failures.range(closed.length(), closed.address(), key) + " was closed.")
+                    .orElse("No open region has that key.");
+        }
     }
 
     private void grow() {

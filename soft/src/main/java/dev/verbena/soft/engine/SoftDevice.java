@@ -16,6 +16,7 @@ import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.ListenerHandle;
+import dev.verbena.verbs.spi.ProgressHandle;
 import dev.verbena.verbs.spi.ResourceWatcher;
 import java.net.InetAddress;
 import java.util.EnumMap;
@@ -115,6 +116,11 @@ public final class SoftDevice implements DeviceHandle {
     @Override
     public DeviceFacts facts() {
         return facts;
+    }
+
+    @Override
+    public ProgressHandle progress(int group) {
+        return groups.get(group);
     }
 
     @Override

@@ -35,4 +35,9 @@ public abstract class SoftListener<C extends RequestHandle> implements ListenerH
     public final @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
         return untaken.take(timeout);
     }
+
+    @Override
+    public final boolean arm(Runnable waker) {
+        return untaken.arm(waker);
+    }
 }

@@ -16,6 +16,7 @@ import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.sync.LockCondition;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     private final ReceiveQueue receives;
     private final RemoteAccess remoteAccess;
     private final Counters counters;
-    private final Signal stateChanged;
+    private final LockCondition stateChanged;
     private volatile QueuePair.State state = QueuePair.State.INIT;
     private volatile Peer peer = Peer.NONE;
     private @Nullable Link link;
@@ -56,7 +57,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         group = sendCompletions.group;
         completionRings = List.of(sendCompletions, receiveCompletions);
         counters = new Counters(group.counters());
-        stateChanged = group.newSignal();
+        stateChanged = group.newCondition();
         remoteAccess = new RemoteAccess(domain);
         sends = new SendQueue(this, sendCompletions, options);
         receives = new ReceiveQueue(this, receiveCompletions, shared, options);
@@ -152,7 +153,7 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     private void enter(QueuePair.State next) {
         state = next;
-        group.raise(stateChanged);
+        group.signalAll(stateChanged);
     }
 
     void returnLentMemory() {
@@ -250,7 +251,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         group.lock();
         try {
             while (state == current && group.now() < deadline) {
-                group.await(stateChanged, deadline, false);
+                group.await(stateChanged, deadline);
             }
             return state != current;
         } finally {

@@ -3,18 +3,19 @@ package dev.verbena.soft.io;
 import dev.verbena.soft.engine.Acceptor;
 import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.engine.Signal;
 import dev.verbena.soft.engine.Timers;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.Timeouts;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import dev.verbena.verbs.support.Uninterruptibly;
+import dev.verbena.verbs.sync.LockCondition;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
@@ -46,13 +47,13 @@ public final class SocketGroup extends ProgressGroup {
     private final long epoch = System.nanoTime() - POLLER_GONE_NANOS;
     private final Sockets sockets;
     private final Thread thread;
-    private final Signal leftSelector = newSignal();
+    private final LockCondition leftSelector = newCondition();
     private final AtomicBoolean spinning = new AtomicBoolean();
     private final AtomicLong lastPoll = new AtomicLong();
     private final long keepAlive;
-    private volatile int eagerWaiters;
+    private final AtomicInteger completionSleepers = new AtomicInteger();
     private volatile boolean closed;
-    private boolean selecting;
+    private volatile boolean selecting;
     private int selectorWanted;
     private long selectingUntil;
     private long lastStep;
@@ -90,7 +91,7 @@ public final class SocketGroup extends ProgressGroup {
     @Override
     public void step(long now, boolean idle) {
         // While the group's thread is in the selector, the next event is its to handle. It then sees the poller.
-        if (!selecting && (idle || now - lastStep >= BUSY_STEP_NANOS)) {
+        if (!selecting && !closed && (idle || now - lastStep >= BUSY_STEP_NANOS)) {
             lastStep = now;
             sockets.serveNow(now);
             timers.runDue(now);
@@ -108,19 +109,29 @@ public final class SocketGroup extends ProgressGroup {
     }
 
     @Override
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Changed only under the lock.
-    public void await(Signal signal, long deadline, boolean eager) throws InterruptedException {
+    public void beginSleep() {
+        completionSleepers.incrementAndGet();
+        handOver();
+    }
+
+    @Override
+    public void endSleep() {
+        completionSleepers.decrementAndGet();
+    }
+
+    @Override
+    public void await(LockCondition condition, long deadline) throws InterruptedException {
+        handOver();
+        condition.await(deadline - now());
+    }
+
+    /** Has the group's thread take over at once, unless another thread is spinning and so does the work. */
+    private void handOver() {
         if (!spinning.get()) {
             lastPoll.set(HANDED_OVER);
             if (!selecting) {
                 LockSupport.unpark(thread);
             }
-        }
-        eagerWaiters += eager ? 1 : 0;
-        try {
-            signal.await(deadline - now());
-        } finally {
-            eagerWaiters -= eager ? 1 : 0;
         }
     }
 
@@ -134,6 +145,10 @@ public final class SocketGroup extends ProgressGroup {
         if (deadline < selectingUntil) {
             selectionChanged();
         }
+    }
+
+    boolean isSelecting() {
+        return selecting;
     }
 
     /** A selector that is blocked sees no change to its keys until it is woken. */
@@ -180,7 +195,7 @@ public final class SocketGroup extends ProgressGroup {
                 // Nothing of ours interrupts this thread, and a stray interrupt would make every wait return at once.
                 Thread.interrupted();
                 if (isAttended() || !selectAndServe()) {
-                    LockSupport.parkNanos(eagerWaiters > 0 ? EAGER_STAND_BY_NANOS : STAND_BY_NANOS);
+                    LockSupport.parkNanos(completionSleepers.get() > 0 ? EAGER_STAND_BY_NANOS : STAND_BY_NANOS);
                 } else {
                     linger();
                 }
@@ -219,7 +234,7 @@ public final class SocketGroup extends ProgressGroup {
             try {
                 selecting = false;
                 wokeWaiter = false;
-                raise(leftSelector);
+                signalAll(leftSelector);
                 sockets.serveSelected();
                 timers.runDue(now());
             } finally {

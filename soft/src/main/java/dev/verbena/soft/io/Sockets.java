@@ -1,6 +1,7 @@
 package dev.verbena.soft.io;
 
 import dev.verbena.soft.engine.Timers;
+import dev.verbena.verbs.sync.CarrierPinning;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
@@ -30,6 +31,7 @@ final class Sockets {
     private final Selector selector = Selector.open();
     private final List<SelectionKey> selected = new ArrayList<>();
     private final Consumer<SelectionKey> collect = selected::add;
+    private final Runnable wakeSelector = selector::wakeup;
     private @Nullable Selectable lastRead;
     private volatile @Nullable Selectable nudged;
     private int streak;
@@ -53,7 +55,12 @@ final class Sockets {
 
     void setInterest(SelectionKey key, int ops) {
         if (key.isValid()) {
-            key.interestOps(ops);
+            // The JDK takes a monitor here that the thread in the selector takes too.
+            if (Thread.currentThread().isVirtual() && group.isSelecting()) {
+                CarrierPinning.run(() -> key.interestOps(ops));
+            } else {
+                key.interestOps(ops);
+            }
             group.selectionChanged();
         }
     }
@@ -94,7 +101,7 @@ final class Sockets {
     /** Has a socket served although it may not be ready. A group has only one that is ever nudged. Needs no lock. */
     void nudge(Selectable socket) {
         nudged = socket;
-        selector.wakeup();
+        wakeUp();
     }
 
     /** Whether any data has been read since the last call. */
@@ -158,8 +165,9 @@ final class Sockets {
         }
     }
 
+    /** Pinned, because the caller may hold a group's lock and the JDK takes a contended monitor here. */
     void wakeUp() {
-        selector.wakeup();
+        CarrierPinning.run(wakeSelector);
     }
 
     /** Closes the sockets that are still the group's. */

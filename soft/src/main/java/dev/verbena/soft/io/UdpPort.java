@@ -2,6 +2,7 @@ package dev.verbena.soft.io;
 
 import dev.verbena.soft.engine.DatagramPort;
 import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.verbs.sync.CarrierPinning;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
@@ -9,6 +10,7 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
+import java.util.concurrent.atomic.AtomicInteger;
 import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ public final class UdpPort implements DatagramPort {
 
     private final DatagramChannel channel;
     private final InetSocketAddress address;
+    private final AtomicInteger watches = new AtomicInteger();
 
     private UdpPort(DatagramChannel channel, InetSocketAddress address) {
         this.channel = channel;
@@ -72,12 +75,18 @@ public final class UdpPort implements DatagramPort {
 
     @Override
     public boolean send(ByteBuffer datagram, InetSocketAddress to) throws IOException {
-        return channel.send(datagram, to) > 0;
+        return (mustPin() ? CarrierPinning.call(() -> channel.send(datagram, to)) : channel.send(datagram, to)) > 0;
     }
 
     @Override
     public @Nullable InetSocketAddress receive(ByteBuffer into) throws IOException {
-        return (InetSocketAddress) channel.receive(into);
+        return (InetSocketAddress)
+                (mustPin() ? CarrierPinning.call(() -> channel.receive(into)) : channel.receive(into));
+    }
+
+    /** Groups that share the socket contend for the JDK's locks on it, while each holds its own group's lock. */
+    private boolean mustPin() {
+        return watches.get() > 1 && Thread.currentThread().isVirtual();
     }
 
     @Override
@@ -99,6 +108,7 @@ public final class UdpPort implements DatagramPort {
             this.group = group;
             this.handler = handler;
             key = group.sockets().register(channel, SelectionKey.OP_READ, this);
+            watches.incrementAndGet();
         }
 
         @Override
@@ -126,6 +136,7 @@ public final class UdpPort implements DatagramPort {
 
         @Override
         public void close() {
+            watches.decrementAndGet();
             key.cancel();
             group.sockets().forget(this);
             group.releaseClosedChannels();

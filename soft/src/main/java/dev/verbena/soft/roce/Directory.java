@@ -1,5 +1,6 @@
 package dev.verbena.soft.roce;
 
+import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,6 +41,7 @@ final class Directory {
     /** Locally administered, and new for each port, so that no peer takes us for an earlier process. */
     final long guid;
 
+    private final ProgressLock lock = new ProgressLock();
     private final Map<Key, MadRecipient> recipients = new LinkedHashMap<>();
     private final SequencedMap<EndedCall, Mad> timeWait = new LinkedHashMap<>();
     private int lastPort;
@@ -50,16 +52,22 @@ final class Directory {
     }
 
     /** Returns false if the key is taken. */
-    synchronized boolean add(Key key, MadRecipient recipient) {
-        return recipients.putIfAbsent(key, recipient) == null;
+    boolean add(Key key, MadRecipient recipient) {
+        try (var _ = lock.hold()) {
+            return recipients.putIfAbsent(key, recipient) == null;
+        }
     }
 
-    synchronized void replace(Key key, MadRecipient recipient) {
-        recipients.put(key, recipient);
+    void replace(Key key, MadRecipient recipient) {
+        try (var _ = lock.hold()) {
+            recipients.put(key, recipient);
+        }
     }
 
-    synchronized void remove(Key key, MadRecipient recipient) {
-        recipients.remove(key, recipient);
+    void remove(Key key, MadRecipient recipient) {
+        try (var _ = lock.hold()) {
+            recipients.remove(key, recipient);
+        }
     }
 
     /** Lists a recipient under a random number, never 0, and returns that. */
@@ -71,60 +79,78 @@ final class Directory {
         return number;
     }
 
-    synchronized int nextEphemeralPort() {
-        lastPort = (lastPort + 1) % EPHEMERAL_PORTS;
-        return FIRST_EPHEMERAL + lastPort;
-    }
-
-    synchronized List<MadRecipient> allOf(Station station) {
-        return recipients.values().stream()
-                .filter(one -> one.station().equals(station))
-                .distinct()
-                .toList();
-    }
-
-    synchronized void removeAllOf(Station station) {
-        recipients.values().removeIf(one -> one.station().equals(station));
-    }
-
-    /** Keeps the rejection that further copies of a request are to get. */
-    synchronized void enterTimeWait(Mad request, Route from, Mad rejection) {
-        timeWait.put(callOf(request, from.host), rejection);
-        if (timeWait.size() > TIME_WAIT_CALLS) {
-            timeWait.pollFirstEntry();
+    int nextEphemeralPort() {
+        try (var _ = lock.hold()) {
+            lastPort = (lastPort + 1) % EPHEMERAL_PORTS;
+            return FIRST_EPHEMERAL + lastPort;
         }
     }
 
-    synchronized Optional<Mad> rejectionOf(Mad request, InetAddress from) {
-        return Optional.ofNullable(timeWait.get(callOf(request, from)));
+    List<MadRecipient> allOf(Station station) {
+        try (var _ = lock.hold()) {
+            return recipients.values().stream()
+                    .filter(one -> one.station().equals(station))
+                    .distinct()
+                    .toList();
+        }
+    }
+
+    void removeAllOf(Station station) {
+        try (var _ = lock.hold()) {
+            recipients.values().removeIf(one -> one.station().equals(station));
+        }
+    }
+
+    /** Keeps the rejection that further copies of a request are to get. */
+    void enterTimeWait(Mad request, Route from, Mad rejection) {
+        try (var _ = lock.hold()) {
+            timeWait.put(callOf(request, from.host), rejection);
+            if (timeWait.size() > TIME_WAIT_CALLS) {
+                timeWait.pollFirstEntry();
+            }
+        }
+    }
+
+    Optional<Mad> rejectionOf(Mad request, InetAddress from) {
+        try (var _ = lock.hold()) {
+            return Optional.ofNullable(timeWait.get(callOf(request, from)));
+        }
     }
 
     private static EndedCall callOf(Mad request, InetAddress from) {
         return new EndedCall(from, Cm.senderId(request), request.transaction());
     }
 
-    synchronized @Nullable MadRecipient recipientOf(Mad mad, InetAddress from) {
-        if (mad.managementClass() != Cm.CLASS) {
-            return (mad.method() & Mad.RESPONSE) != 0
-                    ? find(Kind.TRANSACTION, from, mad.transaction())
-                    : find(Kind.MANAGEMENT_CLASS, null, mad.managementClass());
+    @Nullable
+    MadRecipient recipientOf(Mad mad, InetAddress from) {
+        try (var _ = lock.hold()) {
+            if (mad.managementClass() != Cm.CLASS) {
+                return (mad.method() & Mad.RESPONSE) != 0
+                        ? find(Kind.TRANSACTION, from, mad.transaction())
+                        : find(Kind.MANAGEMENT_CLASS, null, mad.managementClass());
+            }
+            if (!Cm.isKnown(mad)) {
+                return null;
+            }
+            if (Cm.receiverId(mad) != 0) {
+                return find(Kind.OWN_ID, from, Cm.receiverId(mad));
+            }
+            MadRecipient call = find(Kind.CALL, from, Cm.senderId(mad));
+            if (call != null
+                    || mad.attribute() != Cm.REQ
+                    || rejectionOf(mad, from).isPresent()) {
+                return call;
+            }
+            MadRecipient stale = find(Kind.CALLERS_QUEUE_PAIR, from, CmRequest.queuePair(mad));
+            return stale != null ? stale : listenerFor(mad);
         }
-        if (!Cm.isKnown(mad)) {
-            return null;
-        }
-        if (Cm.receiverId(mad) != 0) {
-            return find(Kind.OWN_ID, from, Cm.receiverId(mad));
-        }
-        MadRecipient call = find(Kind.CALL, from, Cm.senderId(mad));
-        if (call != null || mad.attribute() != Cm.REQ || rejectionOf(mad, from).isPresent()) {
-            return call;
-        }
-        MadRecipient stale = find(Kind.CALLERS_QUEUE_PAIR, from, CmRequest.queuePair(mad));
-        return stale != null ? stale : listenerFor(mad);
     }
 
-    synchronized @Nullable MadRecipient listenerFor(Mad request) {
-        return find(Kind.SERVICE, null, CmRequest.serviceId(request));
+    @Nullable
+    MadRecipient listenerFor(Mad request) {
+        try (var _ = lock.hold()) {
+            return find(Kind.SERVICE, null, CmRequest.serviceId(request));
+        }
     }
 
     private @Nullable MadRecipient find(Kind kind, @Nullable InetAddress peer, long number) {

@@ -1,5 +1,6 @@
 package dev.verbena.soft.roce;
 
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 
@@ -10,6 +11,7 @@ import java.util.ArrayDeque;
 final class Inbox {
     static final int CAPACITY = 512;
 
+    private final ProgressLock lock = new ProgressLock();
     private final ArrayDeque<Packet> full = new ArrayDeque<>();
     private final ArrayDeque<Packet> spare = new ArrayDeque<>();
     private final Arena arena;
@@ -25,29 +27,35 @@ final class Inbox {
     }
 
     /** Keeps a copy of a packet, and returns false if there is no room. */
-    synchronized boolean put(Packet packet) {
-        if (closed || full.size() == CAPACITY) {
-            return false;
+    boolean put(Packet packet) {
+        try (var _ = lock.hold()) {
+            if (closed || full.size() == CAPACITY) {
+                return false;
+            }
+            Packet copy = spare.isEmpty() ? new Packet(arena) : spare.removeLast();
+            copy.copyFrom(packet);
+            full.addLast(copy);
+            holdsAny = true;
+            return true;
         }
-        Packet copy = spare.isEmpty() ? new Packet(arena) : spare.removeLast();
-        copy.copyFrom(packet);
-        full.addLast(copy);
-        holdsAny = true;
-        return true;
     }
 
     /** Once this returns, no other group touches the arena. */
-    synchronized void close() {
-        closed = true;
-        full.clear();
-        holdsAny = false;
+    void close() {
+        try (var _ = lock.hold()) {
+            closed = true;
+            full.clear();
+            holdsAny = false;
+        }
     }
 
     /** Gives the oldest packet for an empty buffer. Only the station takes, and only while there are any. */
-    synchronized Packet take(Packet empty) {
-        Packet oldest = full.removeFirst();
-        spare.addLast(empty);
-        holdsAny = !full.isEmpty();
-        return oldest;
+    Packet take(Packet empty) {
+        try (var _ = lock.hold()) {
+            Packet oldest = full.removeFirst();
+            spare.addLast(empty);
+            holdsAny = !full.isEmpty();
+            return oldest;
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.verbena.soft.roce;
 
+import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
@@ -18,6 +19,7 @@ final class LearnedMtus {
 
     private record Entry(int mtu, long learnedAt) {}
 
+    private final ProgressLock lock = new ProgressLock();
     private final SequencedMap<InetAddress, Entry> entries = new LinkedHashMap<>();
     private final LongSupplier clock;
 
@@ -25,15 +27,21 @@ final class LearnedMtus {
         this.clock = clock;
     }
 
-    synchronized void learn(InetAddress host, int mtu) {
-        entries.putLast(host, new Entry(mtu, clock.getAsLong()));
-        if (entries.size() > MAX_HOSTS) {
-            entries.pollFirstEntry();
+    void learn(InetAddress host, int mtu) {
+        try (var _ = lock.hold()) {
+            entries.putLast(host, new Entry(mtu, clock.getAsLong()));
+            if (entries.size() > MAX_HOSTS) {
+                entries.pollFirstEntry();
+            }
         }
     }
 
-    synchronized int limitFor(InetAddress host) {
-        Entry entry = entries.get(host);
-        return entry == null || clock.getAsLong() - entry.learnedAt() >= LIFETIME_NANOS ? Packet.MAX_MTU : entry.mtu();
+    int limitFor(InetAddress host) {
+        try (var _ = lock.hold()) {
+            Entry entry = entries.get(host);
+            return entry == null || clock.getAsLong() - entry.learnedAt() >= LIFETIME_NANOS
+                    ? Packet.MAX_MTU
+                    : entry.mtu();
+        }
     }
 }

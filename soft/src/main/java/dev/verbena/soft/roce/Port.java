@@ -8,6 +8,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -32,6 +33,7 @@ final class Port {
     /** Guarded by the {@link Ports}. */
     int users;
 
+    private final ProgressLock lock = new ProgressLock();
     private final AtomicReferenceArray<@Nullable AtomicReferenceArray<@Nullable Endpoint>> pages =
             new AtomicReferenceArray<>(QueuePairNumbers.MAX_OPEN / PAGE);
 
@@ -76,14 +78,16 @@ final class Port {
     }
 
     /** Sends a queue pair's packets to a recipient, or to nobody. */
-    synchronized void list(int queuePair, @Nullable Recipient recipient) {
-        int slot = QueuePairNumbers.slotOf(queuePair);
-        AtomicReferenceArray<@Nullable Endpoint> page = pages.get(slot / PAGE);
-        if (page == null) {
-            page = new AtomicReferenceArray<>(PAGE);
-            pages.set(slot / PAGE, page);
+    void list(int queuePair, @Nullable Recipient recipient) {
+        try (var _ = lock.hold()) {
+            int slot = QueuePairNumbers.slotOf(queuePair);
+            AtomicReferenceArray<@Nullable Endpoint> page = pages.get(slot / PAGE);
+            if (page == null) {
+                page = new AtomicReferenceArray<>(PAGE);
+                pages.set(slot / PAGE, page);
+            }
+            page.set(slot % PAGE, recipient == null ? null : new Endpoint(queuePair, recipient));
         }
-        page.set(slot % PAGE, recipient == null ? null : new Endpoint(queuePair, recipient));
     }
 
     /** Whom a well-formed packet is for. */

@@ -5,6 +5,7 @@ import dev.verbena.soft.engine.Keys;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.support.Addresses;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -19,6 +20,7 @@ public final class Ports {
         DatagramPort bind(InetSocketAddress address) throws IOException;
     }
 
+    private final ProgressLock lock = new ProgressLock();
     private final Binder binder;
     private final Map<InetAddress, Port> open = new HashMap<>();
     private final LearnedMtus learnedMtus = new LearnedMtus(System::nanoTime);
@@ -27,20 +29,24 @@ public final class Ports {
         this.binder = binder;
     }
 
-    synchronized Port acquire(InetAddress address, Keys keys) throws IOException {
-        Port port = open.get(address);
-        if (port == null) {
-            port = new Port(bind(address), keys, learnedMtus);
-            open.put(address, port);
+    Port acquire(InetAddress address, Keys keys) throws IOException {
+        try (var _ = lock.hold()) {
+            Port port = open.get(address);
+            if (port == null) {
+                port = new Port(bind(address), keys, learnedMtus);
+                open.put(address, port);
+            }
+            port.users++;
+            return port;
         }
-        port.users++;
-        return port;
     }
 
-    synchronized void release(Port port) {
-        if (--port.users == 0) {
-            open.remove(port.local.host);
-            port.socket.close();
+    void release(Port port) {
+        try (var _ = lock.hold()) {
+            if (--port.users == 0) {
+                open.remove(port.local.host);
+                port.socket.close();
+            }
         }
     }
 

@@ -1,12 +1,14 @@
 package dev.verbena.soft.roce;
 
 import dev.verbena.soft.capture.Capture;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Shows a port's packets to the captures of the devices that are open at it. Any thread may use it. */
 final class Tap {
+    private final ProgressLock lock = new ProgressLock();
     private final InetSocketAddress local;
 
     /** With one entry for each device. */
@@ -18,14 +20,18 @@ final class Tap {
         this.local = local;
     }
 
-    synchronized void add(Capture capture) {
-        users.add(capture);
-        update(capture);
+    void add(Capture capture) {
+        try (var _ = lock.hold()) {
+            users.add(capture);
+            update(capture);
+        }
     }
 
-    synchronized void remove(Capture capture) {
-        users.remove(capture);
-        update(capture);
+    void remove(Capture capture) {
+        try (var _ = lock.hold()) {
+            users.remove(capture);
+            update(capture);
+        }
     }
 
     private void update(Capture changed) {

@@ -9,11 +9,12 @@ import dev.verbena.soft.engine.Refusal;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.spi.WorkRequest;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
 
 /** The range of our memory that a peer's request names. It is looked up for each packet, since a grant may end. */
 final class Target {
-    private static final Object ATOMICS = new Object();
+    private static final ProgressLock ATOMICS = new ProgressLock();
 
     private final SoftQueuePair queuePair;
     private final WorkRequest resolved = new WorkRequest(1, 0);
@@ -64,7 +65,7 @@ final class Target {
     /** Runs an atomic, and returns what it found. It uses plain copies, which alone survive a truncated mapped file. */
     long runAtomic(Packet packet) throws Nak {
         MemorySegment scratch = packet.memory;
-        synchronized (ATOMICS) {
+        try (var _ = ATOMICS.hold()) {
             try {
                 cursor.gather(scratch, 0, Long.BYTES);
                 long found = scratch.get(JAVA_LONG_UNALIGNED, 0);

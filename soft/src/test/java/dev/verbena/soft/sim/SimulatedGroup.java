@@ -3,7 +3,7 @@ package dev.verbena.soft.sim;
 import dev.verbena.soft.engine.Acceptor;
 import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.engine.Signal;
+import dev.verbena.verbs.sync.LockCondition;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -47,10 +47,12 @@ final class SimulatedGroup extends ProgressGroup {
     }
 
     @Override
-    public void endSpin() {}
+    public void park(long nanos) {
+        simulation.advance(now() + nanos);
+    }
 
     @Override
-    public void await(Signal signal, long deadline, boolean eager) throws InterruptedException {
+    public void await(LockCondition condition, long deadline) throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }

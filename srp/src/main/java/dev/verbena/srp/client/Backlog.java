@@ -19,6 +19,7 @@ final class Backlog {
     private final ArrayDeque<Request> probes = new ArrayDeque<>();
     private final List<Request> resting = new ArrayList<>();
     private final Set<Lane> lanes = new HashSet<>();
+    private boolean anyFinished;
 
     Backlog(InitiatorOptions options, Tally tally) {
         this.options = options;
@@ -109,7 +110,15 @@ final class Backlog {
         }
     }
 
+    /** Whether any request has finished since the last call. */
+    boolean takeAnyFinished() {
+        boolean any = anyFinished;
+        anyFinished = false;
+        return any;
+    }
+
     void finish(Request request) {
+        anyFinished = true;
         request.lane.unfinished--;
         request.lane.ended.add(request);
         freeIfDone(request.lane);

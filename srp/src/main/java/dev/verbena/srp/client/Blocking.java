@@ -6,6 +6,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Timeouts;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.lang.foreign.MemorySegment;
@@ -28,6 +29,7 @@ final class Blocking {
     private final Session session;
     private final @Nullable Duration probeTimeout;
     private final Semaphore callers = new Semaphore(Link.COMMANDS);
+    private final ProgressLock idleLock = new ProgressLock();
     private final List<Requests> idle = new ArrayList<>();
     private long idleBytes;
 
@@ -100,7 +102,7 @@ final class Blocking {
 
     private Requests borrow(int bytes) throws RdmaException {
         int size = Integer.highestOneBit(Math.max(bytes, SMALLEST_BYTES) * 2 - 1);
-        synchronized (idle) {
+        try (var _ = idleLock.hold()) {
             for (int index = idle.size() - 1; index >= 0; index--) {
                 if (idle.get(index).memory().byteSize() == size) {
                     idleBytes -= size;
@@ -113,7 +115,7 @@ final class Blocking {
 
     /** The oldest make room, or sizes that are no longer used would keep out those that are. */
     private void keep(Requests requests) {
-        synchronized (idle) {
+        try (var _ = idleLock.hold()) {
             idle.add(requests);
             idleBytes += requests.memory().byteSize();
             while (idleBytes > MAX_IDLE_BYTES) {

@@ -7,6 +7,7 @@ import dev.verbena.srp.wire.BadIu;
 import dev.verbena.verbs.Completions;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.progress.Poller;
 import dev.verbena.verbs.support.Recordings;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import java.util.ArrayDeque;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Dispatcher implements Channel.Outcomes {
     private final InitiatorOptions options;
     private final boolean canFailOver;
+    private final Poller poller;
     private final Runnable alertSupervisor;
     private final Tally tally = new Tally();
     private final Backlog backlog;
@@ -35,12 +37,14 @@ final class Dispatcher implements Channel.Outcomes {
     private @Nullable Failure givenUp;
     private long lastSend = System.nanoTime();
 
-    Dispatcher(InitiatorOptions options, Channel first, boolean canFailOver, Runnable alertSupervisor) {
+    Dispatcher(InitiatorOptions options, Channel first, boolean canFailOver, Poller poller, Runnable alertSupervisor) {
+        this.poller = poller;
         this.options = options;
         this.canFailOver = canFailOver;
         this.alertSupervisor = alertSupervisor;
         backlog = new Backlog(options, tally);
         channel = first;
+        poller.setQueue(first.link.queue);
         escalation = new Escalation(first, options, tally, canFailOver);
         address = first.address;
     }
@@ -120,12 +124,9 @@ final class Dispatcher implements Channel.Outcomes {
         return UnexpectedErrors.toFailure(summary, error, channel.link.queuePair);
     }
 
-    /** Ignores those of a channel that was lost while they were polled. */
-    @SuppressWarnings("ReferenceEquality")
-    void handle(Channel polled, Completions completions) {
-        if (polled != channel) {
-            return;
-        }
+    /** Takes completions of the current channel. */
+    void handle(Completions completions) {
+        Channel polled = requireNonNull(channel);
         try {
             polled.handle(completions, this);
             send(polled);
@@ -180,6 +181,7 @@ final class Dispatcher implements Channel.Outcomes {
     void lose(Channel lost, Failure reason) {
         if (lost == channel) {
             channel = null;
+            poller.setQueue(null);
             loss = reason;
             Recordings.fault(initiatorOf(address), "CHANNEL_LOST", reason);
             backlog.lost(lost.shut(this), reason);
@@ -191,6 +193,7 @@ final class Dispatcher implements Channel.Outcomes {
     /** Lets only probes through a new login. */
     void tryOut(Channel fresh) {
         channel = fresh;
+        poller.setQueue(fresh.link.queue);
         trusted = false;
         escalation = new Escalation(fresh, options, tally, canFailOver);
         address = fresh.address;

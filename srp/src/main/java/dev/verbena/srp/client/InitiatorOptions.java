@@ -18,6 +18,7 @@ public final class InitiatorOptions {
 
     private DeviceOptions deviceOptions = DeviceOptions.defaults();
     private @Nullable Device device;
+    private int group;
     private @Nullable PortId port;
     private Duration loginTimeout = Duration.ofSeconds(10);
     private Duration commandTimeout = Duration.ofSeconds(30);
@@ -79,6 +80,14 @@ public final class InitiatorOptions {
         return with(copy -> copy.reconnectTimeout = checked(timeout));
     }
 
+    /**
+     * The device's {@linkplain DeviceOptions#withProgressGroups progress group} to work in; 0 by default. Initiators that
+     * share a device run on separate cores only in separate groups.
+     */
+    public InitiatorOptions withGroup(int group) {
+        return with(copy -> copy.group = Checks.atLeast("group", group, 0));
+    }
+
     private static Duration checked(Duration timeout) {
         return Checks.positive("timeout", timeout).compareTo(LONGEST) > 0 ? LONGEST : timeout;
     }
@@ -89,6 +98,10 @@ public final class InitiatorOptions {
 
     Optional<Device> device() {
         return Optional.ofNullable(device);
+    }
+
+    int group() {
+        return group;
     }
 
     Optional<PortId> port() {
@@ -115,6 +128,7 @@ public final class InitiatorOptions {
         InitiatorOptions copy = new InitiatorOptions();
         copy.deviceOptions = deviceOptions;
         copy.device = device;
+        copy.group = group;
         copy.port = port;
         copy.loginTimeout = loginTimeout;
         copy.commandTimeout = commandTimeout;

@@ -49,7 +49,7 @@ final class Link implements AutoCloseable {
                 device = Device.toward(address.socketAddress(), options.deviceOptions());
                 closers.push(device::close);
             }
-            queue = device.createCompletionQueue(SEND_DEPTH + RECEIVES);
+            queue = device.createCompletionQueue(SEND_DEPTH + RECEIVES, options.group());
             closers.push(queue::close);
             domain = device.createDomain();
             closers.push(domain::close);

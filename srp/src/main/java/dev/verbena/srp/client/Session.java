@@ -5,49 +5,50 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.verbena.srp.TargetAddress;
 import dev.verbena.verbs.Cause;
-import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.Completions;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
-import java.time.Duration;
+import dev.verbena.verbs.progress.Poller;
+import dev.verbena.verbs.sync.LockCondition;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an initiator's threads meet. Its lock guards the dispatcher and all behind it. Of the threads that wait for
- * commands, one polls for all, so that a lone thread never waits for a hand-off.
+ * Where an initiator's threads meet. Its lock guards the dispatcher and everything behind it. The threads that wait for
+ * commands poll the current channel through a {@link Poller}.
  */
-final class Session {
+final class Session implements Poller.Handler {
     private static final int COMPLETIONS_A_PASS = 16;
-    private static final Duration POLL_SLICE = Duration.ofMillis(100);
 
+    private final ProgressLock lock = new ProgressLock();
+    private final Poller poller = new Poller(lock, COMPLETIONS_A_PASS, this);
+    private final LockCondition supervisorAlerted = new LockCondition(lock);
     private final Dispatcher dispatcher;
-    private final Completions completions = new Completions(COMPLETIONS_A_PASS);
-
-    private @Nullable Thread supervisor;
-    private boolean polling;
-    private int sleepers;
+    private boolean alertPending;
     private @Nullable Failure closedBecause;
 
     Session(InitiatorOptions options, Channel first, boolean canFailOver) {
-        dispatcher = new Dispatcher(options, first, canFailOver, () -> LockSupport.unpark(supervisor));
+        dispatcher = new Dispatcher(options, first, canFailOver, poller, this::alertSupervisor);
     }
 
-    synchronized TargetAddress address() {
-        return dispatcher.address();
+    TargetAddress address() {
+        try (var _ = lock.hold()) {
+            return dispatcher.address();
+        }
     }
 
-    synchronized Map<String, Long> counters() {
-        return dispatcher.counters();
+    Map<String, Long> counters() {
+        try (var _ = lock.hold()) {
+            return dispatcher.counters();
+        }
     }
 
     Lane openLane(int depth, long bytes, boolean probes) throws RdmaException {
         Lane lane = new Lane(depth, bytes, probes);
-        synchronized (this) {
+        try (var _ = lock.hold()) {
             if (closedBecause != null) {
                 lane.free();
                 throw closedBecause.toException();
@@ -57,91 +58,53 @@ final class Session {
         return lane;
     }
 
-    synchronized void closeLane(Lane lane) {
-        dispatcher.backlog().close(lane);
-        wake();
+    void closeLane(Lane lane) {
+        try (var _ = lock.hold()) {
+            dispatcher.backlog().close(lane);
+            poller.signalAll();
+        }
     }
 
     /** Takes the requests out of the list. */
-    synchronized void submit(ArrayDeque<Request> requests) {
-        dispatcher.submit(requests);
-        wake();
+    void submit(ArrayDeque<Request> requests) {
+        try (var _ = lock.hold()) {
+            dispatcher.submit(requests);
+            signalIfAnyFinished();
+        }
     }
 
     /** Moves the lane's ended requests to the list, after waiting for one if any is unfinished. */
     void await(Lane lane, ArrayDeque<Request> into, long timeout) throws InterruptedException {
-        long deadline = System.nanoTime() + timeout;
-        long left = timeout;
-        boolean tried = false;
-        while (true) {
-            Channel current;
-            synchronized (this) {
-                if (!lane.ended.isEmpty() || lane.unfinished == 0 || lane.closed || (tried && left <= 0)) {
-                    for (Request request = lane.ended.poll(); request != null; request = lane.ended.poll()) {
-                        into.add(request);
-                    }
-                    return;
-                }
-                current = takeTurnToPoll();
-                if (current == null) {
-                    sleep(left);
-                }
+        try (var _ = lock.hold()) {
+            long left = timeout;
+            for (boolean first = true;
+                    lane.ended.isEmpty() && lane.unfinished > 0 && !lane.closed && (first || left > 0);
+                    first = false) {
+                left = poller.await(left);
             }
-            if (current != null) {
-                poll(current, left);
+            for (Request request = lane.ended.poll(); request != null; request = lane.ended.poll()) {
+                into.add(request);
             }
-            tried = true;
-            left = deadline - System.nanoTime();
         }
     }
 
-    private synchronized @Nullable Channel takeTurnToPoll() {
-        Channel current = polling ? null : dispatcher.channel();
-        polling |= current != null;
-        return current;
-    }
-
-    private void sleep(long nanos) throws InterruptedException {
-        sleepers++;
-        try {
-            TimeUnit.NANOSECONDS.timedWait(this, nanos);
-        } finally {
-            sleepers--;
+    /** A request can also end with no completion, as when it cannot be sent. */
+    private void signalIfAnyFinished() {
+        if (dispatcher.backlog().takeAnyFinished()) {
+            poller.signalAll();
         }
     }
 
-    /** While a thread polls, the end of its turn will do it. */
-    private void wake() {
-        if (sleepers > 0 && !polling) {
-            notifyAll();
-        }
+    @Override
+    public void onCompletions(Completions completions) {
+        dispatcher.handle(completions);
+        // The poller wakes the waiters for these.
+        dispatcher.backlog().takeAnyFinished();
     }
 
-    /** Ends the caller's turn, and returns whether anything came. */
-    private boolean poll(Channel current, long nanos) throws InterruptedException {
-        Failure failure = null;
-        int count = 0;
-        try {
-            CompletionQueue queue = current.link.queue;
-            count = nanos <= 0
-                    ? queue.poll(completions)
-                    : queue.await(completions, nanos >= POLL_SLICE.toNanos() ? POLL_SLICE : Duration.ofNanos(nanos));
-        } catch (RdmaException e) {
-            failure = e.failure();
-        } finally {
-            endTurn(current, count, failure);
-        }
-        return count > 0;
-    }
-
-    private synchronized void endTurn(Channel current, int count, @Nullable Failure failure) {
-        polling = false;
-        wake();
-        if (failure != null) {
-            dispatcher.lose(current, failure);
-        } else if (count > 0) {
-            dispatcher.handle(current, completions);
-        }
+    @Override
+    public void onQueueFailed(Failure failure) {
+        dispatcher.lose(requireNonNull(dispatcher.channel()), failure);
     }
 
     void close() {
@@ -149,69 +112,93 @@ final class Session {
     }
 
     /** Fails every command, now and from now on. Only the first reason counts. */
-    synchronized void close(Failure reason) {
-        if (closedBecause == null) {
-            closedBecause = reason;
+    void close(Failure reason) {
+        try (var _ = lock.hold()) {
+            if (closedBecause == null) {
+                closedBecause = reason;
+            }
+            giveUp(closedBecause);
+            dispatcher.backlog().closeAll();
         }
-        giveUp(closedBecause);
-        dispatcher.backlog().closeAll();
     }
 
-    synchronized boolean isClosed() {
-        return closedBecause != null;
+    boolean isClosed() {
+        try (var _ = lock.hold()) {
+            return closedBecause != null;
+        }
     }
 
     /** Why the session was closed, which it must be. */
-    synchronized Failure closedFailure() {
-        return requireNonNull(closedBecause);
+    Failure closedFailure() {
+        try (var _ = lock.hold()) {
+            return requireNonNull(closedBecause);
+        }
     }
 
     // The rest is for the supervisor.
 
-    synchronized void supervisedBy(Thread supervisor) {
-        this.supervisor = supervisor;
+    private void alertSupervisor() {
+        alertPending = true;
+        supervisorAlerted.signalAll();
+    }
+
+    /** Sleeps until there is something to {@link #inspect}, or the time is up. */
+    void awaitAlert(long nanos) throws InterruptedException {
+        try (var _ = lock.hold()) {
+            if (!alertPending) {
+                supervisorAlerted.await(nanos);
+            }
+            alertPending = false;
+        }
     }
 
     /** Does what no waiting thread does, and returns why the channel is lost, if it is. */
     @Nullable
-    Failure inspect() throws InterruptedException {
-        // First, or commands would be aborted whose answers lie unread.
-        for (int pass = 0; pass < Link.RECEIVES; pass++) {
-            Channel current = takeTurnToPoll();
-            if (current == null || !poll(current, 0)) {
-                break;
+    Failure inspect() {
+        try (var _ = lock.hold()) {
+            // Polling comes first, or commands would be aborted whose responses lie unread.
+            int passes = 0;
+            while (passes < Link.RECEIVES && poller.poll()) {
+                passes++;
             }
-        }
-        synchronized (this) {
-            wake();
-            return dispatcher.checkDeadlines();
+            Failure loss = dispatcher.checkDeadlines();
+            signalIfAnyFinished();
+            return loss;
         }
     }
 
-    synchronized void tryOut(Channel fresh) {
-        dispatcher.tryOut(fresh);
-        if (closedBecause != null) {
-            dispatcher.lose(fresh, closedBecause);
+    void tryOut(Channel fresh) {
+        try (var _ = lock.hold()) {
+            dispatcher.tryOut(fresh);
+            if (closedBecause != null) {
+                dispatcher.lose(fresh, closedBecause);
+            }
         }
     }
 
     /** Ends a new login's trial, which it has passed if there is no failure. */
-    synchronized void judge(Channel fresh, @Nullable Failure failure) {
-        if (failure == null) {
-            dispatcher.trust();
-        } else {
-            dispatcher.lose(fresh, failure);
+    void judge(Channel fresh, @Nullable Failure failure) {
+        try (var _ = lock.hold()) {
+            if (failure == null) {
+                dispatcher.trust();
+            } else {
+                dispatcher.lose(fresh, failure);
+            }
+            poller.signalAll();
         }
-        wake();
     }
 
-    synchronized void giveUp(Failure reason) {
-        dispatcher.giveUp(requireNonNullElse(closedBecause, reason));
-        wake();
+    void giveUp(Failure reason) {
+        try (var _ = lock.hold()) {
+            dispatcher.giveUp(requireNonNullElse(closedBecause, reason));
+            poller.signalAll();
+        }
     }
 
     /** The links of lost channels. They are closed outside the lock, since a device may take a moment. */
-    synchronized List<Link> takeRetired() {
-        return dispatcher.takeRetired();
+    List<Link> takeRetired() {
+        try (var _ = lock.hold()) {
+            return dispatcher.takeRetired();
+        }
     }
 }

@@ -13,7 +13,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The initiator's own thread: it keeps the deadlines, and logs in again when the connection is lost. */
@@ -40,7 +39,7 @@ final class Supervisor {
         this.disks = disks;
         probes = new Blocking(session, options.loginTimeout());
         thread = Threads.daemon("verbena-srp-initiator", this::run);
-        session.supervisedBy(thread);
+
         try {
             Threads.start(thread);
         } catch (RdmaException e) {
@@ -57,7 +56,7 @@ final class Supervisor {
             while (!session.isClosed()) {
                 Failure loss = session.inspect();
                 if (loss == null) {
-                    LockSupport.parkNanos(tick);
+                    session.awaitAlert(tick);
                 } else if (!session.isClosed()) {
                     LOG.log(System.Logger.Level.INFO, "Logging in again, after: {0}", loss);
                     reconnect(loss);

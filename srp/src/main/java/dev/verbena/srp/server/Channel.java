@@ -23,14 +23,18 @@ import dev.verbena.verbs.ProtectionDomain;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.progress.Poller;
+import dev.verbena.verbs.support.Timeouts;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import dev.verbena.verbs.support.Uninterruptibly;
+import dev.verbena.verbs.sync.LockCondition;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -40,16 +44,18 @@ import org.jspecify.annotations.Nullable;
  * One connection of an initiator, with a protection domain and a thread of its own. The thread takes completions; it and
  * the disks' workers post, under this object's lock.
  */
-final class Channel {
+final class Channel implements Poller.Handler {
     static final int COMPLETIONS = Outbox.DEPTH + Credits.SLOTS;
 
     /** Few enough that the initiator works on the first answers while we make the rest. */
     private static final int COMPLETIONS_A_PASS = 16;
 
     static final int MAX_READS = 16;
-    private static final Duration PROBE_AFTER = Duration.ofSeconds(30);
+    private static final long PROBE_AFTER_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-    private final CompletionQueue queue;
+    private final ProgressLock lock = new ProgressLock();
+    private final Poller poller = new Poller(lock, COMPLETIONS_A_PASS, this);
+    private final LockCondition workerReturned = new LockCondition(lock);
     private final QueuePair queuePair;
     private final InetSocketAddress initiator;
     private final LoginRequest login;
@@ -62,6 +68,7 @@ final class Channel {
     private final Pipeline pipeline;
     private final Queue<Command> returned = new ArrayBlockingQueue<>(Credits.SLOTS);
     private final AtomicBoolean answering = new AtomicBoolean();
+    private boolean hadCompletions;
     private @Nullable Session session;
     private @Nullable Runnable epitaph;
 
@@ -74,7 +81,7 @@ final class Channel {
             Units units,
             Reporter reporter)
             throws RdmaException {
-        this.queue = queue;
+        poller.setQueue(queue);
         this.initiator = initiator;
         this.login = login;
         this.sessions = sessions;
@@ -112,10 +119,7 @@ final class Channel {
         try {
             request.accept(queuePair, response(joined.flags()).encode());
             reporter.tell(TargetEvent.Kind.LOGIN, initiator, "logged in as " + login.initiator());
-            Completions completions = new Completions(COMPLETIONS_A_PASS);
-            do {
-                queue.await(completions, PROBE_AFTER);
-            } while (handle(completions));
+            pollUntilEnded();
         } catch (RdmaException | InterruptedException | RuntimeException | Error e) {
             fail(e);
         } finally {
@@ -137,11 +141,27 @@ final class Channel {
                 flags | (immediateOffset == 0 ? 0 : LoginResponse.TAKES_IMMEDIATE));
     }
 
-    /** Returns whether the channel goes on. */
-    private synchronized boolean handle(Completions completions) throws RdmaException {
+    private void pollUntilEnded() throws InterruptedException {
+        try (var _ = lock.hold()) {
+            for (long left = PROBE_AFTER_NANOS; isOpen(); ) {
+                hadCompletions = false;
+                left = poller.await(left);
+                if (hadCompletions) {
+                    left = PROBE_AFTER_NANOS;
+                } else if (left <= 0 && isOpen()) {
+                    pipeline.outbox().probe();
+                    advance();
+                    left = PROBE_AFTER_NANOS;
+                }
+            }
+        }
+    }
+
+    @Override
+    public void onCompletions(Completions completions) {
+        hadCompletions = true;
         try {
-            boolean idle = true;
-            for (; isOpen() && completions.next(); idle = false) {
+            while (isOpen() && completions.next()) {
                 completions.throwIfFailed();
                 if (completions.opcode() == Opcode.RECEIVE) {
                     receive(slots.get((int) completions.id()), (int) completions.length());
@@ -149,14 +169,15 @@ final class Channel {
                     pipeline.outbox().completed(completions.id());
                 }
             }
-            if (idle && isOpen()) {
-                pipeline.outbox().probe();
-            }
-        } catch (BadIu e) {
+        } catch (BadIu | RdmaException e) {
             fail(e);
         }
         advance();
-        return isOpen();
+    }
+
+    @Override
+    public void onQueueFailed(Failure failure) {
+        fail(failure.toException());
     }
 
     private void receive(Command command, int length) throws BadIu, RdmaException {
@@ -210,40 +231,46 @@ final class Channel {
         }
     }
 
-    private synchronized void answerReturned() {
-        for (Command command = returned.poll(); command != null; command = returned.poll()) {
-            try {
-                pipeline.ran(command, isOpen());
-            } catch (RuntimeException | Error e) {
-                fail(e);
+    private void answerReturned() {
+        try (var _ = lock.hold()) {
+            for (Command command = returned.poll(); command != null; command = returned.poll()) {
+                try {
+                    pipeline.ran(command, isOpen());
+                } catch (RuntimeException | Error e) {
+                    fail(e);
+                }
             }
-        }
-        advance();
-        if (!isOpen()) {
-            notifyAll();
+            advance();
+            if (!isOpen()) {
+                workerReturned.signalAll();
+            }
         }
     }
 
     /** As {@link Pipeline#abort}. */
-    synchronized List<CompletableFuture<Void>> abort(Predicate<Command> chosen, boolean silently) {
-        if (!isOpen() || session == null) {
-            return List.of();
-        }
-        try {
-            return pipeline.abort(chosen, silently);
-        } catch (RuntimeException | Error e) {
-            fail(e);
-            return List.of();
-        } finally {
-            advance();
+    List<CompletableFuture<Void>> abort(Predicate<Command> chosen, boolean silently) {
+        try (var _ = lock.hold()) {
+            if (!isOpen() || session == null) {
+                return List.of();
+            }
+            try {
+                return pipeline.abort(chosen, silently);
+            } catch (RuntimeException | Error e) {
+                fail(e);
+                return List.of();
+            } finally {
+                advance();
+            }
         }
     }
 
-    synchronized void answer(Command management, int code) {
-        if (isOpen()) {
-            management.writeCode(code);
-            pipeline.outbox().reply(management);
-            advance();
+    void answer(Command management, int code) {
+        try (var _ = lock.hold()) {
+            if (isOpen()) {
+                management.writeCode(code);
+                pipeline.outbox().reply(management);
+                advance();
+            }
         }
     }
 
@@ -286,17 +313,22 @@ final class Channel {
         }
     }
 
-    /** Only the first reason counts. The flush of the receives then wakes the channel's thread. */
-    private synchronized void end(Runnable epitaph) {
-        if (isOpen()) {
-            this.epitaph = epitaph;
-            pipeline.abandon(slots);
-            queuePair.disconnect();
+    /** Only the first reason counts. */
+    private void end(Runnable epitaph) {
+        try (var _ = lock.hold()) {
+            if (isOpen()) {
+                this.epitaph = epitaph;
+                pipeline.abandon(slots);
+                queuePair.disconnect();
+                poller.signalAll();
+            }
         }
     }
 
     /** Leaving sooner would free memory under a disk. */
-    private synchronized void awaitWorkers() {
-        Uninterruptibly.await(pipeline::hasCommandsWithWorkers, this::wait);
+    private void awaitWorkers() {
+        try (var _ = lock.hold()) {
+            Uninterruptibly.await(pipeline::hasCommandsWithWorkers, () -> workerReturned.await(Timeouts.FOREVER));
+        }
     }
 }

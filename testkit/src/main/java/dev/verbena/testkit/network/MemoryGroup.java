@@ -4,12 +4,12 @@ import dev.verbena.soft.engine.Acceptor;
 import dev.verbena.soft.engine.ByteStream;
 import dev.verbena.soft.engine.Inspector;
 import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.engine.Signal;
 import dev.verbena.soft.engine.Timers;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.Uninterruptibly;
+import dev.verbena.verbs.sync.LockCondition;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -117,7 +117,7 @@ final class MemoryGroup extends ProgressGroup {
 
     @Override
     public void step(long now, boolean idle) {
-        if (idle && !signalled.isEmpty()) {
+        if (idle && !closed && !signalled.isEmpty()) {
             work();
             // What is still due is the thread's to find.
             LockSupport.unpark(thread);
@@ -130,16 +130,13 @@ final class MemoryGroup extends ProgressGroup {
     }
 
     @Override
-    public void endSpin() {}
-
-    @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // Changed only under the lock.
-    public void await(Signal signal, long deadline, boolean eager) throws InterruptedException {
+    public void await(LockCondition condition, long deadline) throws InterruptedException {
         long left = deadline - now();
-        if (network.isClosing() && departures().isAwaitedBy(signal)) {
+        if (network.isClosing() && departures().isAwaitedBy(condition)) {
             skipped += Math.max(0, left);
         } else {
-            signal.await(left);
+            condition.await(left);
         }
     }
 

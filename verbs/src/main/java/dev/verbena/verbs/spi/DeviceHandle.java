@@ -29,6 +29,11 @@ public interface DeviceHandle {
 
     Map<String, Long> readCounters();
 
+    /** Listeners belong to group 0. */
+    default ProgressHandle progress(int group) {
+        return ProgressHandle.ADAPTER;
+    }
+
     default @Nullable ResourceWatcher watcher() {
         return null;
     }

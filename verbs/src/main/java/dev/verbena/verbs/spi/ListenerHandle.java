@@ -12,5 +12,8 @@ public interface ListenerHandle {
     @Nullable
     RequestHandle take(long timeout) throws RdmaException, InterruptedException;
 
+    /** As {@link CompletionQueueHandle#arm}, for the next request. Returns false if {@link #take} would not wait now. */
+    boolean arm(Runnable waker);
+
     void close();
 }

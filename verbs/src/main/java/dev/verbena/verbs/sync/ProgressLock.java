@@ -1,0 +1,147 @@
+package dev.verbena.verbs.sync;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * A reentrant lock for short critical sections that platform threads and virtual threads share.
+ *
+ * <p>It is never handed to a waiter: whichever thread runs first takes it. A virtual thread waits for it without leaving
+ * its carrier, so it cannot be left without one while it holds an outer lock, or while pollers give way to it.
+ *
+ * {@snippet :
+ * try (var _ = lock.hold()) {
+ *     size++;
+ * }
+ * }
+ */
+public final class ProgressLock {
+    /** The holder is mostly in one short system call, which costs less than sleeping. */
+    private static final int SPINS_BEFORE_SLEEPING = 500;
+
+    /**
+     * How long a virtual thread keeps its carrier while it waits. The holder may itself be a virtual thread that has
+     * blocked in other people's code, such as a logger, and now needs that carrier.
+     */
+    private static final long MAX_PINNED_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
+
+    /** Unlocks when it is closed. */
+    public interface Hold extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Used only through {@code tryLock}, so its own queue stays empty. */
+    private final ReentrantLock held = new ReentrantLock();
+
+    private final Hold hold = this::unlock;
+
+    /** The threads that want the lock and can take it as soon as it is free. */
+    private final AtomicInteger contenders = new AtomicInteger();
+
+    private final WaitSet sleeping = new WaitSet();
+
+    /** Virtual threads that have given up their carriers. All are woken, since any of them may not get to run. */
+    private final WaitSet unmounted = new WaitSet();
+
+    public Hold hold() {
+        lock();
+        return hold;
+    }
+
+    public void lock() {
+        if (!held.tryLock()) {
+            lockContended();
+        }
+    }
+
+    private void lockContended() {
+        boolean locked;
+        contenders.incrementAndGet();
+        try {
+            locked = spin() || sleepOnCarrier();
+        } finally {
+            contenders.decrementAndGet();
+        }
+        if (!locked) {
+            sleep(unmounted, Long.MAX_VALUE);
+        }
+    }
+
+    private boolean spin() {
+        for (int spins = 0; spins < SPINS_BEFORE_SLEEPING; spins++) {
+            Thread.onSpinWait();
+            if (!held.isLocked() && held.tryLock()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean sleepOnCarrier() {
+        if (!Thread.currentThread().isVirtual()) {
+            return sleep(sleeping, Long.MAX_VALUE);
+        }
+        // If another has waited in vain for this holder, so would this one.
+        return unmounted.isEmpty() && CarrierPinning.call(() -> sleep(sleeping, MAX_PINNED_NANOS));
+    }
+
+    /** Returns whether it got the lock in time. An interrupt is kept for later. */
+    private boolean sleep(WaitSet set, long timeout) {
+        boolean interrupted = false;
+        boolean locked = false;
+        long start = System.nanoTime();
+        for (long left = timeout; !locked && left > 0; left = timeout - (System.nanoTime() - start)) {
+            WaitSet.Waiter waiter = set.add();
+            locked = held.tryLock();
+            if (!locked) {
+                waiter.park(left);
+            }
+            set.remove(waiter);
+            // A thread that was woken must try, or the next sleeper would never be woken.
+            locked = locked || held.tryLock();
+            interrupted |= Thread.interrupted();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return locked;
+    }
+
+    /** Takes the lock only if no other thread wants it, so that a thread that polls in a loop starves no other. */
+    public boolean tryLockIfUncontended() {
+        return contenders.get() == 0 && held.tryLock();
+    }
+
+    public boolean isLocked() {
+        return held.isLocked();
+    }
+
+    public boolean isHeldByCurrentThread() {
+        return held.isHeldByCurrentThread();
+    }
+
+    public void unlock() {
+        held.unlock();
+        if (!(sleeping.isEmpty() && unmounted.isEmpty()) && !held.isHeldByCurrentThread()) {
+            sleeping.wakeOne();
+            unmounted.wakeAll();
+        }
+    }
+
+    /** Unlocks however many times the lock is held, and returns that count for {@link #relock}. */
+    public int unlockFully() {
+        int holds = held.getHoldCount();
+        for (int left = holds; left > 0; left--) {
+            unlock();
+        }
+        return holds;
+    }
+
+    public void relock(int holds) {
+        for (int left = holds; left > 0; left--) {
+            lock();
+        }
+    }
+}
