@@ -307,6 +307,20 @@
       </build>
     </profile>
 
+    <!--
+      What a plain ./check builds with. It has a folder of its own, so that it never takes classes that another build
+      compiled without Error Prone for checked ones. It leaves out the tests tagged "extended".
+    -->
+    <profile>
+      <id>incremental</id>
+      <properties>
+        <excludedGroups>interop,extended</excludedGroups>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/check</directory>
+      </build>
+    </profile>
+
     <!-- What scripts/fuzz builds with: it adds Jazzer to each module's tests, and writes down their class path. -->
     <profile>
       <id>fuzz</id>

@@ -19,4 +19,4 @@ jobs:
           distribution: temurin
           java-version: "25"
           cache: maven
-      - run: ./check
+      - run: ./check all

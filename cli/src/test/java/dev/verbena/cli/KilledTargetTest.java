@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,6 +33,7 @@ import tools.jackson.databind.JsonNode;
  * A target process is killed again and again under two write loads. LUN 0 has this test's writers, whose every
  * acknowledged write is looked for in the file after each kill. LUN 1 has {@code disk load --verify}.
  */
+@Tag("extended")
 class KilledTargetTest {
     private static final int KILLS = 20;
     private static final int WRITERS = 4;

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.QueuePair;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -86,5 +87,23 @@ class EventTest extends Contract {
         fabric.pair().client().queuePair().close();
 
         assertThat(fabric.client().pollEvent(MOMENT)).isEmpty();
+    }
+
+    @Test
+    void aQueuePairKeepsItsOwnEventsAndTheDeviceStillHasThem() throws Exception {
+        Pair first = fabric.pair();
+        Pair second = fabric.pair();
+        QueuePair queuePair = first.client().queuePair();
+        queuePair.disconnect();
+
+        assertThat(first.client().eventsUntil(AsyncEvent.Kind.DISCONNECTED))
+                .containsExactly(
+                        queuePair.pollEvent().orElseThrow(),
+                        queuePair.pollEvent().orElseThrow());
+        assertThat(queuePair.pollEvent()).isEmpty();
+        Task.until(
+                "the other is established",
+                () -> second.client().queuePair().pollEvent().isPresent());
+        assertThat(second.client().queuePair().pollEvent()).isEmpty();
     }
 }

@@ -3,10 +3,12 @@ package dev.verbena.acceptance.footprint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** What SRP costs in memory, descriptors and threads. */
+@Tag("extended")
 class DiskFootprintTest {
     @Test
     @Timeout(300)

@@ -3,12 +3,14 @@ package dev.verbena.acceptance.footprint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the software providers cost in memory, descriptors, threads and idle CPU. */
+@Tag("extended")
 class FootprintTest {
     @ParameterizedTest(name = "{0}, crc {1}")
     @CsvSource({"iwarp, true", "iwarp, false", "roce, true"})

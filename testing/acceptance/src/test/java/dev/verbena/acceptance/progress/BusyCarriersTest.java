@@ -1,0 +1,22 @@
+package dev.verbena.acceptance.progress;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.verbena.acceptance.footprint.ChildJvm;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Tag("extended")
+class BusyCarriersTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"iwarp", "roce"})
+    void aPlatformThreadNeverWaitsForAVirtualThreadThatHasNoCarrier(String provider) throws Exception {
+        List<String> flags = List.of("-Djdk.virtualThreadScheduler.parallelism=" + BusyCarriersProbe.CARRIERS);
+
+        try (ChildJvm probe = new ChildJvm(BusyCarriersProbe.class, flags, provider)) {
+            assertThat(probe.finish()).contains("no spell stalled").doesNotContain("Exception in thread");
+        }
+    }
+}
