@@ -30,6 +30,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- MustBeClosedChecker allows no arena that outlives a method, and a region owns one. -->
     <errorprone>-Xplugin:ErrorProne -Xep:MustBeClosedChecker:OFF</errorprone>
+    <!-- The tests of testing/acceptance that its default run leaves out. -->
+    <excludedTags>interop</excludedTags>
     <!-- A module that is only for the build, the tests or the archive sets this. -->
     <unpublished>false</unpublished>
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
@@ -314,7 +316,8 @@
     <profile>
       <id>incremental</id>
       <properties>
-        <excludedGroups>interop,extended</excludedGroups>
+        <excludedGroups>extended</excludedGroups>
+        <excludedTags>interop,extended</excludedTags>
       </properties>
       <build>
         <directory>${project.basedir}/target/check</directory>

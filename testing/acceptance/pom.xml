@@ -89,7 +89,7 @@
           <execution>
             <id>default-test</id>
             <configuration>
-              <excludedGroups>interop</excludedGroups>
+              <excludedGroups>${excludedTags}</excludedGroups>
             </configuration>
           </execution>
         </executions>
