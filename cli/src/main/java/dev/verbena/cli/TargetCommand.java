@@ -155,7 +155,7 @@ final class TargetCommand extends Subcommand {
             List<Lun> luns = open(sources, disks, history);
             // An image may have been created since the first check, or replaced before it was locked.
             LunHistory.Target known = check(sources, luns, history);
-            logChanges(known, luns, log);
+            logChanges(known, log);
             serve(disks.devices(), known.guid(), () -> history.record(known, luns, renumber), log);
         } catch (BadLunMapException e) {
             throw misuse(Text.describe(e));
@@ -175,6 +175,9 @@ final class TargetCommand extends Subcommand {
         }
         if (noFiles && memorySizes.isEmpty()) {
             throw misuse("Give a FILE to serve, or --memory SIZE");
+        }
+        if (state != null && state.toString().isEmpty()) {
+            throw misuse("--state is empty, but must name a folder");
         }
         if (readOnly && sizeIfNew != null) {
             throw misuse("--create cannot go with --read-only");
@@ -248,9 +251,9 @@ final class TargetCommand extends Subcommand {
 
     private LunHistory.Target check(Map<Integer, DiskSource> sources, List<Lun> luns, LunHistory history)
             throws BadLunMapException {
-        LunHistory.Target known = history.find(luns, serial);
-        if (!renumber && known.previous().isPresent()) {
-            LunChanges changes = new LunChanges(known.previous().get(), luns);
+        LunHistory.Target known = history.find(luns, serial, readOnly);
+        if (!renumber && known.changes().isPresent()) {
+            LunChanges changes = known.changes().get();
             if (!changes.conflicts().isEmpty()) {
                 throw misuse(LunRefusal.message(changes, command, sources, (int) blockSize));
             }
@@ -258,8 +261,8 @@ final class TargetCommand extends Subcommand {
         return known;
     }
 
-    private void logChanges(LunHistory.Target known, List<Lun> luns, PrintWriter log) {
-        known.previous().ifPresent(map -> new LunChanges(map, luns).notes().forEach(log::println));
+    private void logChanges(LunHistory.Target known, PrintWriter log) {
+        known.changes().ifPresent(changes -> changes.notes().forEach(log::println));
         if (renumber) {
             log.println("Warning: --renumber turns the check of the LUNs' numbers off. Leave it out from now on.");
         }

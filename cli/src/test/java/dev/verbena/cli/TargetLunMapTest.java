@@ -16,6 +16,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -89,6 +91,7 @@ class TargetLunMapTest {
             @a @b             | @a --lun 7=@b
             @a @b --serial S  | @b @a --serial T
             @a --memory 1m    | @a --memory 2m
+            @a @b --read-only | @b --read-only
             """)
     void whatCannotMisleadAHostStartsWithTheIdentityOfAFirstStart(String first, String second) throws Exception {
         serve(first);
@@ -133,6 +136,71 @@ class TargetLunMapTest {
 
         assertThat(printedCommand(refuse("@a @b @c --serial S")))
                 .isEqualTo(arguments("--lun 0=@a --lun 1=@c --lun 2=@b --serial S"));
+    }
+
+    @Test
+    void imagesOfTwoTargetsThatHaveSwappedNamesAreRefused() throws Exception {
+        serve("@a @b");
+        serve("@c @d");
+        Files.move(folder.resolve("b"), folder.resolve("spare"));
+        Files.move(folder.resolve("d"), folder.resolve("b"));
+        Files.move(folder.resolve("spare"), folder.resolve("d"));
+
+        assertThat(refuse("@a @b")).contains("another file of that name");
+        assertThat(printedCommand(refuse("@c @d"))).isEqualTo(arguments("--lun 0=@c --lun 2=@d"));
+    }
+
+    @Test
+    void aRestoredImageIsAcceptedByEachTargetThatServedItsPath() throws Exception {
+        serve("@a @b");
+        serve("@a @b --serial S");
+        Files.move(folder.resolve("d"), folder.resolve("b"), StandardCopyOption.REPLACE_EXISTING);
+
+        assertThat(serve("@a @b").log()).contains("is not the same file");
+        assertThat(serve("@a @b --serial S").log()).contains("is not the same file");
+    }
+
+    @Test
+    void aNewImageWithTheNameOfARetiredOneDoesNotGetItsNumber() throws Exception {
+        serve("@a @b");
+        serve("@a");
+        Files.move(folder.resolve("b"), folder.resolve("archived"));
+
+        assertThat(printedCommand(refuse("@a @b --create 1m")))
+                .isEqualTo(arguments("--lun 0=@a --lun 2=@b --create 1m"));
+        assertThat(serve("@a @archived").serials()).containsOnlyKeys(0, 1);
+    }
+
+    @Test
+    void aTargetWithNoLunZeroDoesNotChangeItsIdentityWhenItsMapIsDamaged() throws Exception {
+        Seen before = serve("@a @b");
+        String intact = Files.readString(onlyMap());
+        Files.writeString(onlyMap(), "{");
+
+        assertThat(refuse("--lun 1=@b")).contains("is damaged");
+
+        Files.writeString(onlyMap(), intact);
+        assertThat(serve("--lun 1=@b").identity()).isEqualTo(before.identity());
+    }
+
+    /** Even root cannot read the first page of its own memory. */
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aMapThatCannotBeReadStopsItsTargetAndIsNotReplaced() throws Exception {
+        serve("@a @b @c");
+        Path map = onlyMap();
+        Files.delete(map);
+        Files.createSymbolicLink(map, Path.of("/proc/self/mem"));
+
+        assertThat(refuse("@a @c")).contains("cannot be read");
+        assertThat(map).isSymbolicLink();
+    }
+
+    @Test
+    void anEmptyStateFolderNameIsRefused() throws Exception {
+        try (Run target = Run.start(List.of("target", "--memory", "1m", "--listen", ":0", "--state", ""))) {
+            assertThat(target.awaitExit(2).err()).contains("--state is empty");
+        }
     }
 
     @Test

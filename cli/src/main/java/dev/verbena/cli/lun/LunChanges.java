@@ -31,12 +31,20 @@ public final class LunChanges {
     private final Set<Lun> claimed = new HashSet<>();
 
     public LunChanges(LunMap map, List<Lun> wanted) {
+        this(map, wanted, Set.of());
+    }
+
+    /** {@code knownElsewhere} has the IDs of files that another target has served under another path. */
+    LunChanges(LunMap map, List<Lun> wanted, Set<String> knownElsewhere) {
         this.wanted = List.copyOf(wanted);
         map.luns().forEach(lun -> before.put(lun.number(), lun));
         // The file comes before its path, so that images are still told apart after they have swapped names.
         match(Lun::fileId, Lun::fileId);
-        // An image that was restored from a backup is another file at the same path.
-        match(Lun::path, Lun::path);
+        // An image that was restored from a backup is another file at the same path. A new file may also
+        // just reuse the name of a retired image, so a path identifies only an image that was served last.
+        match(
+                lun -> lun.fileId() != null && knownElsewhere.contains(lun.fileId()) ? null : lun.path(),
+                entry -> entry.retired() ? null : entry.path());
         // Giving a copy the serial of its original says that it is that disk.
         match(lun -> lun.isMemory() ? null : lun.serial(), Lun::fileId);
         // A disk in memory starts empty, so one is as good as another.
@@ -84,7 +92,8 @@ public final class LunChanges {
             Lun entry = entries.get(lun);
             displacedBy(lun)
                     .ifPresent(other -> conflicts.add("LUN " + lun.number() + " was " + other.name()
-                            + ", and would be " + lun.name()
+                            + ", and would be "
+                            + (lun.name().equals(other.name()) ? "another file of that name" : lun.name())
                             + (entry == null ? "." : ", which was LUN " + entry.number() + ".")));
             if (entry != null && changesBlockSize(lun)) {
                 conflicts.add(lun.name() + " had blocks of " + entry.blockSize() + " bytes, and would have blocks of "

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -27,8 +28,9 @@ public final class LunHistory {
      *
      * @param guid its identity, or empty if that is random or follows from an image that is not yet created
      * @param previous the map that its LUNs must agree with
+     * @param changes how they differ from that map
      */
-    public record Target(OptionalLong guid, Optional<LunMap> previous) {}
+    public record Target(OptionalLong guid, Optional<LunMap> previous, Optional<LunChanges> changes) {}
 
     private final @Nullable LunMapStore store;
     private final Consumer<String> warnings;
@@ -44,30 +46,31 @@ public final class LunHistory {
      * Writes nothing.
      *
      * @param serial the serial that LUN 0 has or would have, if the user gave one
+     * @param readOnly whether the images are served read-only, so that other targets may serve them too
      */
-    public Target find(List<Lun> wanted, @Nullable String serial) throws BadLunMapException {
+    public Target find(List<Lun> wanted, @Nullable String serial, boolean readOnly) throws BadLunMapException {
         if (serial != null) {
             long guid = SrpTarget.guidFor(serial);
-            return new Target(OptionalLong.of(guid), read(guid));
+            return target(OptionalLong.of(guid), read(guid), wanted);
         }
         Optional<Lun> first = wanted.stream().filter(lun -> !lun.isMemory()).min(Comparator.comparingInt(Lun::number));
         if (first.isEmpty()) {
-            return new Target(OptionalLong.empty(), Optional.empty());
+            return target(OptionalLong.empty(), Optional.empty(), wanted);
         }
         String firstSerial = first.get().serial();
         OptionalLong guid =
                 firstSerial == null ? OptionalLong.empty() : OptionalLong.of(SrpTarget.guidFor(firstSerial));
         boolean hasLunZero = first.get().number() == 0;
         Optional<LunMap> own = guid.isPresent() ? read(guid.getAsLong()) : Optional.empty();
-        if (hasLunZero && own.isPresent()) {
-            return new Target(guid, own);
+        if (hasLunZero && (own.isPresent() || readOnly)) {
+            return target(guid, own, wanted);
         }
         Optional<LunMap> conflicting = Optional.empty();
         for (long other : guids()) {
-            LunMap map = readUnlessBad(other).orElseGet(() -> new LunMap(other, List.of()));
+            LunMap map = readUnlessBad(other);
             Map<String, Integer> served = servedImages(map);
             if (!hasLunZero && wanted.stream().anyMatch(lun -> served.getOrDefault(lun.serial(), -1) == lun.number())) {
-                return new Target(OptionalLong.of(other), Optional.of(map));
+                return target(OptionalLong.of(other), Optional.of(map), wanted);
             }
             if (conflicting.isEmpty()
                     && wanted.stream().anyMatch(lun -> served.containsKey(lun.serial()))
@@ -75,7 +78,39 @@ public final class LunHistory {
                 conflicting = Optional.of(map);
             }
         }
-        return new Target(guid, own.isPresent() ? own : conflicting);
+        if (!hasLunZero && own.isEmpty()) {
+            // Only a map holds the identity of a target with no LUN 0, so a bad one may be this target's.
+            for (long other : guids()) {
+                read(other);
+            }
+        }
+        return target(guid, own.isPresent() ? own : conflicting, wanted);
+    }
+
+    private Target target(OptionalLong guid, Optional<LunMap> previous, List<Lun> wanted) {
+        return new Target(
+                guid, previous, previous.map(map -> new LunChanges(map, wanted, knownElsewhere(map, wanted))));
+    }
+
+    /** The IDs of the wanted files that are new to this map, and that another map has under another path. */
+    private Set<String> knownElsewhere(LunMap map, List<Lun> wanted) {
+        Map<String, Lun> newFiles = new HashMap<>();
+        for (Lun lun : wanted) {
+            if (lun.fileId() != null) {
+                newFiles.put(lun.fileId(), lun);
+            }
+        }
+        map.luns().forEach(entry -> newFiles.remove(entry.fileId()));
+        Set<String> known = new HashSet<>();
+        for (long other : newFiles.isEmpty() ? List.<Long>of() : guids()) {
+            for (Lun entry : readUnlessBad(other).luns()) {
+                Lun lun = newFiles.get(entry.fileId());
+                if (lun != null && !Objects.equals(lun.path(), entry.path())) {
+                    known.add(entry.fileId());
+                }
+            }
+        }
+        return known;
     }
 
     /** The numbers of the images that it served last, by serial. */
@@ -116,18 +151,20 @@ public final class LunHistory {
         } catch (BadLunMapException e) {
             throw e;
         } catch (IOException e) {
-            warn("A LUN map cannot be read (" + describe(e) + "), so the numbers are not checked against it.");
-            return Optional.empty();
+            // To start would replace the map with numbers that were never checked.
+            throw new BadLunMapException("A LUN map cannot be read (" + describe(e) + "). Make it readable, or check"
+                    + " that every image has the number that hosts know it by, and remove the map.");
         }
     }
 
-    /** One target's bad map must not stop another. */
-    private Optional<LunMap> readUnlessBad(long guid) {
+    /** One target's bad map must not stop another, so it counts as empty. */
+    private LunMap readUnlessBad(long guid) {
+        LunMap empty = new LunMap(guid, List.of());
         try {
-            return read(guid);
+            return read(guid).orElse(empty);
         } catch (BadLunMapException e) {
             warn(e.getMessage() + " This start is not checked against it.");
-            return Optional.empty();
+            return empty;
         }
     }
 
