@@ -14,36 +14,22 @@ import dev.verbena.cli.lun.LunChanges;
 import dev.verbena.cli.lun.LunHistory;
 import dev.verbena.cli.lun.LunMapStore;
 import dev.verbena.cli.lun.StateFolder;
-import dev.verbena.cli.output.Json;
 import dev.verbena.cli.output.Text;
-import dev.verbena.cli.serve.DroppedCallers;
-import dev.verbena.cli.serve.RefusalLog;
-import dev.verbena.cli.serve.Server;
-import dev.verbena.srp.TargetAddress;
-import dev.verbena.srp.block.BlockDevice;
+import dev.verbena.cli.serve.TargetServer;
 import dev.verbena.srp.block.BlockOptions;
-import dev.verbena.srp.server.SrpTarget;
-import dev.verbena.srp.server.TargetEvent;
-import dev.verbena.srp.server.TargetOptions;
-import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
-import dev.verbena.verbs.support.Addresses;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -52,8 +38,6 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 @Command(
         name = "target",
@@ -156,7 +140,8 @@ final class TargetCommand extends Subcommand {
             // An image may have been created since the first check, or replaced before it was locked.
             LunHistory.Target known = check(sources, luns, history);
             logChanges(known, log);
-            serve(disks.devices(), known.guid(), () -> history.record(known, luns, renumber), log);
+            new TargetServer(addresses, allowed, deviceOptions(), options().json(), out(), err())
+                    .serve(disks.devices(), known.guid(), () -> history.record(known, luns, renumber), log);
         } catch (BadLunMapException e) {
             throw misuse(Text.describe(e));
         } catch (InterruptedException stopped) {
@@ -226,11 +211,20 @@ final class TargetCommand extends Subcommand {
         } catch (AccessDeniedException e) {
             throw misuse(FileProblems.describe(e) + (readOnly ? "" : ". --read-only needs no right to write"));
         } catch (FileSystemException e) {
-            if (String.valueOf(e.getReason()).startsWith("in use")) {
+            // If the image itself is in order, the command line is right, and a later start may work. It may be locked.
+            if (e.getFile() != null && isUsableImage(Path.of(e.getFile()))) {
                 throw e;
             }
             throw misuse(FileProblems.describe(e));
         }
+    }
+
+    /** Opens nothing, since closing a file would release this process's lock on it. */
+    private boolean isUsableImage(Path image) throws IOException {
+        return Files.isRegularFile(image)
+                && Files.isReadable(image)
+                && (readOnly || Files.isWritable(image))
+                && Files.size(image) >= blockSize;
     }
 
     private List<Lun> identify(SortedMap<Integer, DiskSource> sources, ServedDisks disks) throws IOException {
@@ -268,75 +262,9 @@ final class TargetCommand extends Subcommand {
         }
     }
 
-    /** Runs {@code onListening} once every address is bound, so that a start that fails leaves the map as it was. */
-    private void serve(Map<Integer, BlockDevice> disks, OptionalLong guid, Runnable onListening, PrintWriter log)
-            throws IOException, InterruptedException {
-        Map<InetAddress, Device> devices = new HashMap<>();
-        try (RefusalLog refusals = new RefusalLog(log::println, System::nanoTime);
-                SrpTarget target = new SrpTarget(disks, targetOptions(guid, refusals, log));
-                DroppedCallers dropped = new DroppedCallers(refusals, Thread.currentThread()::interrupt)) {
-            List<TargetAddress> listening = new ArrayList<>();
-            for (Address address : addresses) {
-                InetSocketAddress local = address.resolve(TargetName.DEFAULT_PORT);
-                Device device = devices.get(local.getAddress());
-                if (device == null) {
-                    device = Device.at(local.getAddress(), deviceOptions());
-                    devices.put(local.getAddress(), device);
-                    dropped.watch(device);
-                }
-                listening.add(target.listen(device, local.getPort()));
-            }
-            onListening.run();
-            announce(listening);
-            target.awaitClose();
-        } catch (InterruptedException stopped) {
-            // If a failure of DroppedCallers is what stopped the target, its close() has added it here.
-            if (stopped.getSuppressed().length > 0) {
-                Throwable failure = stopped.getSuppressed()[0];
-                throw failure instanceof IOException known ? known : new IOException(failure);
-            }
-            throw stopped;
-        } finally {
-            devices.values().forEach(Device::close);
-        }
-    }
-
-    private TargetOptions targetOptions(OptionalLong guid, RefusalLog refusals, PrintWriter log) {
-        TargetOptions options = TargetOptions.defaults()
-                .withAllowed(host -> allowed.isEmpty() || allowed.stream().anyMatch(network -> network.contains(host)))
-                .withObserver(event -> {
-                    if (event.kind() == TargetEvent.Kind.REFUSED) {
-                        refusals.add(event.kind(), event.toString());
-                    } else {
-                        log.println(event);
-                    }
-                });
-        return guid.isPresent() ? options.withIdentifiers(guid.getAsLong(), guid.getAsLong()) : options;
-    }
-
     /** Each of software iWARP's channels has a socket of its own, so they can spread over the cores. */
     private DeviceOptions deviceOptions() {
         int cores = Math.min(Runtime.getRuntime().availableProcessors(), MAX_PROGRESS_GROUPS);
         return options().deviceOptions().withProgressGroups(options().provider().equals("iwarp") ? cores : 1);
-    }
-
-    /** Standard output comes first, so that a script that has seen the ready line can read it. */
-    private void announce(List<TargetAddress> listening) {
-        if (options().json()) {
-            ObjectNode root = Json.object();
-            ArrayNode targets = root.putArray("targets");
-            listening.forEach(each -> targets.addObject()
-                    .put("address", Addresses.format(each.socketAddress()))
-                    .put("add_target", each.toString()));
-            Json.print(out(), root);
-        } else {
-            listening.forEach(out()::println);
-        }
-        out().flush();
-        if (listening.stream()
-                .anyMatch(each -> each.socketAddress().getAddress().isAnyLocalAddress())) {
-            err().println("After dest=, put the address by which the initiator reaches this host.");
-        }
-        listening.forEach(each -> err().println(Server.READY + Addresses.format(each.socketAddress())));
     }
 }

@@ -237,6 +237,17 @@ class TargetLunMapTest {
     }
 
     @Test
+    void aLockedImageIsAFailureAndOneThatIsTooSmallIsMisuse() throws Exception {
+        try (Run first = Run.start(arguments("@a"))) {
+            first.address();
+            assertThat(Run.start(arguments("@a")).awaitExit(1).err()).contains("in use");
+        }
+        Files.write(folder.resolve("b"), new byte[511]);
+
+        assertThat(refuse("@b")).contains("less than one block");
+    }
+
+    @Test
     void withNoStateFolderItStartsAsBeforeAndWarns() throws Exception {
         Files.writeString(folder.resolve("state"), "not a folder");
         Seen without = serve("@a @b");
