@@ -32,19 +32,19 @@ class AbortTest {
     private static final int LUN_RESET = 8;
     private static final int TASK_ABORTED = 0x40;
 
-    private final TestDisk disk = new TestDisk("one", 8 * Rig.MIB);
-    private final Rig rig;
+    private final TestDisk disk = new TestDisk("one", 8 * LoopbackTarget.MIB);
+    private final LoopbackTarget loopback;
     private final RawInitiator raw;
 
     AbortTest(String provider) throws Exception {
-        rig = new Rig(provider, disk, new TestDisk("two", Rig.MIB));
-        rig.keep(disk);
-        raw = rig.raw();
+        loopback = new LoopbackTarget(provider, disk, new TestDisk("two", LoopbackTarget.MIB));
+        loopback.keep(disk);
+        raw = loopback.raw();
     }
 
     @AfterEach
     void close() throws IOException {
-        rig.close();
+        loopback.close();
     }
 
     @Test
@@ -89,24 +89,24 @@ class AbortTest {
     @Test
     void anAbortedWriteThatIsStuckInTheDiskNeverLandsOnALaterOne() throws Exception {
         disk.hold("write");
-        raw.send(immediate(1, 0, Rig.random(1, 512)));
+        raw.send(immediate(1, 0, LoopbackTarget.random(1, 512)));
         disk.awaitHeld(1);
         disk.holdNoMore();
         raw.call(management(2, 0, ABORT_TASK, 1));
 
-        raw.send(immediate(1, 0, Rig.random(2, 512)));
+        raw.send(immediate(1, 0, LoopbackTarget.random(2, 512)));
         raw.call(direct(3, 1, read(0, 1), IN_DIRECT, raw.expose(new byte[512])));
         disk.release();
 
         assertThat(raw.response().status()).isZero();
         assertThat(disk.calls).hasSize(2);
-        assertThat(disk.at(0, 512)).isEqualTo(Rig.random(2, 512));
+        assertThat(disk.at(0, 512)).isEqualTo(LoopbackTarget.random(2, 512));
     }
 
     @ParameterizedTest
     @ValueSource(ints = {ABORT_TASK_SET, CLEAR_TASK_SET})
     void abortingTheTaskSetDropsThisInitiatorsCommandsAlone(int function) throws Exception {
-        RawInitiator stranger = rig.raw(login(2, 0));
+        RawInitiator stranger = loopback.raw(login(2, 0));
         disk.hold("write");
         stranger.send(immediate(1, 100, new byte[512]));
         disk.awaitHeld(1);
@@ -124,7 +124,7 @@ class AbortTest {
 
     @Test
     void aResetEndsEveryonesCommandsAndTellsThemOnce() throws Exception {
-        RawInitiator stranger = rig.raw(login(2, 0));
+        RawInitiator stranger = loopback.raw(login(2, 0));
         disk.hold("write");
         raw.send(immediate(1, 0, new byte[512]));
         stranger.send(immediate(1, 1, new byte[512]));
@@ -151,7 +151,7 @@ class AbortTest {
         MemoryRegion buffer = raw.expose(new byte[512]);
         disk.cached = true;
         disk.hold("write");
-        raw.send(immediate(1, 0, Rig.random(1, 512)));
+        raw.send(immediate(1, 0, LoopbackTarget.random(1, 512)));
         disk.awaitHeld(1);
         assertThat(raw.call(direct(2, 0, read(1, 1), IN_DIRECT, buffer)).status())
                 .isZero();
@@ -163,7 +163,7 @@ class AbortTest {
         disk.release();
 
         assertThat(raw.response().status()).isZero();
-        assertThat(buffer.memory().mismatch(MemorySegment.ofArray(Rig.random(1, 512))))
+        assertThat(buffer.memory().mismatch(MemorySegment.ofArray(LoopbackTarget.random(1, 512))))
                 .isEqualTo(-1);
     }
 }

@@ -29,23 +29,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @ValueSource(strings = {"iwarp", "roce"})
 class BadRequestTest {
-    private final TestDisk disk = new TestDisk("one", Rig.MIB);
-    private final Rig rig;
+    private final TestDisk disk = new TestDisk("one", LoopbackTarget.MIB);
+    private final LoopbackTarget loopback;
     private final RawInitiator raw;
     private final RawInitiator bystander;
 
     BadRequestTest(String provider) throws Exception {
-        rig = new Rig(provider, disk);
-        raw = rig.raw();
-        bystander = rig.raw(login(2, 0));
+        loopback = new LoopbackTarget(provider, disk);
+        raw = loopback.raw();
+        bystander = loopback.raw(login(2, 0));
     }
 
     @AfterEach
     void nobodyElseWasHarmed() throws Exception {
-        try (rig) {
+        try (loopback) {
             disk.release();
             assertThat(bystander.call(testUnitReady(1, 0)).status()).isZero();
-            Rig.await("the bad channel to go", () -> rig.target.channels() == 1);
+            LoopbackTarget.await("the bad channel to go", () -> loopback.target.channels() == 1);
             assertThat(disk.calls).noneMatch(call -> call.startsWith("write"));
         }
     }
@@ -125,7 +125,7 @@ class BadRequestTest {
 
     private void assertClosedFor(String words) throws InterruptedException {
         raw.awaitHangUp();
-        assertThat(rig.pollEvent(TargetEvent.Kind.FAULT).toString())
+        assertThat(loopback.pollEvent(TargetEvent.Kind.FAULT).toString())
                 .contains(words)
                 .doesNotContain("\n");
     }

@@ -22,24 +22,25 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class DiscoveryTest {
     @AutoClose
-    private final Rig rig =
-            new Rig("roce", TargetOptions.defaults().withIdentifiers(0xAB, 0xCD), new TestDisk("one", Rig.MIB));
+    private final LoopbackTarget loopback = new LoopbackTarget(
+            "roce", TargetOptions.defaults().withIdentifiers(0xAB, 0xCD), new TestDisk("one", LoopbackTarget.MIB));
 
     @AutoClose
-    private final Device asker = Device.at(Rig.freshHost(), rig.deviceOptions);
+    private final Device asker = Device.at(LoopbackTarget.freshHost(), loopback.deviceOptions);
 
     DiscoveryTest() throws IOException {}
 
     @Test
     void aTargetIsFoundAndTakesTheOriginalLogin() throws Exception {
-        List<IoController> controllers = IoController.discover(asker, rig.device.address(), Rig.DEADLINE);
+        List<IoController> controllers =
+                IoController.discover(asker, loopback.device.address(), LoopbackTarget.DEADLINE);
 
         assertThat(controllers).singleElement().hasToString("Verbena SRP target (00000000000000cd)");
         TargetAddress found = controllers.getFirst().targets().getFirst();
         assertThat(found.toString())
                 .startsWith("id_ext=00000000000000ab,ioc_guid=00000000000000cd,dgid=")
                 .endsWith("service_id=00000000000000cd");
-        try (var initiator = SrpInitiator.connect(found, rig.options())) {
+        try (var initiator = SrpInitiator.connect(found, loopback.options())) {
             assertThat(initiator.disk(0).serial()).isEqualTo("one");
         }
     }
@@ -56,44 +57,47 @@ class DiscoveryTest {
             throws Exception {
         var question = ManagementDatagram.of(6, version, method, attribute).withModifier(modifier);
 
-        assertThat(asker.askManagement(rig.device.address(), question, Rig.DEADLINE)
+        assertThat(asker.askManagement(loopback.device.address(), question, LoopbackTarget.DEADLINE)
                         .status())
                 .isEqualTo(status);
     }
 
     @Test
     void aSecondTargetAtTheAddressIsReachedByItsPort() throws Exception {
-        var second = rig.keep(new SrpTarget(List.of(new TestDisk("two", Rig.MIB))));
-        TargetAddress bare = TargetAddress.of(second.listen(rig.device, 0).socketAddress());
+        var second = loopback.keep(new SrpTarget(List.of(new TestDisk("two", LoopbackTarget.MIB))));
+        TargetAddress bare = TargetAddress.of(second.listen(loopback.device, 0).socketAddress());
 
-        assertThat(rig.keep(SrpInitiator.connect(bare, rig.options())).disk(0).serial())
+        assertThat(loopback.keep(SrpInitiator.connect(bare, loopback.options()))
+                        .disk(0)
+                        .serial())
                 .isEqualTo("two");
     }
 
     @Test
     void aServiceIdOnIwarpIsExplained() {
-        TargetAddress service = TargetAddress.of(new ServiceAddress(rig.device.address(), 1));
+        TargetAddress service = TargetAddress.of(new ServiceAddress(loopback.device.address(), 1));
 
         assertThatThrownBy(() -> SrpInitiator.connect(service)).hasMessageContaining("cannot call a service ID");
     }
 
     @Test
     void aServiceIdThatNobodyListensOnIsExplained() {
-        TargetAddress service = TargetAddress.of(new ServiceAddress(rig.device.address(), 1));
+        TargetAddress service = TargetAddress.of(new ServiceAddress(loopback.device.address(), 1));
 
-        assertThatThrownBy(() -> SrpInitiator.connect(service, rig.options()))
+        assertThatThrownBy(() -> SrpInitiator.connect(service, loopback.options()))
                 .hasMessageContainingAll("[connection-rejected]", "HOST:PORT");
     }
 
     @Test
     void theIdentifiersOfAnotherMakersTargetAreAskedForAndKept() throws Exception {
-        Device host = rig.keep(Device.at(Rig.freshHost(), rig.deviceOptions));
+        Device host = loopback.keep(Device.at(LoopbackTarget.freshHost(), loopback.deviceOptions));
         ManagementAgent agent = host.serveManagement(DeviceManagement.CLASS);
-        var target = rig.keep(new SrpTarget(
-                List.of(new TestDisk("two", Rig.MIB)), TargetOptions.defaults().withIdentifiers(1, 2)));
+        var target = loopback.keep(new SrpTarget(
+                List.of(new TestDisk("two", LoopbackTarget.MIB)),
+                TargetOptions.defaults().withIdentifiers(1, 2)));
         TargetAddress whole = target.listen(host, 0);
-        var login =
-                new FutureTask<>(() -> SrpInitiator.connect(TargetAddress.of(whole.socketAddress()), rig.options()));
+        var login = new FutureTask<>(
+                () -> SrpInitiator.connect(TargetAddress.of(whole.socketAddress()), loopback.options()));
         Thread.startVirtualThread(login);
         byte[] profile = DeviceManagement.encodeProfile(2, 128, 4, 64, 512);
         profile[40 + 64] = 'X';
@@ -102,6 +106,6 @@ class DiscoveryTest {
         agent.take().respond(0, profile);
         agent.take().respond(0, DeviceManagement.encodeService(DeviceManagement.Service.of(1, 2)));
 
-        assertThat(rig.keep(login.get()).address()).isEqualTo(whole);
+        assertThat(loopback.keep(login.get()).address()).isEqualTo(whole);
     }
 }

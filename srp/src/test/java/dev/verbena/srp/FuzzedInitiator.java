@@ -150,9 +150,9 @@ final class FuzzedInitiator implements AutoCloseable {
     void manage() throws Exception {
         if (tag < MOST_UNITS) {
             int oddities = input.oddities();
-            long victim = (long) tag - input.below(4);
+            long managedTag = (long) tag - input.below(4);
             byte[] unit =
-                    spoil(RawInitiator.management(++tag, input.nearInt(input.below(2)), 1 << input.below(5), victim)
+                    spoil(RawInitiator.management(++tag, input.nearInt(input.below(2)), 1 << input.below(5), managedTag)
                             .position(48));
             if (input.oddities() > oddities) {
                 openAll();

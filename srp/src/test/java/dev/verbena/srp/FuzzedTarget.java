@@ -7,7 +7,7 @@ import dev.verbena.fuzzing.Input;
 import dev.verbena.fuzzing.RawQueuePair;
 import dev.verbena.srp.scsi.LogicalUnits;
 import dev.verbena.srp.scsi.Nexus;
-import dev.verbena.srp.scsi.Task;
+import dev.verbena.srp.scsi.ScsiTask;
 import dev.verbena.srp.wire.DeviceManagement;
 import dev.verbena.srp.wire.Iu;
 import dev.verbena.srp.wire.LoginReject;
@@ -157,7 +157,7 @@ final class FuzzedTarget implements AutoCloseable {
         if (format == RawInitiator.OUT_DIRECT) {
             end.read(out, input.near(command.getLong(48)), command.getInt(56));
         }
-        Task task = new Task();
+        ScsiTask task = new ScsiTask();
         command.get(32, task.cdb(), 0, 16);
         task.begin(nexus, 0, out, in);
         byte[] data = new byte[task.bufferBytes()];

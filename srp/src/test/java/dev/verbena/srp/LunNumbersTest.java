@@ -21,7 +21,7 @@ class LunNumbersTest {
         try (BlockDevice low = disk("low");
                 BlockDevice flat = disk("flat");
                 BlockDevice last = disk("last");
-                Device device = Device.at(Rig.freshHost());
+                Device device = Device.at(LoopbackTarget.freshHost());
                 var target = new SrpTarget(Map.of(16_383, last, 2, low, 256, flat), TargetOptions.defaults());
                 var initiator = SrpInitiator.connect(target.listen(device, 0))) {
             assertThat(initiator.luns()).containsExactly(2, 256, 16_383);
@@ -30,9 +30,9 @@ class LunNumbersTest {
             assertThatThrownBy(() -> initiator.disk(1)).hasMessage("The target has no LUN 1");
             assertThat(initiator.disk(16_383).serial()).isEqualTo("last");
 
-            initiator.disk(256).write(0, MemorySegment.ofArray(Rig.random(1, 512)));
+            initiator.disk(256).write(0, MemorySegment.ofArray(LoopbackTarget.random(1, 512)));
 
-            assertThat(firstBlock(flat)).isEqualTo(Rig.random(1, 512));
+            assertThat(firstBlock(flat)).isEqualTo(LoopbackTarget.random(1, 512));
             assertThat(firstBlock(low)).containsOnly(0);
             assertThat(firstBlock(last)).containsOnly(0);
         }

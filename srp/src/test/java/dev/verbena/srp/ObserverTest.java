@@ -15,7 +15,7 @@ class ObserverTest {
     /** Under a channel's lock, an observer that called the target could deadlock with a login. */
     @Test
     void oneThatIsBusyWithADisksErrorHoldsUpNoCommand() throws Exception {
-        TestDisk disk = new TestDisk("one", Rig.MIB);
+        TestDisk disk = new TestDisk("one", LoopbackTarget.MIB);
         disk.error = new IOException("the platter fell off");
         Semaphore answered = new Semaphore(0);
         TargetOptions options = TargetOptions.defaults().withObserver(event -> {
@@ -23,9 +23,9 @@ class ObserverTest {
                 answered.acquireUninterruptibly();
             }
         });
-        try (Device device = Device.at(Rig.freshHost());
+        try (Device device = Device.at(LoopbackTarget.freshHost());
                 SrpTarget target = new SrpTarget(List.of(disk), options);
-                RawInitiator raw = new RawInitiator(Device.at(Rig.freshHost()))) {
+                RawInitiator raw = new RawInitiator(Device.at(LoopbackTarget.freshHost()))) {
             raw.connect(target.listen(device, 0), RawInitiator.login(1, 0));
             try {
                 assertThat(raw.call(RawInitiator.immediate(1, 0, new byte[512])).sense())

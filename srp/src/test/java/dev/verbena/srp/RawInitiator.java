@@ -8,7 +8,7 @@ import dev.verbena.verbs.RdmaException;
 import java.nio.ByteBuffer;
 
 /** An initiator whose every byte a test chooses. The layouts are written out again here, so as not to share a mistake. */
-final class RawInitiator extends RawEnd {
+final class RawInitiator extends RawChannel {
     static final int OUT_DIRECT = 0x10;
     static final int OUT_INDIRECT = 0x20;
     static final int OUT_IMMEDIATE = 0x30;
@@ -59,7 +59,7 @@ final class RawInitiator extends RawEnd {
     }
 
     void connect(TargetAddress address, byte[] login) throws Exception {
-        queuePair.connect(address.socketAddress(), login, Rig.DEADLINE);
+        queuePair.connect(address.socketAddress(), login, LoopbackTarget.DEADLINE);
     }
 
     ByteBuffer loginResponse() {
@@ -111,13 +111,13 @@ final class RawInitiator extends RawEnd {
                 .putInt(length);
     }
 
-    static ByteBuffer management(long tag, int lun, int function, long victim) {
+    static ByteBuffer management(long tag, int lun, int function, long managedTag) {
         return ByteBuffer.allocate(48)
                 .put(0, (byte) 1)
                 .putLong(8, tag)
                 .put(21, (byte) lun)
                 .put(30, (byte) function)
-                .putLong(32, victim);
+                .putLong(32, managedTag);
     }
 
     Response response() throws Exception {

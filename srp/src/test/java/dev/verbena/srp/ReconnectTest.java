@@ -22,31 +22,32 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @ValueSource(strings = {"iwarp", "roce"})
 class ReconnectTest {
-    private static final MemorySegment BLOCK = MemorySegment.ofArray(Rig.random(1, 512));
+    private static final MemorySegment BLOCK = MemorySegment.ofArray(LoopbackTarget.random(1, 512));
 
-    private final TestDisk served = new TestDisk("one", Rig.MIB);
-    private final Rig rig;
+    private final TestDisk served = new TestDisk("one", LoopbackTarget.MIB);
+    private final LoopbackTarget loopback;
 
     ReconnectTest(String provider) throws Exception {
-        rig = new Rig(provider, served);
-        rig.keep(served);
+        loopback = new LoopbackTarget(provider, served);
+        loopback.keep(served);
     }
 
     @AfterEach
     void close() throws IOException {
-        rig.close();
+        loopback.close();
     }
 
     private void restartWith(BlockDevice disk) throws RdmaException {
-        rig.keep(new SrpTarget(List.of(disk)))
-                .listen(rig.device, rig.address.socketAddress().getPort());
+        loopback.keep(new SrpTarget(List.of(disk)))
+                .listen(loopback.device, loopback.address.socketAddress().getPort());
     }
 
     @Test
     void whatWasInFlightFailsOverToTheNextAddressAndLandsAfterItsOldSelf() throws Exception {
-        Device second = Device.at(Rig.freshHost(), rig.deviceOptions);
-        TargetAddress other = rig.target.listen(second, 0);
-        SrpInitiator initiator = rig.keep(SrpInitiator.connect(List.of(other, rig.address), rig.options()));
+        Device second = Device.at(LoopbackTarget.freshHost(), loopback.deviceOptions);
+        TargetAddress other = loopback.target.listen(second, 0);
+        SrpInitiator initiator =
+                loopback.keep(SrpInitiator.connect(List.of(other, loopback.address), loopback.options()));
         DiskQueue queue = initiator.disk(0).openQueue(1, 512);
         queue.memory().copyFrom(BLOCK);
         served.hold("write");
@@ -55,46 +56,47 @@ class ReconnectTest {
         served.awaitHeld(1);
 
         second.close();
-        Rig.await("the failover", () -> initiator.counters().get("reconnects") == 1);
+        LoopbackTarget.await("the failover", () -> initiator.counters().get("reconnects") == 1);
         served.release();
 
-        Rig.drain(queue);
-        assertThat(initiator.address()).isEqualTo(rig.address);
-        assertThat(served.at(0, 512)).isEqualTo(Rig.random(1, 512));
+        LoopbackTarget.drain(queue);
+        assertThat(initiator.address()).isEqualTo(loopback.address);
+        assertThat(served.at(0, 512)).isEqualTo(LoopbackTarget.random(1, 512));
     }
 
     @Test
     void theFirstLoginPassesOverAnAddressThatRefuses() throws Exception {
-        TargetAddress wrong = rig.address.withIdentifiers(1, 2);
+        TargetAddress wrong = loopback.address.withIdentifiers(1, 2);
 
-        assertThat(rig.keep(SrpInitiator.connect(List.of(wrong, rig.address), rig.options()))
+        assertThat(loopback.keep(SrpInitiator.connect(List.of(wrong, loopback.address), loopback.options()))
                         .address())
-                .isEqualTo(rig.address);
-        assertThatThrownBy(() -> SrpInitiator.connect(List.of(wrong, wrong), rig.options()))
+                .isEqualTo(loopback.address);
+        assertThatThrownBy(() -> SrpInitiator.connect(List.of(wrong, wrong), loopback.options()))
                 .hasMessageContaining("no port with that id_ext")
                 .satisfies(failure -> assertThat(failure.getSuppressed()).hasSize(1));
     }
 
     @Test
     void commandsFailWhileTheTargetStaysAwayAndWorkOnceItIsBack() throws Exception {
-        SrpInitiator initiator = rig.connect(rig.options().withReconnectTimeout(Duration.ofMillis(50)));
+        SrpInitiator initiator = loopback.connect(loopback.options().withReconnectTimeout(Duration.ofMillis(50)));
         RemoteDisk disk = initiator.disk(0);
-        rig.target.close();
+        loopback.target.close();
 
         assertThatThrownBy(disk::flush)
                 .hasMessageContainingAll("SYNCHRONIZE CACHE on LUN 0 failed", "Logging in again has not worked");
 
         restartWith(served);
-        Rig.await("the new login", () -> initiator.counters().get("reconnects") == 1);
+        LoopbackTarget.await("the new login", () -> initiator.counters().get("reconnects") == 1);
         disk.flush();
     }
 
     @Test
     void nothingIsWrittenToAnotherDiskThatTurnsUpAtTheAddress() throws Exception {
-        TargetAddress any = TargetAddress.of(rig.address.socketAddress());
-        RemoteDisk disk = rig.keep(SrpInitiator.connect(any, rig.options())).disk(0);
-        TestDisk stranger = new TestDisk("two", Rig.MIB);
-        rig.target.close();
+        TargetAddress any = TargetAddress.of(loopback.address.socketAddress());
+        RemoteDisk disk =
+                loopback.keep(SrpInitiator.connect(any, loopback.options())).disk(0);
+        TestDisk stranger = new TestDisk("two", LoopbackTarget.MIB);
+        loopback.target.close();
         restartWith(stranger);
 
         assertThatThrownBy(() -> disk.write(0, BLOCK))
@@ -104,8 +106,8 @@ class ReconnectTest {
 
     @Test
     void aTargetWhoseDeviceIsGoneSaysSo() {
-        rig.device.close();
+        loopback.device.close();
 
-        assertThatThrownBy(rig.target::awaitClose).isInstanceOf(RdmaException.class);
+        assertThatThrownBy(loopback.target::awaitClose).isInstanceOf(RdmaException.class);
     }
 }

@@ -38,24 +38,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @ValueSource(strings = {"iwarp", "roce"})
 class RemoteDiskTest {
-    private final TestDisk served = new TestDisk("one", 16 * Rig.MIB);
-    private final Rig rig;
+    private final TestDisk served = new TestDisk("one", 16 * LoopbackTarget.MIB);
+    private final LoopbackTarget loopback;
     private final SrpInitiator initiator;
     private final RemoteDisk disk;
 
     RemoteDiskTest(String provider) throws Exception {
         BlockDevice readOnly = BlockDevice.memory(
-                Rig.MIB, BlockOptions.defaults().withBlockSize(4096).withReadOnly(true));
-        rig = new Rig(provider, served, readOnly);
-        rig.keep(served);
-        rig.keep(readOnly);
-        initiator = rig.connect();
+                LoopbackTarget.MIB, BlockOptions.defaults().withBlockSize(4096).withReadOnly(true));
+        loopback = new LoopbackTarget(provider, served, readOnly);
+        loopback.keep(served);
+        loopback.keep(readOnly);
+        initiator = loopback.connect();
         disk = initiator.disk(0);
     }
 
     @AfterEach
     void close() throws IOException {
-        rig.close();
+        loopback.close();
     }
 
     @Test
@@ -65,8 +65,8 @@ class RemoteDiskTest {
         assertThat(disk.identity())
                 .startsWith("naa.")
                 .isNotEqualTo(initiator.disk(1).identity());
-        assertThat(disk.size()).isEqualTo(16 * Rig.MIB);
-        assertThat(disk.maxTransferBytes()).isEqualTo(8 * Rig.MIB);
+        assertThat(disk.size()).isEqualTo(16 * LoopbackTarget.MIB);
+        assertThat(disk.maxTransferBytes()).isEqualTo(8 * LoopbackTarget.MIB);
         assertThat(disk.isReadOnly()).isFalse();
         assertThat(initiator.disk(1).isReadOnly()).isTrue();
         assertThat(initiator.disk(1).blockSize()).isEqualTo(4096);
@@ -76,7 +76,7 @@ class RemoteDiskTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 512, 8192, 8704, (9 << 20) + 512})
     void whatIsWrittenIsReadBack(int bytes) throws Exception {
-        byte[] data = Rig.random(bytes, bytes);
+        byte[] data = LoopbackTarget.random(bytes, bytes);
         byte[] back = new byte[bytes];
 
         disk.write(1024, MemorySegment.ofArray(data));
@@ -93,15 +93,15 @@ class RemoteDiskTest {
         queue.flush(1);
         queue.writeThrough(2, 512, 0, 512);
         queue.submit();
-        Rig.await("the write", () -> served.calls.contains("write 512"));
+        LoopbackTarget.await("the write", () -> served.calls.contains("write 512"));
         served.awaitHeld(2);
 
         queue.write(3, 0, 0, 512);
-        assertThat(Rig.finishOne(queue).id()).isEqualTo(3);
+        assertThat(LoopbackTarget.finishOne(queue).id()).isEqualTo(3);
         assertThat(queue.await(Duration.ZERO)).isZero();
 
         served.release();
-        Rig.drain(queue);
+        LoopbackTarget.drain(queue);
         assertThat(served.calls).containsExactly("write 512", "write 0", "flush", "flush");
     }
 
@@ -117,8 +117,8 @@ class RemoteDiskTest {
     @Test
     void compareAndWriteCountsExactlyAmongSeveralInitiators() throws Exception {
         List<Callable<Void>> counters = new ArrayList<>();
-        for (RemoteDisk each :
-                List.of(disk, disk, rig.connect().disk(0), rig.connect().disk(0))) {
+        for (RemoteDisk each : List.of(
+                disk, disk, loopback.connect().disk(0), loopback.connect().disk(0))) {
             counters.add(() -> {
                 MemorySegment old = MemorySegment.ofArray(new long[64]);
                 for (int done = 0; done < 50; ) {
@@ -145,9 +145,9 @@ class RemoteDiskTest {
             var results = IntStream.range(0, 300)
                     .mapToObj(index -> threads.submit(() -> {
                         byte[] back = new byte[16_384];
-                        disk.write(index * 16_384L, MemorySegment.ofArray(Rig.random(index, back.length)));
+                        disk.write(index * 16_384L, MemorySegment.ofArray(LoopbackTarget.random(index, back.length)));
                         disk.read(index * 16_384L, MemorySegment.ofArray(back));
-                        return Arrays.equals(back, Rig.random(index, back.length));
+                        return Arrays.equals(back, LoopbackTarget.random(index, back.length));
                     }))
                     .toList();
             for (Future<Boolean> result : results) {
@@ -159,7 +159,7 @@ class RemoteDiskTest {
     @Test
     void aQueueDeeperThanTheCreditsEndsEachCommandOnce() throws Exception {
         DiskQueue queue = disk.openQueue(500, 500 * 512);
-        queue.memory().copyFrom(MemorySegment.ofArray(Rig.random(1, 500 * 512)));
+        queue.memory().copyFrom(MemorySegment.ofArray(LoopbackTarget.random(1, 500 * 512)));
         for (long id = 0; id < 500; id++) {
             assertThat(queue.write(id, id * 512, id * 512, 512)).isTrue();
         }
@@ -167,17 +167,18 @@ class RemoteDiskTest {
 
         List<Long> ended = new ArrayList<>();
         while (queue.outstanding() > 0) {
-            Rig.finishOne(queue).throwIfFailed();
+            LoopbackTarget.finishOne(queue).throwIfFailed();
             ended.add(queue.id());
         }
         assertThat(ended).hasSize(500).doesNotHaveDuplicates();
-        assertThat(served.at(0, 500 * 512)).isEqualTo(Rig.random(1, 500 * 512));
+        assertThat(served.at(0, 500 * 512)).isEqualTo(LoopbackTarget.random(1, 500 * 512));
     }
 
     @Test
     void callsMayUseMoreMemoryAtOnceThanIsKeptBetweenThem() throws Exception {
         byte[] flush = {0x35, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-        Callable<Integer> call = () -> disk.execute(flush, Direction.IN, MemorySegment.ofArray(new byte[4 * Rig.MIB]));
+        Callable<Integer> call =
+                () -> disk.execute(flush, Direction.IN, MemorySegment.ofArray(new byte[4 * LoopbackTarget.MIB]));
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
             for (int round = 0; round < 2; round++) {
                 served.hold("flush");
@@ -213,7 +214,8 @@ class RemoteDiskTest {
         assertThat(failure)
                 .hasMessage("WRITE of 1 block at block 2 on LUN 0 failed: MEDIUM ERROR: write error (3/0C/00)");
         assertThat(failure.senseCode()).isEqualTo(0x0C00);
-        assertThat(rig.pollEvent(TargetEvent.Kind.DISK_ERROR).toString()).contains("LUN 0", "the platter fell off");
+        assertThat(loopback.pollEvent(TargetEvent.Kind.DISK_ERROR).toString())
+                .contains("LUN 0", "the platter fell off");
     }
 
     @Test
@@ -223,11 +225,11 @@ class RemoteDiskTest {
         assertThatThrownBy(() -> queue.read(1, 100, 0, 512)).hasMessageContaining("offset 100");
         assertThatThrownBy(() -> queue.read(1, disk.size(), 0, 512)).hasMessageContaining("do not fit the disk");
         assertThatThrownBy(() -> queue.read(1, 0, 1, 512)).hasMessageContaining("memoryOffset 1");
-        assertThatThrownBy(() -> queue.read(1, 0, 0, 9 * Rig.MIB)).hasMessageContaining("at most 8388608");
+        assertThatThrownBy(() -> queue.read(1, 0, 0, 9 * LoopbackTarget.MIB)).hasMessageContaining("at most 8388608");
         assertThatThrownBy(() -> queue.execute(1, new byte[17], Direction.NONE, 0, 0))
                 .hasMessageContaining("cdb");
         assertThatThrownBy(queue::id).hasMessageContaining("next()");
-        assertThatThrownBy(() -> rig.options().withIdentifiers(1, 0)).hasMessageContaining("guid is 0");
+        assertThatThrownBy(() -> loopback.options().withIdentifiers(1, 0)).hasMessageContaining("guid is 0");
         assertThat(queue.outstanding()).isZero();
     }
 
@@ -243,7 +245,8 @@ class RemoteDiskTest {
         assertThat(queue.memory().scope().isAlive()).isTrue();
         served.release();
 
-        Rig.await("the memory to be freed", () -> !queue.memory().scope().isAlive());
+        LoopbackTarget.await(
+                "the memory to be freed", () -> !queue.memory().scope().isAlive());
         assertThat(initiator.counters()).containsEntry("reconnects", 0L);
     }
 

@@ -4,7 +4,7 @@ import dev.verbena.srp.client.InitiatorOptions;
 import dev.verbena.srp.client.RemoteDisk;
 import dev.verbena.srp.client.SrpInitiator;
 import dev.verbena.srp.scsi.LogicalUnits;
-import dev.verbena.srp.scsi.Task;
+import dev.verbena.srp.scsi.ScsiTask;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.RdmaException;
@@ -20,12 +20,12 @@ final class ScriptedTarget implements AutoCloseable {
     private final Device device;
     private final Listener listener;
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
-    private final LogicalUnits units = new LogicalUnits(List.of(new TestDisk("scripted", Rig.MIB)));
+    private final LogicalUnits units = new LogicalUnits(List.of(new TestDisk("scripted", LoopbackTarget.MIB)));
     private SrpInitiator initiator;
-    RawEnd end;
+    RawChannel end;
 
     ScriptedTarget() throws RdmaException {
-        device = Device.at(Rig.freshHost());
+        device = Device.at(LoopbackTarget.freshHost());
         listener = device.listen(0);
     }
 
@@ -52,8 +52,8 @@ final class ScriptedTarget implements AutoCloseable {
 
     /** With no immediate data. */
     void accept(int credits) throws Exception {
-        end = new RawEnd(device);
-        listener.take(Rig.DEADLINE).accept(end.queuePair, loginResponse(credits));
+        end = new RawChannel(device);
+        listener.take(LoopbackTarget.DEADLINE).accept(end.queuePair, loginResponse(credits));
     }
 
     /** Accepts, and answers questions up to the last, which is for VPD page 83. */
@@ -61,10 +61,10 @@ final class ScriptedTarget implements AutoCloseable {
         accept(credits);
         for (boolean last = false; !last; ) {
             ByteBuffer command = end.receive();
-            Task task = new Task();
+            ScsiTask task = new ScsiTask();
             command.get(32, task.cdb(), 0, 16);
             task.begin(units.newNexus(), 0, 0, command.getInt(60));
-            task.run(end.outbox.memory());
+            task.run(end.sendBuffer.memory());
             writeInto(command, task.dataInBytes());
             end.send(response(command, 0).put(18, (byte) 0x20).putInt(24, command.getInt(60) - task.dataInBytes()));
             last = task.cdb()[2] == (byte) 0x83;
@@ -72,7 +72,7 @@ final class ScriptedTarget implements AutoCloseable {
     }
 
     void writeInto(ByteBuffer command, int bytes) throws Exception {
-        end.queuePair.postWrite(0, end.outbox, 0, bytes, command.getLong(48), command.getInt(56));
+        end.queuePair.postWrite(0, end.sendBuffer, 0, bytes, command.getLong(48), command.getInt(56));
         end.awaitSent();
     }
 

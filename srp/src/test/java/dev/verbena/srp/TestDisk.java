@@ -43,7 +43,7 @@ final class TestDisk implements BlockDevice {
     }
 
     void awaitHeld(int count) {
-        Rig.await(count + " calls to be held", () -> held.get() == count);
+        LoopbackTarget.await(count + " calls to be held", () -> held.get() == count);
     }
 
     void release() {
@@ -55,7 +55,7 @@ final class TestDisk implements BlockDevice {
         if (holds.test(call)) {
             held.incrementAndGet();
             try {
-                assertThat(gate.await(Rig.DEADLINE.toSeconds(), TimeUnit.SECONDS))
+                assertThat(gate.await(LoopbackTarget.DEADLINE.toSeconds(), TimeUnit.SECONDS))
                         .isTrue();
             } catch (InterruptedException e) {
                 throw new InterruptedIOException();

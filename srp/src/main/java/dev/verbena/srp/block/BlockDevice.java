@@ -92,7 +92,7 @@ public interface BlockDevice extends Closeable {
     }
 
     /**
-     * Whether a call can take longer than a copy in memory, as by default it can. If not, the network's thread makes it,
+     * Whether a call can take longer than a copy in memory, as by default it can. If not, a channel's thread makes it,
      * saving a hand-off.
      */
     default boolean mayBlock() {
@@ -104,7 +104,7 @@ public interface BlockDevice extends Closeable {
 
     /**
      * Fills all of {@code into} if that needs no waiting, as from a cache. Otherwise it returns false at once, with
-     * anything in the segment, and {@link #read} follows. The network's thread calls it on a device that may block.
+     * anything in the segment, and {@link #read} follows. A channel's thread calls it on a device that may block.
      * By default it returns false, so a device that wraps another must pass it on to have any gain from it.
      */
     default boolean tryRead(long offset, MemorySegment into) {
@@ -119,6 +119,6 @@ public interface BlockDevice extends Closeable {
 
     /** Makes a range read as zeros, and may give its space back. By default, writes zeros over what is not zero yet. */
     default void unmap(long offset, long length) throws IOException {
-        Zeros.write(this, offset, length);
+        ZeroFill.write(this, offset, length);
     }
 }

@@ -12,17 +12,17 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 
 /** A disk in a raw image. */
-final class FileDevice extends FixedDevice {
+final class FileDevice extends AbstractBlockDevice {
     private final Path path;
     private final LockedFile file;
-    private final LinuxFile shortCuts;
+    private final LinuxFile linuxFile;
     private final Flusher flusher;
 
     private FileDevice(Path path, LockedFile file, long bytes, BlockOptions options, String serial) {
         super(bytes, options, serial);
         this.path = path;
         this.file = file;
-        this.shortCuts = LinuxFile.open(path, file, options.isReadOnly());
+        this.linuxFile = LinuxFile.open(path, file, options.isReadOnly());
         this.flusher = new Flusher(file::force);
     }
 
@@ -65,7 +65,7 @@ final class FileDevice extends FixedDevice {
             throw new FileSystemException(
                     path.toString(), null, "cannot grow to " + bytes + " bytes: " + e.getMessage());
         }
-        // A flushed block is of no use in a file whose name a power cut takes.
+        // Flush the directory too, or a power cut could lose the new file with its flushed blocks.
         try (var directory =
                 AsynchronousFileChannel.open(requireNonNull(path.toRealPath().getParent()))) {
             directory.force(true);
@@ -83,7 +83,7 @@ final class FileDevice extends FixedDevice {
     @Override
     public boolean tryRead(long offset, MemorySegment into) {
         checkRange(offset, into.byteSize());
-        return shortCuts.readCached(offset, into);
+        return linuxFile.readCached(offset, into);
     }
 
     @Override
@@ -102,14 +102,14 @@ final class FileDevice extends FixedDevice {
     @Override
     public void unmap(long offset, long length) throws IOException {
         checkChange(offset, length);
-        if (!shortCuts.punch(offset, length)) {
-            Zeros.write(this, offset, length);
+        if (!linuxFile.punch(offset, length)) {
+            ZeroFill.write(this, offset, length);
         }
     }
 
     @Override
     public void close() throws IOException {
-        try (shortCuts) {
+        try (linuxFile) {
             file.close();
         }
     }

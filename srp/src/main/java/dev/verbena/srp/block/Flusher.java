@@ -7,10 +7,10 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flushes a file for many threads. Those that wait together share one flush.
+ * Flushes a file for many threads. Threads that wait at the same time share one flush.
  *
- * <p>Linux reports a failed write-back once, and drops the data. A later flush would succeed and vouch for writes that
- * are lost, so after one failure all fail.
+ * <p>Linux reports a failed write-back once, and drops the data. A later flush would succeed although those writes are
+ * lost, so after one failure every flush fails.
  */
 final class Flusher implements Flushable {
     private final Flushable file;

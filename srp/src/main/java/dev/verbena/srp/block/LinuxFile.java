@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.verbena.srp.block.Libc.Functions;
+import dev.verbena.srp.block.LinuxSyscalls.Functions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.Charset;
@@ -40,7 +40,7 @@ final class LinuxFile implements AutoCloseable {
      * O_PATH, since closing such a descriptor drops no POSIX lock that this process has on that other file.
      */
     static LinuxFile open(Path path, LockedFile locked, boolean readOnly) {
-        int handle = Libc.isUsable() ? openDescriptor(path.toAbsolutePath(), O_PATH) : -1;
+        int handle = LinuxSyscalls.isUsable() ? openDescriptor(path.toAbsolutePath(), O_PATH) : -1;
         if (handle < 0) {
             return new LinuxFile(-1);
         }
@@ -48,7 +48,7 @@ final class LinuxFile implements AutoCloseable {
             Path pinned = Path.of("/proc/self/fd/" + handle);
             return new LinuxFile(locked.isAt(pinned) ? openDescriptor(pinned, readOnly ? 0 : O_RDWR) : -1);
         } finally {
-            Libc.call(Functions.CLOSE, handle);
+            LinuxSyscalls.call(Functions.CLOSE, handle);
         }
     }
 
@@ -59,7 +59,8 @@ final class LinuxFile implements AutoCloseable {
             return -1;
         }
         try (Arena arena = Arena.ofConfined()) {
-            return Libc.call(Functions.OPEN, arena.allocateFrom(JAVA_BYTE, name.getBytes(names)), O_CLOEXEC | flags);
+            return LinuxSyscalls.call(
+                    Functions.OPEN, arena.allocateFrom(JAVA_BYTE, name.getBytes(names)), O_CLOEXEC | flags);
         }
     }
 
@@ -68,7 +69,7 @@ final class LinuxFile implements AutoCloseable {
         long stamp = closing.readLock();
         try {
             return descriptor >= 0
-                    && Libc.call(Functions.FALLOCATE, descriptor, PUNCH_HOLE_KEEP_SIZE, offset, length) == 0;
+                    && LinuxSyscalls.call(Functions.FALLOCATE, descriptor, PUNCH_HOLE_KEEP_SIZE, offset, length) == 0;
         } finally {
             closing.unlockRead(stamp);
         }
@@ -87,7 +88,7 @@ final class LinuxFile implements AutoCloseable {
             return (long) Functions.PREADV2.invokeExact(descriptor, vector, 1, offset, RWF_NOWAIT, into)
                     == into.byteSize();
         } catch (Throwable e) {
-            throw Libc.failure(e);
+            throw LinuxSyscalls.failure(e);
         } finally {
             closing.unlockRead(stamp);
         }
@@ -98,7 +99,7 @@ final class LinuxFile implements AutoCloseable {
         long stamp = closing.writeLock();
         try {
             if (descriptor >= 0) {
-                Libc.call(Functions.CLOSE, descriptor);
+                LinuxSyscalls.call(Functions.CLOSE, descriptor);
                 descriptor = -1;
             }
         } finally {

@@ -26,7 +26,10 @@ import java.util.concurrent.Future;
  * uses the asynchronous kind, and runs each request on the thread that makes it.
  */
 final class LockedFile implements Closeable {
-    /** Closing a second descriptor would drop the first one's POSIX lock, so a file in here is not even opened. */
+    /**
+     * The files that this process has open. None is opened again, because closing a second descriptor drops the POSIX
+     * lock.
+     */
     private static final Set<Object> OPEN = new HashSet<>();
 
     private final AsynchronousFileChannel channel;
@@ -51,7 +54,7 @@ final class LockedFile implements Closeable {
             }
             Set<StandardOpenOption> modes =
                     readOnly ? Set.of(READ) : create ? Set.of(READ, WRITE, CREATE, SPARSE) : Set.of(READ, WRITE);
-            var channel = AsynchronousFileChannel.open(path, modes, CallerRuns.whereSafe());
+            var channel = AsynchronousFileChannel.open(path, modes, CallerRunsExecutor.whereSafe());
             try {
                 if (channel.tryLock(0, Long.MAX_VALUE, readOnly) == null) {
                     throw new FileSystemException(path.toString(), null, "in use: another process has locked it");

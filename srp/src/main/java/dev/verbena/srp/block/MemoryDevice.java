@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A disk in native memory. */
-final class MemoryDevice extends FixedDevice {
+final class MemoryDevice extends AbstractBlockDevice {
     private static final long WORTH_HUGE_PAGES = 32 << 20;
     private static final int MADV_HUGEPAGE = 14;
     private static final int MADV_COLLAPSE = 25;
@@ -26,9 +26,9 @@ final class MemoryDevice extends FixedDevice {
 
     /** With small pages, nearly every block that is read or written at random misses the TLB. Linux may say no. */
     private void askForHugePages() {
-        if (memory.byteSize() >= WORTH_HUGE_PAGES && Libc.isUsable()) {
-            Libc.call(Libc.Functions.MADVISE, memory, memory.byteSize(), MADV_HUGEPAGE);
-            Libc.call(Libc.Functions.MADVISE, memory, memory.byteSize(), MADV_COLLAPSE);
+        if (memory.byteSize() >= WORTH_HUGE_PAGES && LinuxSyscalls.isUsable()) {
+            LinuxSyscalls.call(LinuxSyscalls.Functions.MADVISE, memory, memory.byteSize(), MADV_HUGEPAGE);
+            LinuxSyscalls.call(LinuxSyscalls.Functions.MADVISE, memory, memory.byteSize(), MADV_COLLAPSE);
         }
     }
 

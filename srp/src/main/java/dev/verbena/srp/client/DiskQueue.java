@@ -1,6 +1,11 @@
 package dev.verbena.srp.client;
 
-import dev.verbena.srp.scsi.Task;
+import dev.verbena.srp.client.command.CdbBuilder;
+import dev.verbena.srp.client.command.DataDirection;
+import dev.verbena.srp.client.command.ScsiRequest;
+import dev.verbena.srp.client.command.ScsiStatusException;
+import dev.verbena.srp.client.session.RequestQueue;
+import dev.verbena.srp.client.settings.InitiatorLimits;
 import dev.verbena.srp.wire.CommandIu;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Timeouts;
@@ -31,9 +36,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DiskQueue implements AutoCloseable {
     private final RemoteDisk disk;
-    private final Requests requests;
+    private final RequestQueue requests;
 
-    DiskQueue(RemoteDisk disk, Requests requests) {
+    DiskQueue(RemoteDisk disk, RequestQueue requests) {
         this.disk = disk;
         this.requests = requests;
     }
@@ -45,36 +50,36 @@ public final class DiskQueue implements AutoCloseable {
 
     /** Adds a read of up to {@link RemoteDisk#maxTransferBytes}. */
     public boolean read(long id, long diskOffset, long memoryOffset, int length) {
-        return transfer(id, Cdbs.READ_16, false, diskOffset, memoryOffset, length);
+        return transfer(id, CdbBuilder.READ_16, false, diskOffset, memoryOffset, length);
     }
 
     /** Adds a write of up to {@link RemoteDisk#maxTransferBytes}. */
     public boolean write(long id, long diskOffset, long memoryOffset, int length) {
-        return transfer(id, Cdbs.WRITE_16, false, diskOffset, memoryOffset, length);
+        return transfer(id, CdbBuilder.WRITE_16, false, diskOffset, memoryOffset, length);
     }
 
     /** Adds a write that ends only when it is on stable storage. SCSI name: FUA. */
     public boolean writeThrough(long id, long diskOffset, long memoryOffset, int length) {
-        return transfer(id, Cdbs.WRITE_16, true, diskOffset, memoryOffset, length);
+        return transfer(id, CdbBuilder.WRITE_16, true, diskOffset, memoryOffset, length);
     }
 
-    private boolean transfer(long id, int opcode, boolean forced, long diskOffset, long memoryOffset, int length) {
+    private boolean transfer(long id, int opcode, boolean fua, long diskOffset, long memoryOffset, int length) {
         disk.checkBlocks(diskOffset, length);
         checkBuffer(memoryOffset, length, disk.maxTransferBytes());
-        Direction direction = opcode == Cdbs.READ_16 ? Direction.IN : Direction.OUT;
-        Request request = add(id, direction, memoryOffset, length, Request.Retry.ALWAYS);
+        DataDirection direction = opcode == CdbBuilder.READ_16 ? DataDirection.IN : DataDirection.OUT;
+        ScsiRequest request = add(id, direction, memoryOffset, length, ScsiRequest.Retry.ALWAYS);
         if (request != null) {
-            request.mustBeWhole = true;
-            Cdbs.onBlocks(request.cdb, opcode, forced, diskOffset / disk.blockSize(), length / disk.blockSize());
+            request.forbidResidual();
+            CdbBuilder.onBlocks(request.cdb(), opcode, fua, diskOffset / disk.blockSize(), length / disk.blockSize());
         }
         return request != null;
     }
 
     /** Adds a flush of the writes that have ended. SCSI name: SYNCHRONIZE CACHE. */
     public boolean flush(long id) {
-        Request request = add(id, Direction.NONE, 0, 0, Request.Retry.ALWAYS);
+        ScsiRequest request = add(id, DataDirection.NONE, 0, 0, ScsiRequest.Retry.ALWAYS);
         if (request != null) {
-            Cdbs.plain(request.cdb, Cdbs.SYNCHRONIZE_CACHE_10);
+            CdbBuilder.plain(request.cdb(), CdbBuilder.SYNCHRONIZE_CACHE_10);
         }
         return request != null;
     }
@@ -83,7 +88,7 @@ public final class DiskQueue implements AutoCloseable {
     public boolean unmap(long id, long diskOffset, long length) {
         disk.checkBlocks(diskOffset, length);
         checkAtMost(length, disk.maxUnmapBytes());
-        Request request = add(id, Direction.OUT, 0, Cdbs.UNMAP_LIST_BYTES, Request.Retry.ALWAYS);
+        ScsiRequest request = add(id, DataDirection.OUT, 0, CdbBuilder.UNMAP_LIST_BYTES, ScsiRequest.Retry.ALWAYS);
         if (request != null) {
             request.unmap(diskOffset / disk.blockSize(), (int) (length / disk.blockSize()));
         }
@@ -97,13 +102,13 @@ public final class DiskQueue implements AutoCloseable {
      */
     public boolean compareAndWrite(long id, long diskOffset, long memoryOffset, int length) {
         disk.checkBlocks(diskOffset, length);
-        checkAtMost(length, Math.min(0xFFL * disk.blockSize(), Task.MAX_TRANSFER / 2));
-        checkBuffer(memoryOffset, 2 * length, Task.MAX_TRANSFER);
-        Request request = add(id, Direction.OUT, memoryOffset, 2 * length, Request.Retry.IF_REFUSED);
+        checkAtMost(length, Math.min(0xFFL * disk.blockSize(), InitiatorLimits.MAX_TRANSFER_BYTES / 2));
+        checkBuffer(memoryOffset, 2 * length, InitiatorLimits.MAX_TRANSFER_BYTES);
+        ScsiRequest request = add(id, DataDirection.OUT, memoryOffset, 2 * length, ScsiRequest.Retry.IF_NOT_EXECUTED);
         if (request != null) {
-            Cdbs.onBlocks(
-                    request.cdb,
-                    Cdbs.COMPARE_AND_WRITE,
+            CdbBuilder.onBlocks(
+                    request.cdb(),
+                    CdbBuilder.COMPARE_AND_WRITE,
                     false,
                     diskOffset / disk.blockSize(),
                     length / disk.blockSize());
@@ -116,20 +121,29 @@ public final class DiskQueue implements AutoCloseable {
         if (cdb.length < 1 || cdb.length > CommandIu.CDB_BYTES) {
             throw new IllegalArgumentException("cdb has " + cdb.length + " bytes, but must have from 1 to 16");
         }
-        checkBuffer(memoryOffset, length, direction == Direction.NONE ? 0 : Task.MAX_TRANSFER);
-        Request request = add(id, direction, memoryOffset, length, Request.Retry.NEVER);
+        checkBuffer(memoryOffset, length, direction == Direction.NONE ? 0 : InitiatorLimits.MAX_TRANSFER_BYTES);
+        ScsiRequest request = add(id, toDataDirection(direction), memoryOffset, length, ScsiRequest.Retry.NEVER);
         if (request != null) {
             request.useCdb(cdb);
         }
         return request != null;
     }
 
-    private @Nullable Request add(long id, Direction direction, long offset, int length, Request.Retry retry) {
-        Request request = requests.add();
+    private @Nullable ScsiRequest add(
+            long id, DataDirection direction, long offset, int length, ScsiRequest.Retry retry) {
+        ScsiRequest request = requests.add();
         if (request != null) {
             request.begin(id, disk.lun(), direction, offset, length, retry);
         }
         return request;
+    }
+
+    private static DataDirection toDataDirection(Direction direction) {
+        return switch (direction) {
+            case NONE -> DataDirection.NONE;
+            case IN -> DataDirection.IN;
+            case OUT -> DataDirection.OUT;
+        };
     }
 
     private void checkBuffer(long memoryOffset, int length, int most) {
@@ -146,7 +160,7 @@ public final class DiskQueue implements AutoCloseable {
         }
     }
 
-    /** Sends the commands that were added, behind one doorbell. Those beyond the target's credits follow as it has room. */
+    /** Sends the commands that were added, in one batch. Those beyond the target's credits follow as credits return. */
     public void submit() {
         requests.submit();
     }
@@ -171,7 +185,7 @@ public final class DiskQueue implements AutoCloseable {
 
     /** The id that the command was added with. */
     public long id() {
-        return requests.current().id;
+        return requests.current().id();
     }
 
     public boolean succeeded() {
@@ -186,11 +200,15 @@ public final class DiskQueue implements AutoCloseable {
     /**
      * Throws why the command failed, if it did.
      *
-     * @throws ScsiException if the target said no
+     * @throws ScsiException if its status was not GOOD
      * @throws RdmaException if it timed out, or the connection was lost for good
      */
     public void throwIfFailed() throws IOException {
-        requests.current().throwIfFailed();
+        try {
+            requests.current().throwIfFailed();
+        } catch (ScsiStatusException e) {
+            throw new ScsiException(e);
+        }
     }
 
     /** Drops the commands that are not at the target yet. The others may still run; the memory is freed after them. */

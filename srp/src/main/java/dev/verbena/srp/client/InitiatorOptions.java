@@ -2,6 +2,7 @@ package dev.verbena.srp.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.srp.client.settings.InitiatorSettings;
 import dev.verbena.srp.wire.PortId;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
@@ -36,16 +37,17 @@ public final class InitiatorOptions {
         return with(copy -> copy.deviceOptions = requireNonNull(options, "options"));
     }
 
-    /** Calls every address through this device, which stays the caller's, and opens none. */
+    /** Connects to every address through this device, and opens none. The application closes the device. */
     public InitiatorOptions withDevice(Device device) {
         return with(copy -> copy.device = requireNonNull(device, "device"));
     }
 
     /**
-     * The initiator's name at the target, which is random by default. With a fixed one, a program that restarts makes the
-     * target drop what its earlier self left in flight. Two that run at once with one name keep throwing each other out.
+     * The initiator port identifier, which is random by default. With a fixed one, a program that restarts makes the
+     * target drop the commands that its previous run left in flight. Two initiators that run at once with the same
+     * identifier keep replacing each other's login.
      *
-     * @param guid not 0, which every siw device has: a target takes that name from another address for another initiator
+     * @param guid not 0. Every siw device has that GUID, so a target tells such initiators apart by their address
      */
     public InitiatorOptions withIdentifiers(long idExtension, long guid) {
         if (guid == 0) {
@@ -68,8 +70,8 @@ public final class InitiatorOptions {
     }
 
     /**
-     * How long the target may take over an abort, before the LUN is reset; and over that, before the connection is
-     * dropped. 5 s by default.
+     * How long to wait for the response to ABORT TASK before sending LUN RESET, and for the response to that before
+     * dropping the connection. 5 s by default.
      */
     public InitiatorOptions withAbortTimeout(Duration timeout) {
         return with(copy -> copy.abortTimeout = checked(timeout));
@@ -81,8 +83,9 @@ public final class InitiatorOptions {
     }
 
     /**
-     * The device's {@linkplain DeviceOptions#withProgressGroups progress group} to work in; 0 by default. Initiators that
-     * share a device run on separate cores only in separate groups.
+     * The device's {@linkplain DeviceOptions#withProgressGroups progress group} to work in; 0 by default. Initiators
+     * that share a device run on separate cores only in separate groups. If the device has no such group, {@link
+     * SrpInitiator#connect} throws {@link IllegalArgumentException}.
      */
     public InitiatorOptions withGroup(int group) {
         return with(copy -> copy.group = Checks.atLeast("group", group, 0));
@@ -92,36 +95,16 @@ public final class InitiatorOptions {
         return Checks.positive("timeout", timeout).compareTo(LONGEST) > 0 ? LONGEST : timeout;
     }
 
-    DeviceOptions deviceOptions() {
-        return deviceOptions;
-    }
-
-    Optional<Device> device() {
-        return Optional.ofNullable(device);
-    }
-
-    int group() {
-        return group;
-    }
-
-    Optional<PortId> port() {
-        return Optional.ofNullable(port);
-    }
-
-    Duration loginTimeout() {
-        return loginTimeout;
-    }
-
-    long commandNanos() {
-        return commandTimeout.toNanos();
-    }
-
-    long abortNanos() {
-        return abortTimeout.toNanos();
-    }
-
-    long reconnectNanos() {
-        return reconnectTimeout.toNanos();
+    InitiatorSettings toSettings() {
+        return new InitiatorSettings(
+                deviceOptions,
+                Optional.ofNullable(device),
+                group,
+                Optional.ofNullable(port),
+                loginTimeout,
+                commandTimeout.toNanos(),
+                abortTimeout.toNanos(),
+                reconnectTimeout.toNanos());
     }
 
     private InitiatorOptions with(Consumer<InitiatorOptions> change) {

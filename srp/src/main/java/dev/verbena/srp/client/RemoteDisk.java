@@ -1,7 +1,12 @@
 package dev.verbena.srp.client;
 
+import dev.verbena.srp.client.command.ScsiStatusException;
+import dev.verbena.srp.client.scan.DiskProperties;
+import dev.verbena.srp.client.session.BlockingCommandExecutor;
+import dev.verbena.srp.client.session.ClientSession;
+import dev.verbena.srp.client.session.RequestQueue;
+import dev.verbena.srp.client.settings.InitiatorLimits;
 import dev.verbena.srp.scsi.Sense;
-import dev.verbena.srp.scsi.Task;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Checks;
 import java.io.IOException;
@@ -13,7 +18,7 @@ import java.util.function.Consumer;
  * A disk at an SRP target. Any number of threads, virtual ones too, may share it. Its calls block, and copy through
  * registered memory, so they take any segment; for speed, use a {@linkplain #openQueue queue}.
  *
- * <p>Offsets and lengths count bytes, in whole blocks. A call throws {@link ScsiException} if the target says no,
+ * <p>Offsets and lengths count bytes, in whole blocks. A call throws {@link ScsiException} if the status is not GOOD,
  * {@link RdmaException} if it times out or the connection is lost for good, and {@link InterruptedIOException} if its
  * thread is interrupted, as a stream does. After the last two, a write may or may not happen.
  */
@@ -22,16 +27,16 @@ public final class RemoteDisk {
     private static final int PIECE_BYTES = 1 << 20;
     private static final MemorySegment NOTHING = MemorySegment.NULL;
 
-    private final Session session;
-    private final Blocking blocking;
+    private final ClientSession session;
+    private final BlockingCommandExecutor executor;
     private final int lun;
-    private final DiskFacts facts;
+    private final DiskProperties properties;
 
-    RemoteDisk(Session session, Blocking blocking, int lun, DiskFacts facts) {
+    RemoteDisk(ClientSession session, BlockingCommandExecutor executor, int lun, DiskProperties properties) {
         this.session = session;
-        this.blocking = blocking;
+        this.executor = executor;
         this.lun = lun;
-        this.facts = facts;
+        this.properties = properties;
     }
 
     public int lun() {
@@ -39,11 +44,11 @@ public final class RemoteDisk {
     }
 
     public int blockSize() {
-        return facts.blockSize();
+        return properties.blockSize();
     }
 
     public long blockCount() {
-        return facts.blockCount();
+        return properties.blockCount();
     }
 
     /** In bytes. */
@@ -52,43 +57,43 @@ public final class RemoteDisk {
     }
 
     public boolean isReadOnly() {
-        return facts.readOnly();
+        return properties.readOnly();
     }
 
     /** In printable ASCII, as are the product and the serial number. */
     public String vendor() {
-        return facts.vendor();
+        return properties.vendor();
     }
 
     public String product() {
-        return facts.product();
+        return properties.product();
     }
 
     /** Empty if the disk has none. */
     public String serial() {
-        return facts.serial();
+        return properties.serial();
     }
 
     /** Its worldwide names, such as {@code naa.6001405…}, with spaces between. Empty if it has none. */
     public String identity() {
-        return facts.identity();
+        return properties.identity();
     }
 
     /** The most that one read or write of a queue may move. */
     public int maxTransferBytes() {
-        return facts.maxTransferBytes();
+        return properties.maxTransferBytes();
     }
 
     /** The most that one UNMAP of a queue may cover, or 0 if the disk cannot unmap. */
     public long maxUnmapBytes() {
-        return facts.maxUnmapBlocks() * blockSize();
+        return properties.maxUnmapBlocks() * blockSize();
     }
 
     /** Makes a queue for up to {@code depth} commands at once, with so many bytes of memory for their buffers. */
     public DiskQueue openQueue(int depth, long memoryBytes) throws RdmaException {
         Checks.between("depth", depth, 1, MAX_QUEUE_DEPTH);
         Checks.between("memoryBytes", memoryBytes, 0, Long.MAX_VALUE / 2);
-        return new DiskQueue(this, new Requests(session, depth, memoryBytes, false));
+        return new DiskQueue(this, new RequestQueue(session, depth, memoryBytes, false));
     }
 
     /** Fills {@code into}, which may be of any length. */
@@ -148,7 +153,7 @@ public final class RemoteDisk {
             throw new IllegalArgumentException(
                     "expected has " + expected.byteSize() + " bytes, but replacement has " + replacement.byteSize());
         }
-        DiskQueue.checkAtMost(expected.byteSize(), Task.MAX_TRANSFER / 2);
+        DiskQueue.checkAtMost(expected.byteSize(), InitiatorLimits.MAX_TRANSFER_BYTES / 2);
         int length = (int) expected.byteSize();
         MemorySegment both = MemorySegment.ofArray(new byte[2 * length]).copyFrom(expected);
         both.asSlice(length).copyFrom(replacement);
@@ -165,7 +170,7 @@ public final class RemoteDisk {
 
     /** As {@link DiskQueue#execute}. Returns how many bytes of {@code data} were moved. */
     public int execute(byte[] cdb, Direction direction, MemorySegment data) throws IOException {
-        DiskQueue.checkAtMost(data.byteSize(), Task.MAX_TRANSFER);
+        DiskQueue.checkAtMost(data.byteSize(), InitiatorLimits.MAX_TRANSFER_BYTES);
         return run(
                 direction == Direction.OUT ? data : NOTHING,
                 direction == Direction.IN ? data : NOTHING,
@@ -173,7 +178,11 @@ public final class RemoteDisk {
     }
 
     private int run(MemorySegment out, MemorySegment in, Consumer<DiskQueue> command) throws IOException {
-        return blocking.run(out, in, requests -> command.accept(new DiskQueue(this, requests)));
+        try {
+            return executor.run(out, in, requests -> command.accept(new DiskQueue(this, requests)));
+        } catch (ScsiStatusException e) {
+            throw new ScsiException(e);
+        }
     }
 
     private interface Piece {
@@ -202,12 +211,12 @@ public final class RemoteDisk {
         }
     }
 
-    DiskFacts facts() {
-        return facts;
+    DiskProperties properties() {
+        return properties;
     }
 
     @Override
     public String toString() {
-        return "LUN " + lun + ", " + facts;
+        return "LUN " + lun + ", " + properties;
     }
 }

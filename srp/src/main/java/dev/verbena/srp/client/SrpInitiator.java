@@ -3,6 +3,16 @@ package dev.verbena.srp.client;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.verbena.srp.TargetAddress;
+import dev.verbena.srp.client.command.CdbBuilder;
+import dev.verbena.srp.client.command.ScsiStatusException;
+import dev.verbena.srp.client.login.InitiatorLogin;
+import dev.verbena.srp.client.recovery.RecoveryThread;
+import dev.verbena.srp.client.scan.DiskProperties;
+import dev.verbena.srp.client.scan.LunScanner;
+import dev.verbena.srp.client.session.BlockingCommandExecutor;
+import dev.verbena.srp.client.session.ClientSession;
+import dev.verbena.srp.client.session.RequestDispatcher;
+import dev.verbena.srp.client.settings.InitiatorSettings;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Checks;
@@ -11,9 +21,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /**
- * A login at an SRP target, which outlives its connections. Safe from any thread.
+ * A session with an SRP target, which survives the loss of a connection. Safe from any thread.
  *
  * {@snippet :
  * try (var initiator = SrpInitiator.connect(address)) {
@@ -29,17 +40,17 @@ import java.util.concurrent.ConcurrentHashMap;
  * target's host loses power, the writes since the last flush may be gone, and no later flush will tell.
  */
 public final class SrpInitiator implements AutoCloseable {
-    private final Session session;
-    private final Supervisor supervisor;
-    private final Blocking blocking;
+    private final ClientSession session;
+    private final RecoveryThread recovery;
+    private final BlockingCommandExecutor executor;
     private final Recordings.Counted recorded;
     private final Map<Integer, RemoteDisk> disks = new ConcurrentHashMap<>();
 
-    private SrpInitiator(Dialer dialer, InitiatorOptions options) throws RdmaException, InterruptedException {
-        session = new Session(options, dialer.dialAny(), dialer.addresses() > 1);
-        blocking = new Blocking(session);
-        supervisor = new Supervisor(session, dialer, options, disks.values());
-        recorded = Recordings.watch(Dispatcher.initiatorOf(session.address()), session::counters);
+    private SrpInitiator(InitiatorLogin login, InitiatorSettings settings) throws RdmaException, InterruptedException {
+        session = new ClientSession(settings, login.logInAtAny(), login.addresses() > 1);
+        executor = new BlockingCommandExecutor(session);
+        recovery = new RecoveryThread(session, login, settings, this::openDisks);
+        recorded = Recordings.watch(RequestDispatcher.initiatorOf(session.address()), session::counters);
     }
 
     /** Logs in with {@link InitiatorOptions#defaults}. */
@@ -64,23 +75,36 @@ public final class SrpInitiator implements AutoCloseable {
         if (addresses.isEmpty()) {
             throw new IllegalArgumentException("addresses is empty");
         }
-        return new SrpInitiator(new Dialer(List.copyOf(addresses), options), options);
+        InitiatorSettings settings = options.toSettings();
+        return new SrpInitiator(new InitiatorLogin(List.copyOf(addresses), settings), settings);
     }
 
     /** The LUNs that the target shows this initiator, in order. SCSI name: REPORT LUNS. */
     public List<Integer> luns() throws IOException {
-        return new Inquiries(blocking, 0).luns();
+        try {
+            return new LunScanner(executor, 0).luns();
+        } catch (ScsiStatusException e) {
+            throw new ScsiException(e);
+        }
     }
 
     /** Opens a LUN, which must be a disk. It is closed with the initiator. */
     public RemoteDisk disk(int lun) throws IOException {
-        Checks.between("lun", lun, 0, Cdbs.MAX_LUN);
+        Checks.between("lun", lun, 0, CdbBuilder.MAX_LUN);
         RemoteDisk known = disks.get(lun);
         if (known != null) {
             return known;
         }
-        RemoteDisk disk = new RemoteDisk(session, blocking, lun, new Inquiries(blocking, lun).facts());
-        return requireNonNullElse(disks.putIfAbsent(lun, disk), disk);
+        try {
+            RemoteDisk disk = new RemoteDisk(session, executor, lun, new LunScanner(executor, lun).properties());
+            return requireNonNullElse(disks.putIfAbsent(lun, disk), disk);
+        } catch (ScsiStatusException e) {
+            throw new ScsiException(e);
+        }
+    }
+
+    private Map<Integer, DiskProperties> openDisks() {
+        return disks.values().stream().collect(Collectors.toMap(RemoteDisk::lun, RemoteDisk::properties));
     }
 
     /** Where it is logged in, or last was, with any identifiers that it found by asking the host. */
@@ -98,6 +122,6 @@ public final class SrpInitiator implements AutoCloseable {
     public void close() {
         recorded.close();
         session.close();
-        supervisor.close();
+        recovery.close();
     }
 }

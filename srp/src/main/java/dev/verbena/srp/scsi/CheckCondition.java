@@ -24,7 +24,7 @@ final class CheckCondition extends Exception {
 
     /** Gives the offset of the first byte that differs, in the information field. */
     static CheckCondition miscompare(long offset) {
-        var condition = new CheckCondition(Sense.DIFFERS);
+        var condition = new CheckCondition(Sense.MISCOMPARE_DURING_VERIFY);
         ByteBuffer.wrap(condition.data).put(0, (byte) 0xF0).putInt(3, (int) offset);
         return condition;
     }

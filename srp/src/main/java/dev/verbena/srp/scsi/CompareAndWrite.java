@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** COMPARE AND WRITE. The buffer holds the expected blocks, then the new ones, then room for those on the disk. */
-final class CompareAndWrite implements Handler {
+final class CompareAndWrite implements ScsiCommandHandler {
     static final int MAX_BLOCKS = 128;
 
     @Override
-    public void prepare(Task task) throws CheckCondition {
+    public void prepare(ScsiTask task) throws CheckCondition {
         task.disk().checkWritable();
         task.selectBlocks(MAX_BLOCKS);
         task.expectDataOut(2 * task.length());
@@ -18,7 +18,7 @@ final class CompareAndWrite implements Handler {
     }
 
     @Override
-    public void run(Task task, MemorySegment buffer) throws CheckCondition, IOException {
+    public void run(ScsiTask task, MemorySegment buffer) throws CheckCondition, IOException {
         long length = task.length();
         long difference = task.disk()
                 .compareAndWrite(

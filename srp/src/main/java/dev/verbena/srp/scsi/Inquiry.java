@@ -23,7 +23,7 @@ final class Inquiry {
 
     private Inquiry() {}
 
-    static void answer(Task task) throws CheckCondition {
+    static void answer(ScsiTask task) throws CheckCondition {
         byte[] cdb = task.cdb();
         long allocationLength = Cdb.number(cdb, 3, 2);
         if (!Cdb.has(cdb, 1, VITAL_PRODUCT_DATA)) {

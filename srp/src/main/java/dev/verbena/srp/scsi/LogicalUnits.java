@@ -20,12 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogicalUnits {
     /** All that flat space addressing reaches (SAM-5 4.7.7.3). */
-    public static final int MAX_UNITS = 1 << 14;
-
-    private static final int FLAT_SPACE = 0x4000;
+    public static final int MAX_UNITS = LunAddress.COUNT;
 
     private final int[] numbers;
-    private final List<Unit> units;
+    private final List<LogicalUnit> units;
     private final Set<Nexus> nexuses = ConcurrentHashMap.newKeySet();
 
     /** Numbers the devices from 0. */
@@ -33,7 +31,9 @@ public final class LogicalUnits {
         this(numberFromZero(devices));
     }
 
-    /** Refuses a device of an impossible shape, and two with one serial: a host would take them for one disk. */
+    /**
+     * Refuses a device with an invalid geometry, and two devices with one serial, which a host would take for one disk.
+     */
     public LogicalUnits(SortedMap<Integer, BlockDevice> devices) {
         if (devices.isEmpty() || devices.size() > MAX_UNITS) {
             throw new IllegalArgumentException("a target has 1 to " + MAX_UNITS + " disks, not " + devices.size());
@@ -46,11 +46,11 @@ public final class LogicalUnits {
         }
         List<BlockDevice> inOrder = List.copyOf(devices.values());
         units = IntStream.range(0, numbers.length)
-                .mapToObj(i -> new Unit(i, numbers[i], inOrder.get(i)))
+                .mapToObj(i -> new LogicalUnit(i, numbers[i], inOrder.get(i)))
                 .toList();
-        Map<String, Unit> bySerial = new HashMap<>();
-        for (Unit unit : units) {
-            Unit twin = bySerial.putIfAbsent(unit.serial(), unit);
+        Map<String, LogicalUnit> bySerial = new HashMap<>();
+        for (LogicalUnit unit : units) {
+            LogicalUnit twin = bySerial.putIfAbsent(unit.serial(), unit);
             if (twin != null) {
                 throw new IllegalArgumentException("LUNs " + numberOf(twin.index()) + " and " + numberOf(unit.index())
                         + " have the same serial, " + unit.serial());
@@ -64,12 +64,6 @@ public final class LogicalUnits {
         return byLun;
     }
 
-    /** A unit's eight bytes on the wire, big-endian: peripheral addressing below 256, and flat space from there. */
-    public static long encodeLun(int number) {
-        Objects.checkIndex(number, MAX_UNITS);
-        return (long) (number < 256 ? number : FLAT_SPACE | number) << 48;
-    }
-
     public int size() {
         return units.size();
     }
@@ -77,28 +71,30 @@ public final class LogicalUnits {
     /** The index of the unit with these eight bytes, or -1. */
     public int indexOf(long lun) {
         int number = (int) (lun >>> 48) & (MAX_UNITS - 1);
-        return encodeLun(number) == lun ? Math.max(-1, Arrays.binarySearch(numbers, number)) : -1;
+        return LunAddress.encode(number) == lun ? Math.max(-1, Arrays.binarySearch(numbers, number)) : -1;
     }
 
     public int numberOf(int index) {
         return numbers[index];
     }
 
-    /** A new initiator's view. It starts with no unit attention, which Linux would log as a warning at each login. */
+    /**
+     * Creates an initiator's nexus. It starts with no unit attention, which Linux would log as a warning at each login.
+     */
     public Nexus newNexus() {
         var nexus = new Nexus(this);
         nexuses.add(nexus);
         return nexus;
     }
 
-    /** Tells every initiator, at its next command for that unit, that it was reset. */
+    /** Raises a unit attention for every initiator, which its next command for that logical unit reports. */
     public void reset(int unit) {
         Objects.checkIndex(unit, units.size());
         nexuses.forEach(nexus -> nexus.raiseAttention(unit));
     }
 
     @Nullable
-    Unit find(long lun) {
+    LogicalUnit find(long lun) {
         int index = indexOf(lun);
         return index < 0 ? null : units.get(index);
     }

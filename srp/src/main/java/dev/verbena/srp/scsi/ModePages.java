@@ -20,12 +20,13 @@ final class ModePages {
             page(0x01, 12, 0),
             // Caching: writes are cached, so the host must flush.
             page(0x08, 20, 0x04_00_00_00),
-            // Control: a task set for each initiator, run in any order. What another's reset ends gets TASK ABORTED.
+            // Control: each initiator has its own task set, which may be reordered. Commands that another initiator's
+            // reset ends get TASK ABORTED.
             page(0x0A, 12, 0x20_10_00_40));
 
     private ModePages() {}
 
-    static void sense6(Task task) throws CheckCondition {
+    static void sense6(ScsiTask task) throws CheckCondition {
         byte[] descriptor = blockDescriptor(task);
         byte[] pages = pages(task.cdb());
         ByteBuffer data = ByteBuffer.allocate(4 + descriptor.length + pages.length);
@@ -36,7 +37,7 @@ final class ModePages {
         task.reply(data.put(descriptor).put(pages).array(), Cdb.number(task.cdb(), 4, 1));
     }
 
-    static void sense10(Task task) throws CheckCondition {
+    static void sense10(ScsiTask task) throws CheckCondition {
         byte[] descriptor = blockDescriptor(task);
         byte[] pages = pages(task.cdb());
         ByteBuffer data = ByteBuffer.allocate(8 + descriptor.length + pages.length);
@@ -45,12 +46,12 @@ final class ModePages {
         task.reply(data.put(descriptor).put(pages).array(), Cdb.number(task.cdb(), 7, 2));
     }
 
-    private static byte flags(Unit disk) {
+    private static byte flags(LogicalUnit disk) {
         return (byte) (TAKES_FUA | (disk.isReadOnly() ? WRITE_PROTECTED : 0));
     }
 
-    private static byte[] blockDescriptor(Task task) {
-        Unit disk = task.disk();
+    private static byte[] blockDescriptor(ScsiTask task) {
+        LogicalUnit disk = task.disk();
         if (Cdb.has(task.cdb(), 1, NO_BLOCK_DESCRIPTOR)) {
             return new byte[0];
         }

@@ -2,7 +2,7 @@ package dev.verbena.srp.scsi;
 
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
-/** What the disks remember about one initiator: the resets that it has yet to hear of. Safe from any thread. */
+/** An I_T nexus: the unit attentions that are pending for one initiator. Safe from any thread. */
 public final class Nexus implements AutoCloseable {
     private final LogicalUnits units;
     private final AtomicIntegerArray attentions;

@@ -4,25 +4,25 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** READ (6), (10), (12) and (16). */
-final class Read implements Handler {
+final class Read implements ScsiCommandHandler {
     @Override
-    public void prepare(Task task) throws CheckCondition {
+    public void prepare(ScsiTask task) throws CheckCondition {
         task.selectBlocks(task.disk().maxTransferBlocks());
-        task.promiseDataIn(task.length());
+        task.expectDataIn(task.length());
         if (task.length() > 0) {
             task.schedule(task.length(), false);
         }
     }
 
     @Override
-    public boolean tryRun(Task task, MemorySegment buffer) {
-        return task.length() <= Unit.QUICK_BYTES
+    public boolean tryRun(ScsiTask task, MemorySegment buffer) {
+        return task.length() <= LogicalUnit.MAX_INLINE_BYTES
                 && !Cdb.forcesUnitAccess(task.cdb())
                 && task.disk().tryRead(task.offset(), task.blocksIn(buffer));
     }
 
     @Override
-    public void run(Task task, MemorySegment buffer) throws IOException {
+    public void run(ScsiTask task, MemorySegment buffer) throws IOException {
         // With FUA, what is read must be on the medium (SBC-3 5.11).
         if (Cdb.forcesUnitAccess(task.cdb())) {
             task.disk().flush();

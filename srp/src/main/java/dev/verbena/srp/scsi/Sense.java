@@ -37,7 +37,7 @@ public record Sense(int key, int asc, int ascq) {
     static final Sense WRITE_PROTECTED = new Sense(DATA_PROTECT, 0x27, 0);
     static final Sense OUT_OF_SPACE = new Sense(DATA_PROTECT, 0x27, 0x07);
     static final Sense ABORTED = new Sense(ABORTED_COMMAND, 0, 0);
-    static final Sense DIFFERS = new Sense(MISCOMPARE, 0x1D, 0);
+    static final Sense MISCOMPARE_DURING_VERIFY = new Sense(MISCOMPARE, 0x1D, 0);
 
     private static final List<String> KEYS = List.of(
             "NO SENSE",

@@ -4,14 +4,14 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** START STOP UNIT. Stopping flushes, but the disk stays ready: other hosts may be using it. */
-final class StartStop implements Handler {
+final class StartStop implements ScsiCommandHandler {
     private static final int POWER_CONDITION = 0xF0;
     private static final int NO_FLUSH = 0x04;
     private static final int LOAD_EJECT = 0x02;
     private static final int START = 0x01;
 
     @Override
-    public void prepare(Task task) throws CheckCondition {
+    public void prepare(ScsiTask task) throws CheckCondition {
         byte[] cdb = task.cdb();
         boolean changesPower = Cdb.has(cdb, 4, POWER_CONDITION);
         if (!changesPower && Cdb.has(cdb, 4, LOAD_EJECT)) {
@@ -23,7 +23,7 @@ final class StartStop implements Handler {
     }
 
     @Override
-    public void run(Task task, MemorySegment buffer) throws IOException {
+    public void run(ScsiTask task, MemorySegment buffer) throws IOException {
         task.disk().flush();
     }
 }

@@ -18,7 +18,7 @@ final class SupportedOpcodes {
 
     private SupportedOpcodes() {}
 
-    static void answer(Task task) throws CheckCondition {
+    static void answer(ScsiTask task) throws CheckCondition {
         byte[] cdb = task.cdb();
         byte[] timeouts = Cdb.has(cdb, 2, WITH_TIMEOUTS) ? NO_TIMEOUTS : new byte[0];
         int options = cdb[2] & 7;
@@ -29,10 +29,10 @@ final class SupportedOpcodes {
     }
 
     private static byte[] all(byte[] timeouts) {
-        Opcode[] opcodes = Opcode.values();
+        ScsiOpcode[] opcodes = ScsiOpcode.values();
         int length = opcodes.length * (8 + timeouts.length);
         ByteBuffer data = ByteBuffer.allocate(4 + length).putInt(length);
-        for (Opcode opcode : opcodes) {
+        for (ScsiOpcode opcode : opcodes) {
             data.put((byte) opcode.code())
                     .put((byte) 0)
                     .putShort((short) opcode.serviceAction())
@@ -45,7 +45,7 @@ final class SupportedOpcodes {
 
     private static byte[] one(byte[] cdb, int options, byte[] timeouts) throws CheckCondition {
         long serviceAction = Cdb.number(cdb, 4, 2);
-        Opcode opcode = Opcode.of(cdb[3], serviceAction);
+        ScsiOpcode opcode = ScsiOpcode.of(cdb[3], serviceAction);
         if (opcode != null && options == (opcode.hasServiceAction() ? BY_OPCODE : BY_SERVICE_ACTION)) {
             throw CheckCondition.invalidField(2);
         }

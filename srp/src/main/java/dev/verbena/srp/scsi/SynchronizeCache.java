@@ -4,15 +4,15 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** SYNCHRONIZE CACHE (10) and (16). It flushes the whole device, and does so before it answers even with IMMED. */
-final class SynchronizeCache implements Handler {
+final class SynchronizeCache implements ScsiCommandHandler {
     @Override
-    public void prepare(Task task) throws CheckCondition {
+    public void prepare(ScsiTask task) throws CheckCondition {
         task.selectBlocks(Long.MAX_VALUE);
         task.schedule(0, false);
     }
 
     @Override
-    public void run(Task task, MemorySegment buffer) throws IOException {
+    public void run(ScsiTask task, MemorySegment buffer) throws IOException {
         task.disk().flush();
     }
 }

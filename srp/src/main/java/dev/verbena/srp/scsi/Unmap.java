@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** UNMAP. Every range is checked before the first is touched. */
-final class Unmap implements Handler {
+final class Unmap implements ScsiCommandHandler {
     static final int MAX_BLOCKS = 1 << 20;
     static final int MAX_RANGES = 256;
 
@@ -17,7 +17,7 @@ final class Unmap implements Handler {
     private record Range(long address, long blocks) {}
 
     @Override
-    public void prepare(Task task) throws CheckCondition {
+    public void prepare(ScsiTask task) throws CheckCondition {
         task.disk().checkWritable();
         long listLength = Cdb.number(task.cdb(), 7, 2);
         if (listLength > 0 && listLength < HEADER) {
@@ -30,14 +30,14 @@ final class Unmap implements Handler {
     }
 
     @Override
-    public void run(Task task, MemorySegment buffer) throws CheckCondition, IOException {
-        Unit disk = task.disk();
+    public void run(ScsiTask task, MemorySegment buffer) throws CheckCondition, IOException {
+        LogicalUnit disk = task.disk();
         for (Range range : ranges(disk, buffer.asSlice(0, task.bufferBytes()).asByteBuffer())) {
             disk.unmap(range.address() * disk.blockSize(), range.blocks() * disk.blockSize(), task);
         }
     }
 
-    private static List<Range> ranges(Unit disk, ByteBuffer list) throws CheckCondition {
+    private static List<Range> ranges(LogicalUnit disk, ByteBuffer list) throws CheckCondition {
         int descriptorBytes = Short.toUnsignedInt(list.getShort(2));
         if (descriptorBytes > list.limit() - HEADER) {
             throw new CheckCondition(Sense.PARAMETER_LIST_LENGTH);

@@ -3,15 +3,18 @@ package dev.verbena.srp.scsi;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
-/** VERIFY (10) and (16): reads the blocks, and compares them with nothing, with the data-out, or each with one block. */
-final class Verify implements Handler {
+/**
+ * VERIFY (10) and (16). By BYTCHK, it only reads the blocks, compares them with the data-out, or compares each with one
+ * block.
+ */
+final class Verify implements ScsiCommandHandler {
     private static final int READ_ONLY = 0;
     private static final int COMPARE_ALL = 1;
     private static final int COMPARE_EACH = 3;
     private static final int CHUNK = 64 << 10;
 
     @Override
-    public void prepare(Task task) throws CheckCondition {
+    public void prepare(ScsiTask task) throws CheckCondition {
         int check = byteCheck(task);
         if (check != READ_ONLY && check != COMPARE_ALL && check != COMPARE_EACH) {
             throw CheckCondition.invalidField(1);
@@ -24,11 +27,11 @@ final class Verify implements Handler {
             task.expectDataOut(
                     check == COMPARE_ALL ? task.length() : task.disk().blockSize());
         }
-        task.schedule(task.dataOutWanted(), task.length() > Unit.QUICK_BYTES);
+        task.schedule(task.dataOutWanted(), task.length() > LogicalUnit.MAX_INLINE_BYTES);
     }
 
     @Override
-    public void run(Task task, MemorySegment buffer) throws CheckCondition, IOException {
+    public void run(ScsiTask task, MemorySegment buffer) throws CheckCondition, IOException {
         int check = byteCheck(task);
         int block = task.disk().blockSize();
         MemorySegment scratch = MemorySegment.ofArray(new byte[(int) Math.min(CHUNK, task.length())]);
@@ -46,7 +49,7 @@ final class Verify implements Handler {
         }
     }
 
-    private static int byteCheck(Task task) {
+    private static int byteCheck(ScsiTask task) {
         return (task.cdb()[1] >> 1) & 3;
     }
 }

@@ -24,7 +24,7 @@ final class VitalProductData {
 
     private VitalProductData() {}
 
-    static byte[] page(int code, Unit disk) throws CheckCondition {
+    static byte[] page(int code, LogicalUnit disk) throws CheckCondition {
         ByteBuffer page = switch (code) {
             case SUPPORTED_PAGES ->
                 holding(new byte[] {
@@ -73,7 +73,7 @@ final class VitalProductData {
         }
     }
 
-    private static ByteBuffer limits(Unit disk) {
+    private static ByteBuffer limits(LogicalUnit disk) {
         return ByteBuffer.allocate(64)
                 .put(4, WRITE_SAME_NEEDS_A_COUNT)
                 .put(5, (byte) CompareAndWrite.MAX_BLOCKS)

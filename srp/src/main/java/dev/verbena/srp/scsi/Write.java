@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** WRITE (6), (10), (12) and (16). */
-final class Write implements Handler {
+final class Write implements ScsiCommandHandler {
     @Override
-    public void prepare(Task task) throws CheckCondition {
+    public void prepare(ScsiTask task) throws CheckCondition {
         task.disk().checkWritable();
         task.selectBlocks(task.disk().maxTransferBlocks());
         task.expectDataOut(task.length());
@@ -16,7 +16,7 @@ final class Write implements Handler {
     }
 
     @Override
-    public void run(Task task, MemorySegment buffer) throws IOException {
+    public void run(ScsiTask task, MemorySegment buffer) throws IOException {
         task.disk().write(task.offset(), task.blocksIn(buffer));
         if (Cdb.forcesUnitAccess(task.cdb())) {
             task.disk().flush();

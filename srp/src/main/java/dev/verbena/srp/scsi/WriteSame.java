@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** WRITE SAME (10) and (16). With the UNMAP bit a block of zeros unmaps; any other block is written. */
-final class WriteSame implements Handler {
+final class WriteSame implements ScsiCommandHandler {
     static final int MAX_BLOCKS = 1 << 15;
 
     private static final int UNMAP = 0x08;
@@ -12,7 +12,7 @@ final class WriteSame implements Handler {
     private static final int CHUNK = 256 << 10;
 
     @Override
-    public void prepare(Task task) throws CheckCondition {
+    public void prepare(ScsiTask task) throws CheckCondition {
         task.disk().checkWritable();
         task.selectBlocks(MAX_BLOCKS);
         // A count of 0 would mean "to the end of the disk". The block limits page rules it out (WSNZ).
@@ -20,12 +20,12 @@ final class WriteSame implements Handler {
             throw CheckCondition.invalidField(Cdb.lengthIndex(task.cdb()));
         }
         task.expectDataOut(Cdb.has(task.cdb(), 1, NO_DATA_OUT) ? 0 : task.disk().blockSize());
-        task.schedule(Math.min(CHUNK, task.length()), task.length() > Unit.QUICK_BYTES);
+        task.schedule(Math.min(CHUNK, task.length()), task.length() > LogicalUnit.MAX_INLINE_BYTES);
     }
 
     @Override
-    public void run(Task task, MemorySegment buffer) throws CheckCondition, IOException {
-        Unit disk = task.disk();
+    public void run(ScsiTask task, MemorySegment buffer) throws CheckCondition, IOException {
+        LogicalUnit disk = task.disk();
         MemorySegment block = buffer.asSlice(0, disk.blockSize());
         if (Cdb.has(task.cdb(), 1, NO_DATA_OUT)) {
             block.fill((byte) 0);

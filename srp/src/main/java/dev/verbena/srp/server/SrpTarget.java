@@ -6,6 +6,11 @@ import static java.util.Objects.requireNonNull;
 import dev.verbena.srp.TargetAddress;
 import dev.verbena.srp.block.BlockDevice;
 import dev.verbena.srp.scsi.LogicalUnits;
+import dev.verbena.srp.server.discovery.DeviceManagementResponder;
+import dev.verbena.srp.server.login.LoginHandler;
+import dev.verbena.srp.server.login.LoginValidator;
+import dev.verbena.srp.server.login.SessionTable;
+import dev.verbena.srp.server.lun.LunTable;
 import dev.verbena.srp.wire.DeviceManagement;
 import dev.verbena.srp.wire.LoginRequest;
 import dev.verbena.srp.wire.PortId;
@@ -49,11 +54,11 @@ public final class SrpTarget implements AutoCloseable {
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(30);
 
     private final PortId port;
-    private final Reporter reporter;
+    private final TargetEventReporter reporter;
     private final Recordings.Counted recorded;
-    private final Units units;
-    private final Sessions sessions;
-    private final Admission admission;
+    private final LunTable luns;
+    private final SessionTable sessions;
+    private final LoginHandler logins;
     private final List<Listener> listeners = new ArrayList<>();
     private final CompletableFuture<@Nullable Failure> ended = new CompletableFuture<>();
     private final List<ManagementAgent> agents = new ArrayList<>();
@@ -87,10 +92,10 @@ public final class SrpTarget implements AutoCloseable {
             return new PortId(guid, guid);
         });
         String name = "SRP target %016x".formatted(port.guid());
-        reporter = new Reporter(name, options.observer());
-        units = new Units(byLun, reporter);
-        sessions = new Sessions(units, options);
-        admission = new Admission(port, options, sessions, units, reporter);
+        reporter = new TargetEventReporter(name, options.observer());
+        luns = new LunTable(byLun, reporter);
+        sessions = new SessionTable(luns, options.channels(), options.channelsEach());
+        logins = new LoginHandler(new LoginValidator(port, options::allows), sessions, luns, reporter);
         recorded = Recordings.watch(name, reporter::counters);
     }
 
@@ -125,7 +130,7 @@ public final class SrpTarget implements AutoCloseable {
     }
 
     private void offerService(Device device) throws RdmaException {
-        ControllerAgent controller = new ControllerAgent(port);
+        DeviceManagementResponder controller = new DeviceManagementResponder(port);
         try {
             if (device.info().has(Capability.SERVICE_IDS)) {
                 serve(device, device.listenOnService(controller.serviceId()), LoginRequest.Form.ORIGINAL);
@@ -147,7 +152,10 @@ public final class SrpTarget implements AutoCloseable {
         startOrClose("verbena-srp-listener", () -> takeLogins(device, listener, form), listener::close);
     }
 
-    /** A platform thread, because a virtual one needs a carrier, which may not start when threads are short. */
+    /**
+     * Starts a platform thread. A virtual thread needs a carrier, which may fail to start at the process's thread
+     * limit.
+     */
     private static void startOrClose(String name, Runnable task, Runnable close) throws RdmaException {
         try {
             Threads.start(Threads.daemon(name, task));
@@ -160,7 +168,7 @@ public final class SrpTarget implements AutoCloseable {
     private void takeLogins(Device device, Listener listener, LoginRequest.Form form) {
         try (listener) {
             while (true) {
-                admission.consider(device, listener.take(), form);
+                logins.onConnectionRequest(device, listener.take(), form);
             }
         } catch (RdmaException e) {
             ended.complete(isClosed() ? null : e.failure());
@@ -173,7 +181,7 @@ public final class SrpTarget implements AutoCloseable {
         return closed;
     }
 
-    /** The channels that are open, or still wait for a disk before they can let go of their memory. */
+    /** The number of open channels. A closed channel counts until its last block device call has returned. */
     public int channels() {
         return sessions.channelCount();
     }
@@ -214,7 +222,7 @@ public final class SrpTarget implements AutoCloseable {
         listeners.forEach(Listener::close);
         agents.forEach(ManagementAgent::close);
         sessions.close(CLOSE_WAIT);
-        units.close();
+        luns.close();
         recorded.close();
         ended.complete(null);
     }

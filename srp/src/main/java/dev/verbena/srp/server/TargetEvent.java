@@ -20,7 +20,7 @@ public final class TargetEvent {
         FAULT,
         /** An initiator aborted commands, or reset a LUN. */
         ABORT,
-        /** A block device threw. At most one a second is told for each LUN. */
+        /** A block device threw an exception. At most one is reported each second for each LUN. */
         DISK_ERROR
     }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a target behaves. Immutable: each {@code with} method returns a changed copy. */
 public final class TargetOptions {
-    private static final TargetOptions DEFAULTS = new TargetOptions(null, _ -> true, Reporter::log, 256, 16);
+    private static final TargetOptions DEFAULTS = new TargetOptions(null, _ -> true, TargetEventReporter::log, 256, 16);
 
     private final @Nullable PortId port;
     private final Predicate<InetAddress> allowed;
@@ -47,16 +47,16 @@ public final class TargetOptions {
     }
 
     /**
-     * Who is told of logins, logouts and faults, in place of {@link System.Logger}. It is called from the target's
-     * threads, several at once, and must not wait long.
+     * The observer of logins, logouts and faults, in place of {@link System.Logger}. Several of the target's threads
+     * may call it at once, and it must not block for long.
      */
     public TargetOptions withObserver(Consumer<TargetEvent> observer) {
         return new TargetOptions(port, allowed, requireNonNull(observer, "observer"), channels, channelsEach);
     }
 
     /**
-     * How many channels there may be in all, and of one initiator; 256 and 16 by default. Linux asks for one a core, and
-     * makes do with what it gets.
+     * The most channels in total, and for one initiator: 256 and 16 by default. Linux asks for one channel for each
+     * core, and works with fewer if some are rejected.
      */
     public TargetOptions withChannelLimits(int total, int eachInitiator) {
         if (total < 1 || eachInitiator < 1) {

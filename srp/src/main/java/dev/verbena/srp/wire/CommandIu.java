@@ -36,11 +36,16 @@ public final class CommandIu {
 
     /** Checks a command's layout, and reads as much of its CDB as fits, and both buffers. */
     public static void read(
-            MemorySegment iu, int length, int immediateOffset, byte[] cdb, RemoteBuffer out, RemoteBuffer in)
-            throws BadIu {
-        BadIu.checkLength("A command", length, BYTES);
+            MemorySegment iu,
+            int length,
+            int immediateOffset,
+            byte[] cdb,
+            DataBufferDescriptor out,
+            DataBufferDescriptor in)
+            throws SrpProtocolException {
+        SrpProtocolException.checkLength("A command", length, BYTES);
         int end = BYTES + (Iu.byteAt(iu, EXTRA_CDB) & ~3);
-        BadIu.checkLength("A command with a long CDB", length, end);
+        SrpProtocolException.checkLength("A command with a long CDB", length, end);
         int cdbBytes = Math.min(end - CDB, cdb.length);
         MemorySegment.copy(iu, JAVA_BYTE, CDB, cdb, 0, cdbBytes);
         Arrays.fill(cdb, cdbBytes, cdb.length, (byte) 0);
@@ -49,7 +54,7 @@ public final class CommandIu {
         end = out.read(iu, end, length, formats >> 4, Iu.byteAt(iu, OUT_COUNT), immediateOffset);
         end = in.read(iu, end, length, formats & 0xF, Iu.byteAt(iu, IN_COUNT), 0);
         if (out.isImmediate() && end > immediateOffset) {
-            throw new BadIu("A command's descriptors run into its immediate data.");
+            throw new SrpProtocolException("A command's descriptors run into its immediate data.");
         }
     }
 
@@ -64,8 +69,8 @@ public final class CommandIu {
     /** Adds a direct descriptor, and returns the command's new length. */
     public static int addBuffer(MemorySegment iu, boolean out, long address, int key, int length) {
         iu.set(JAVA_BYTE, FORMATS, (byte) (out ? DIRECT << 4 : DIRECT));
-        Descriptor.write(iu, BYTES, address, key, length);
-        return BYTES + Descriptor.BYTES;
+        MemoryDescriptor.write(iu, BYTES, address, key, length);
+        return BYTES + MemoryDescriptor.BYTES;
     }
 
     /** Announces immediate data, and returns the length of what goes ahead of it. */

@@ -25,7 +25,7 @@ public final class DeviceManagement {
     public static final int BAD_FIELD = 0x001C;
     public static final int NO_CONTROLLER = 0x0100;
 
-    public static final int ENTRIES_A_DATAGRAM = 4;
+    public static final int ENTRIES_PER_MAD = 4;
     public static final String OUR_NAME = "Verbena SRP target";
 
     /** An attribute starts at byte 64 of a datagram. */

@@ -23,7 +23,7 @@ public final class Iu {
     public static final int RESPONSE = 0xC1;
     public static final int LOGIN_REJECT = 0xC2;
 
-    /** The shortest unit: an opcode and a tag. */
+    /** The length of the shortest IU, which has an opcode and a tag. */
     public static final int HEADER_BYTES = 16;
 
     static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
@@ -42,12 +42,12 @@ public final class Iu {
         return iu.get(LONG, TAG);
     }
 
-    /** Of a command or a task management request. */
+    /** The LUN of a command or a task management request. */
     public static long lun(MemorySegment iu) {
         return iu.get(LONG, LUN);
     }
 
-    /** Starts a unit of a whole number of 4-byte words, with every other field zero. */
+    /** Starts an IU of a whole number of 4-byte words, with every other field zero. */
     public static void begin(MemorySegment iu, int opcode, long tag, int length) {
         for (int at = 0; at < length; at += Integer.BYTES) {
             iu.set(INT, at, 0);

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 /**
  * SRP_LOGIN_REQ, in a connection request's private data.
  *
- * @param maxIuBytes the longest unit that the initiator wants to send
+ * @param maxIuBytes the longest IU that the initiator wants to send
  * @param formats the buffer formats that it needs
  */
 public record LoginRequest(
@@ -40,10 +40,10 @@ public record LoginRequest(
         }
     }
 
-    public static LoginRequest decode(byte[] data, Form form) throws BadIu {
-        BadIu.checkLength("Its login request", data.length, form.bytes);
+    public static LoginRequest decode(byte[] data, Form form) throws SrpProtocolException {
+        SrpProtocolException.checkLength("Its login request", data.length, form.bytes);
         if (data[form.opcode] != Iu.LOGIN_REQUEST) {
-            throw new BadIu("Its private data is no SRP login request.");
+            throw new SrpProtocolException("Its private data is no SRP login request.");
         }
         ByteBuffer bytes = ByteBuffer.wrap(data);
         return new LoginRequest(

@@ -11,10 +11,10 @@ public record LoginResponse(
 
     private static final int BYTES = 52;
 
-    public static LoginResponse decode(byte[] data) throws BadIu {
-        BadIu.checkLength("Its answer", data.length, BYTES);
+    public static LoginResponse decode(byte[] data) throws SrpProtocolException {
+        SrpProtocolException.checkLength("Its answer", data.length, BYTES);
         if (Byte.toUnsignedInt(data[0]) != Iu.LOGIN_RESPONSE) {
-            throw new BadIu("Its answer is no SRP login response.");
+            throw new SrpProtocolException("Its answer is no SRP login response.");
         }
         ByteBuffer bytes = ByteBuffer.wrap(data);
         return new LoginResponse(

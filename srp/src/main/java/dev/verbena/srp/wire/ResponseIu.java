@@ -70,12 +70,13 @@ public final class ResponseIu {
     }
 
     /** After this check, no getter can fail. */
-    public static void check(MemorySegment iu, int length) throws BadIu {
-        BadIu.checkLength("A response", length, BYTES);
-        BadIu.checkLength("A response with sense or response data", length, BYTES + dataLength(iu) + senseLength(iu));
+    public static void check(MemorySegment iu, int length) throws SrpProtocolException {
+        SrpProtocolException.checkLength("A response", length, BYTES);
+        SrpProtocolException.checkLength(
+                "A response with sense or response data", length, BYTES + dataLength(iu) + senseLength(iu));
     }
 
-    /** The change in the request limit. A request for credits, or one that reports an event, has it there too. */
+    /** The REQUEST LIMIT DELTA. SRP_CRED_REQ and SRP_AER_REQ have it at the same offset. */
     public static int credits(MemorySegment iu) {
         return iu.get(Iu.INT, CREDITS);
     }
@@ -84,15 +85,15 @@ public final class ResponseIu {
         return Iu.byteAt(iu, STATUS);
     }
 
-    /** What the buffer had to spare, or, if negative, lacked. */
+    /** The residual count: positive for an underflow, and negative for an overflow. */
     public static long residual(MemorySegment iu, boolean out) {
         long count = Iu.unsignedAt(iu, out ? OUT_RESIDUAL : IN_RESIDUAL);
         return has(iu, out ? OUT_UNDER : IN_UNDER) ? count : has(iu, out ? OUT_OVER : IN_OVER) ? -count : 0;
     }
 
-    /** The response code, which is {@link ManagementIu#DONE} if there is none. */
+    /** The response code, which is {@link TaskManagementIu#DONE} if there is none. */
     public static int code(MemorySegment iu) {
-        return dataLength(iu) >= CODE_BYTES ? Iu.byteAt(iu, BYTES + CODE_BYTES - 1) : ManagementIu.DONE;
+        return dataLength(iu) >= CODE_BYTES ? Iu.byteAt(iu, BYTES + CODE_BYTES - 1) : TaskManagementIu.DONE;
     }
 
     public static boolean hasSense(MemorySegment iu) {

@@ -12,8 +12,8 @@ class AnyCommandTest {
     void aCommandKeepsWithinItsOffersAndTheDiskAndARefusalChangesNothing(@ForAll long seed) {
         var random = new Random(seed);
         var device = new FakeDevice(300);
-        Host host = new Host(device);
-        for (Opcode opcode : Opcode.values()) {
+        DirectInitiator host = new DirectInitiator(device);
+        for (ScsiOpcode opcode : ScsiOpcode.values()) {
             byte[] cdb = nearlyValid(opcode, random);
             host.begin(cdb, 0, 0);
             boolean agrees = random.nextBoolean() && host.task.dataOutWanted() <= 1 << 20;
@@ -24,11 +24,11 @@ class AnyCommandTest {
             int room = random.nextInt(1 << random.nextInt(18));
             device.calls.clear();
 
-            Host.Answer answer = host.run(cdb, out, room);
+            DirectInitiator.Answer answer = host.run(cdb, out, room);
 
             assertThat(host.task.deviceFailure()).as(opcode.name()).isNull();
             assertThat(answer.data().capacity()).isLessThanOrEqualTo(room);
-            if (!answer.status().equals(Host.GOOD)) {
+            if (!answer.status().equals(DirectInitiator.GOOD)) {
                 assertThat(device.calls).allMatch(call -> call.startsWith("read"));
             }
         }
@@ -40,7 +40,7 @@ class AnyCommandTest {
     }
 
     /** Mostly zeros, since random bytes would all fail at the first reserved bit. */
-    private static byte[] nearlyValid(Opcode opcode, Random random) {
+    private static byte[] nearlyValid(ScsiOpcode opcode, Random random) {
         byte[] cdb = opcode.usage();
         for (int i = opcode.hasServiceAction() ? 2 : 1; i < cdb.length; i++) {
             int allowed = random.nextInt(50) == 0 ? 0xFF : cdb[i];

@@ -1,8 +1,8 @@
 package dev.verbena.srp.scsi;
 
-import static dev.verbena.srp.scsi.Host.GOOD;
-import static dev.verbena.srp.scsi.Host.blocks;
-import static dev.verbena.srp.scsi.Host.bytes;
+import static dev.verbena.srp.scsi.DirectInitiator.GOOD;
+import static dev.verbena.srp.scsi.DirectInitiator.blocks;
+import static dev.verbena.srp.scsi.DirectInitiator.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
@@ -25,7 +25,7 @@ class BlockCommandsTest {
 
     private final FakeDevice device = new FakeDevice(1 << 21);
     private final LogicalUnits units = new LogicalUnits(List.of(device));
-    private final Host host = new Host(units);
+    private final DirectInitiator host = new DirectInitiator(units);
 
     @BeforeEach
     void writeFourBlocks() {
@@ -39,7 +39,7 @@ class BlockCommandsTest {
         assertThat(host.tell("2f 02 00000000 00 0100 00", data)).isEqualTo(GOOD);
 
         data[100_000] = 9;
-        Host.Answer answer = host.run(bytes("8f 02 0000000000000000 00000100 00 00"), data, 0);
+        DirectInitiator.Answer answer = host.run(bytes("8f 02 0000000000000000 00000100 00 00"), data, 0);
 
         assertThat(answer.status()).isEqualTo("E/1D/00");
         assertThat(answer.sense().get(0)).isEqualTo((byte) 0xF0);
@@ -117,7 +117,8 @@ class BlockCommandsTest {
 
     @Test
     void compareAndWriteWritesOnlyOverWhatItExpected() {
-        Host.Answer refused = host.run(bytes("89 00 0000000000000000 00000002 00 00"), blocks(1, 9, 5, 5), 0);
+        DirectInitiator.Answer refused =
+                host.run(bytes("89 00 0000000000000000 00000002 00 00"), blocks(1, 9, 5, 5), 0);
         assertThat(refused.status()).isEqualTo("E/1D/00");
         assertThat(refused.sense().getInt(3)).isEqualTo(512);
 
@@ -133,8 +134,9 @@ class BlockCommandsTest {
         "41 08 00000000 00 0001 00, 512, unmap 0+1"
     })
     void nothingComesBetweenTheCompareAndTheWrite(String cdb, int bytes, String call) throws InterruptedException {
-        Thread rival =
-                Thread.ofPlatform().daemon().unstarted(() -> new Host(units).run(bytes(cdb), new byte[bytes], 512));
+        Thread rival = Thread.ofPlatform()
+                .daemon()
+                .unstarted(() -> new DirectInitiator(units).run(bytes(cdb), new byte[bytes], 512));
         device.hook = _ -> {
             device.hook = _ -> {};
             rival.start();
@@ -152,7 +154,7 @@ class BlockCommandsTest {
     @Test
     void initiatorsThatCountByCompareAndWriteLoseNoStep() throws Exception {
         Callable<Boolean> countTo50 = () -> {
-            Host rival = new Host(units);
+            DirectInitiator rival = new DirectInitiator(units);
             for (int steps = 0; steps < 50; ) {
                 int seen = rival.ask("28 00 00000000 00 0001 00", 512).data().get(0);
                 steps += rival.tell(SWAP_BLOCK_0, blocks(seen, seen + 1)).equals(GOOD) ? 1 : 0;

@@ -19,7 +19,7 @@ class CdbFuzzTest extends FuzzTarget {
         disk.blockSize = input.flip() ? 4096 : 512;
         disk.readOnly = input.rarely();
         LogicalUnits units = new LogicalUnits(List.of(disk));
-        Host host = new Host(units);
+        DirectInitiator host = new DirectInitiator(units);
         while (input.nextMove()) {
             if (input.rarely()) {
                 units.reset(0);
@@ -30,31 +30,31 @@ class CdbFuzzTest extends FuzzTarget {
         }
     }
 
-    private void command(Host host, FakeDevice disk, Input input) {
+    private void command(DirectInitiator host, FakeDevice disk, Input input) {
         byte[] cdb = cdb(input, disk);
         // A first try learns the lengths that the command calls for.
         host.begin(cdb, 0, 0);
-        Task task = host.task;
+        ScsiTask task = host.task;
         byte[] out = dataOut(input, Math.clamp(input.near(task.dataOutWanted()), 0, MOST_BYTES));
         int room = input.nearInt(MOST_BYTES);
         host.begin(cdb, out.length, room);
-        assertThat(task.bufferBytes()).isBetween(0, Task.MAX_TRANSFER);
+        assertThat(task.bufferBytes()).isBetween(0, ScsiTask.MAX_TRANSFER);
         if (task.bufferBytes() > MOST_BYTES) {
             return;
         }
         disk.calls.clear();
-        Host.Answer answer = host.run(cdb, out, room);
+        DirectInitiator.Answer answer = host.run(cdb, out, room);
 
         reach("%02x %s".formatted(cdb[0], answer.status()));
         assertThat(task.deviceFailure())
                 .as("a call outside the disk, or a handler's own exception")
                 .isNull();
         assertThat((long) answer.data().capacity()).isLessThanOrEqualTo(Integer.toUnsignedLong(room));
-        Opcode opcode = Opcode.of(cdb[0], cdb[1]);
-        boolean writes = opcode != null && (opcode.name().contains("WRITE") || opcode == Opcode.UNMAP);
-        if (!writes || disk.readOnly || !answer.status().equals(Host.GOOD)) {
+        ScsiOpcode opcode = ScsiOpcode.of(cdb[0], cdb[1]);
+        boolean writes = opcode != null && (opcode.name().contains("WRITE") || opcode == ScsiOpcode.UNMAP);
+        if (!writes || disk.readOnly || !answer.status().equals(DirectInitiator.GOOD)) {
             assertThat(disk.calls).noneMatch(call -> call.startsWith("write") || call.startsWith("unmap"));
-        } else if (opcode != Opcode.UNMAP) {
+        } else if (opcode != ScsiOpcode.UNMAP) {
             disk.calls.stream().filter(call -> call.contains("+")).forEach(call -> assertWithin(cdb, call));
         }
     }
@@ -69,7 +69,7 @@ class CdbFuzzTest extends FuzzTarget {
 
     /** Mostly with no reserved bit set, and with a range that is near an end of the disk. */
     private static byte[] cdb(Input input, FakeDevice disk) {
-        Opcode opcode = input.oneOf(List.of(Opcode.values()));
+        ScsiOpcode opcode = input.oneOf(List.of(ScsiOpcode.values()));
         byte[] cdb = opcode.usage();
         for (int at = opcode.hasServiceAction() ? 2 : 1; at < cdb.length; at++) {
             cdb[at] &= (byte) input.below(256);

@@ -1,0 +1,28 @@
+package dev.verbena.srp.block;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+
+/** Unmaps by reading and writing alone. */
+final class ZeroFill {
+    private static final int CHUNK = 64 << 10;
+
+    private ZeroFill() {}
+
+    /**
+     * Skips blocks that are already zero. Making a file system discards the whole disk, and that must not fill a sparse
+     * file.
+     */
+    static void write(BlockDevice device, long offset, long length) throws IOException {
+        int size = (int) Math.min(CHUNK, length);
+        MemorySegment zeros = MemorySegment.ofArray(new byte[size]);
+        MemorySegment found = MemorySegment.ofArray(new byte[size]);
+        for (long done = 0; done < length; done += size) {
+            long step = Math.min(size, length - done);
+            device.read(offset + done, found.asSlice(0, step));
+            if (MemorySegment.mismatch(found, 0, step, zeros, 0, step) >= 0) {
+                device.write(offset + done, zeros.asSlice(0, step));
+            }
+        }
+    }
+}

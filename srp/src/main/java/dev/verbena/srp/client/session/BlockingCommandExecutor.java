@@ -1,0 +1,137 @@
+package dev.verbena.srp.client.session;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.srp.client.channel.ChannelResources;
+import dev.verbena.srp.client.command.DataDirection;
+import dev.verbena.srp.client.command.ScsiRequest;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Timeouts;
+import dev.verbena.verbs.sync.ProgressLock;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one command for each calling thread, and blocks until it completes. Data is copied through a pool of queues of
+ * depth 1.
+ */
+public final class BlockingCommandExecutor {
+    /** Adds a command whose buffer is at the start of the queue's memory. */
+    public interface Command {
+        void addTo(RequestQueue requests);
+    }
+
+    private static final int SMALLEST_BYTES = 16 << 10;
+    private static final long MAX_IDLE_BYTES = 16 << 20;
+
+    private final ClientSession session;
+    private final @Nullable Duration probeTimeout;
+    private final Semaphore callers = new Semaphore(ChannelResources.COMMAND_SLOTS);
+    private final ProgressLock idleLock = new ProgressLock();
+    private final List<RequestQueue> idle = new ArrayList<>();
+    private long idleBytes;
+
+    public BlockingCommandExecutor(ClientSession session) {
+        this.session = session;
+        probeTimeout = null;
+    }
+
+    /** For the recovery thread. It cannot check command timeouts while it waits, so its commands have their own. */
+    public BlockingCommandExecutor(ClientSession session, Duration probeTimeout) {
+        this.session = session;
+        this.probeTimeout = probeTimeout;
+    }
+
+    /** Runs a data-in command that has no side effects, such as INQUIRY. */
+    public void query(int lun, byte[] cdb, MemorySegment answer) throws IOException {
+        run(MemorySegment.NULL, answer, requests -> {
+            ScsiRequest request = requireNonNull(requests.add());
+            request.begin(0, lun, DataDirection.IN, 0, (int) answer.byteSize(), ScsiRequest.Retry.ALWAYS);
+            request.useCdb(cdb);
+        });
+    }
+
+    /**
+     * Copies {@code out} into a queue's memory, runs the command, copies its data-in to {@code in}, and returns the
+     * bytes moved.
+     */
+    public int run(MemorySegment out, MemorySegment in, Command command) throws IOException {
+        try {
+            callers.acquire();
+            try {
+                return runOn(borrow((int) Math.max(out.byteSize(), in.byteSize())), out, in, command);
+            } finally {
+                callers.release();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("Interrupted while waiting for a disk. The command may still run.");
+        } catch (IllegalStateException e) {
+            if (session.isClosed()) {
+                throw session.closedFailure().toException();
+            }
+            throw e;
+        }
+    }
+
+    private int runOn(RequestQueue requests, MemorySegment out, MemorySegment in, Command command)
+            throws IOException, InterruptedException {
+        try {
+            // A target may send less than it reports, and the memory still holds an earlier command's data.
+            requests.memory().asSlice(0, in.byteSize()).fill((byte) 0);
+            requests.memory().copyFrom(out);
+            command.addTo(requests);
+            requests.await(probeTimeout == null ? Timeouts.FOREVER : probeTimeout.toNanos());
+            if (!requests.next()) {
+                throw (session.isClosed()
+                                ? session.closedFailure()
+                                : Failure.of(Cause.TIMED_OUT, "The target took a login, but did not answer INQUIRY"))
+                        .toException();
+            }
+            requests.current().throwIfFailed();
+            int moved = requests.current().bytesMoved();
+            MemorySegment.copy(requests.memory(), 0, in, 0, Math.min(moved, in.byteSize()));
+            return moved;
+        } finally {
+            if (requests.outstanding() > 0) {
+                requests.close();
+            } else {
+                keep(requests);
+            }
+        }
+    }
+
+    private RequestQueue borrow(int bytes) throws RdmaException {
+        int size = Integer.highestOneBit(Math.max(bytes, SMALLEST_BYTES) * 2 - 1);
+        try (var _ = idleLock.hold()) {
+            for (int index = idle.size() - 1; index >= 0; index--) {
+                if (idle.get(index).memory().byteSize() == size) {
+                    idleBytes -= size;
+                    return idle.remove(index);
+                }
+            }
+        }
+        return new RequestQueue(session, 1, size, probeTimeout != null);
+    }
+
+    /** Returns a queue to the pool. The oldest are evicted, so that sizes no longer in use do not fill it. */
+    private void keep(RequestQueue requests) {
+        try (var _ = idleLock.hold()) {
+            idle.add(requests);
+            idleBytes += requests.memory().byteSize();
+            while (idleBytes > MAX_IDLE_BYTES) {
+                RequestQueue oldest = idle.removeFirst();
+                idleBytes -= oldest.memory().byteSize();
+                oldest.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package dev.verbena.srp.scsi;
+
+import dev.verbena.srp.block.BlockDevice;
+import dev.verbena.srp.block.BlockOptions;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.Semaphore;
+
+/**
+ * A logical unit: a block device, its geometry as read at the start, and the lock that makes COMPARE AND WRITE atomic.
+ */
+final class LogicalUnit {
+    /**
+     * The most bytes that a command on a device in memory handles on a channel's thread, or in one hold of the lock.
+     */
+    static final int MAX_INLINE_BYTES = 1 << 20;
+
+    private static final int ALL_PERMITS = Integer.MAX_VALUE;
+
+    private final int index;
+    private final BlockDevice device;
+    private final int blockSize;
+    private final long blockCount;
+    private final String serial;
+    private final boolean readOnly;
+    private final boolean mayBlock;
+
+    /** A fair read-write lock that allocates nothing for its readers: they take one permit, and the writer all. */
+    private final Semaphore access = new Semaphore(ALL_PERMITS, true);
+
+    LogicalUnit(int index, int number, BlockDevice device) {
+        this.index = index;
+        this.device = device;
+        blockSize = device.blockSize();
+        blockCount = device.blockCount();
+        serial = device.serial();
+        readOnly = device.isReadOnly();
+        mayBlock = device.mayBlock();
+        if (Integer.bitCount(blockSize) != 1 || blockSize < 512 || blockSize > 4096) {
+            throw new IllegalArgumentException(
+                    "LUN " + number + ": the block size must be a power of two from 512 to 4096, not " + blockSize);
+        }
+        if (blockCount < 1 || blockCount > Long.MAX_VALUE / blockSize) {
+            throw new IllegalArgumentException("LUN " + number + ": a disk cannot have " + blockCount + " blocks");
+        }
+        try {
+            var _ = BlockOptions.defaults().withSerial(serial);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("LUN " + number + ": " + e.getMessage(), e);
+        }
+    }
+
+    int index() {
+        return index;
+    }
+
+    int blockSize() {
+        return blockSize;
+    }
+
+    long blockCount() {
+        return blockCount;
+    }
+
+    String serial() {
+        return serial;
+    }
+
+    boolean isReadOnly() {
+        return readOnly;
+    }
+
+    boolean mayBlock() {
+        return mayBlock;
+    }
+
+    int maxTransferBlocks() {
+        return ScsiTask.MAX_TRANSFER / blockSize;
+    }
+
+    void checkRange(long address, long blocks) throws CheckCondition {
+        if (address < 0 || blocks > blockCount - address) {
+            throw new CheckCondition(Sense.OUT_OF_RANGE);
+        }
+    }
+
+    void checkWritable() throws CheckCondition {
+        if (readOnly) {
+            throw new CheckCondition(Sense.WRITE_PROTECTED);
+        }
+    }
+
+    void read(long offset, MemorySegment into) throws IOException {
+        access.acquireUninterruptibly();
+        try {
+            device.read(offset, into);
+        } finally {
+            access.release();
+        }
+    }
+
+    /** Gives way to a COMPARE AND WRITE that has the lock or waits for it. */
+    boolean tryRead(long offset, MemorySegment into) {
+        if (access.hasQueuedThreads() || !access.tryAcquire()) {
+            return false;
+        }
+        try {
+            return device.tryRead(offset, into);
+        } finally {
+            access.release();
+        }
+    }
+
+    void write(long offset, MemorySegment from) throws IOException {
+        access.acquireUninterruptibly();
+        try {
+            device.write(offset, from);
+        } finally {
+            access.release();
+        }
+    }
+
+    /** Unmaps in steps, between which the task can be aborted and the lock is released. */
+    void unmap(long offset, long length, ScsiTask task) throws IOException, CheckCondition {
+        long step = mayBlock ? 32L * MAX_INLINE_BYTES : MAX_INLINE_BYTES;
+        for (long done = 0; done < length; done += step) {
+            task.stopIfAborted();
+            access.acquireUninterruptibly();
+            try {
+                device.unmap(offset + done, Math.min(step, length - done));
+            } finally {
+                access.release();
+            }
+        }
+    }
+
+    void flush() throws IOException {
+        device.flush();
+    }
+
+    /** Writes {@code replacement} if the blocks hold {@code expected}. Else returns the offset at which they differ. */
+    long compareAndWrite(long offset, MemorySegment expected, MemorySegment replacement, MemorySegment scratch)
+            throws IOException {
+        access.acquireUninterruptibly(ALL_PERMITS);
+        try {
+            device.read(offset, scratch);
+            long difference = scratch.mismatch(expected);
+            if (difference < 0) {
+                device.write(offset, replacement);
+            }
+            return difference;
+        } finally {
+            access.release(ALL_PERMITS);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.verbena.srp.scsi;
+
+import java.nio.ByteBuffer;
+
+/** The short answers: REQUEST SENSE, READ CAPACITY, REPORT LUNS and PERSISTENT RESERVE IN. */
+final class ReportCommands {
+    private static final int DESCRIPTOR_FORMAT = 0x01;
+    private static final byte THIN_AND_READS_ZEROS = (byte) 0xC0;
+    private static final byte TYPE_MASK_VALID = (byte) 0x80;
+    private static final int WELL_KNOWN_ONLY = 0x01;
+    private static final int ALL_UNITS = 0x02;
+
+    private ReportCommands() {}
+
+    /** Sense data is sent with its command's status, so REQUEST SENSE can only report a pending unit attention. */
+    static void requestSense(ScsiTask task) {
+        Sense sense = Sense.NO_SUCH_UNIT;
+        if (task.hasDisk()) {
+            sense = task.nexus().takeAttention(task.unit()) ? Sense.WAS_RESET : Sense.NONE;
+        }
+        byte[] cdb = task.cdb();
+        task.reply(
+                Cdb.has(cdb, 1, DESCRIPTOR_FORMAT) ? sense.descriptorFormat() : sense.fixedFormat(),
+                Cdb.number(cdb, 4, 1));
+    }
+
+    /** A last LBA of 0xFFFFFFFF tells the host to use READ CAPACITY (16). */
+    static void capacity10(ScsiTask task) {
+        LogicalUnit disk = task.disk();
+        ByteBuffer data = ByteBuffer.allocate(8)
+                .putInt((int) Math.min(disk.blockCount() - 1, 0xFFFF_FFFFL))
+                .putInt(disk.blockSize());
+        task.reply(data.array(), data.capacity());
+    }
+
+    static void capacity16(ScsiTask task) {
+        LogicalUnit disk = task.disk();
+        ByteBuffer data = ByteBuffer.allocate(32)
+                .putLong(disk.blockCount() - 1)
+                .putInt(disk.blockSize())
+                .put(14, THIN_AND_READS_ZEROS);
+        task.reply(data.array(), Cdb.number(task.cdb(), 10, 4));
+    }
+
+    /** Generation 0, and an empty list. */
+    static void noReservations(ScsiTask task) {
+        task.reply(new byte[8], Cdb.number(task.cdb(), 7, 2));
+    }
+
+    /** A mask of the types that can be reserved, valid and empty (SPC-4 6.15.4). */
+    static void noReservationTypes(ScsiTask task) {
+        task.reply(new byte[] {0, 8, 0, TYPE_MASK_VALID, 0, 0, 0, 0}, Cdb.number(task.cdb(), 7, 2));
+    }
+
+    static void luns(ScsiTask task) throws CheckCondition {
+        long select = Cdb.number(task.cdb(), 2, 1);
+        if (select > ALL_UNITS) {
+            throw CheckCondition.invalidField(2);
+        }
+        LogicalUnits units = task.nexus().units();
+        int count = select == WELL_KNOWN_ONLY ? 0 : units.size();
+        ByteBuffer data = ByteBuffer.allocate(8 + 8 * count).putInt(8 * count).putInt(0);
+        for (int i = 0; i < count; i++) {
+            data.putLong(LunAddress.encode(units.numberOf(i)));
+        }
+        task.reply(data.array(), Cdb.number(task.cdb(), 6, 4));
+    }
+}

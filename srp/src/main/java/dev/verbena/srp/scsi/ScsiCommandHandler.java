@@ -1,0 +1,18 @@
+package dev.verbena.srp.scsi;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+
+/** What one kind of command does. It has no state: that is in the task. */
+interface ScsiCommandHandler {
+    /** Checks the CDB and tells the task what it needs. Touches no device. */
+    void prepare(ScsiTask task) throws CheckCondition;
+
+    /** Does the work that {@link #prepare} asked for, if it asked for any. */
+    default void run(ScsiTask task, MemorySegment buffer) throws CheckCondition, IOException {}
+
+    /** Does that work only if it needs no waiting, and tells whether it did. */
+    default boolean tryRun(ScsiTask task, MemorySegment buffer) {
+        return false;
+    }
+}

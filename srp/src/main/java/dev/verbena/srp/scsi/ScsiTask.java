@@ -1,0 +1,296 @@
+package dev.verbena.srp.scsi;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One SCSI command, from its CDB to its status. A transport keeps one for each command slot: it fills {@link #cdb},
+ * calls {@link #begin} and, unless that {@linkplain #isDone ended it}, fetches the data-out and calls {@link #run}.
+ * One thread at a time may use it, {@link #abort} aside.
+ */
+public final class ScsiTask {
+    /** The most that one command moves, and the largest buffer that it needs. */
+    public static final int MAX_TRANSFER = 8 << 20;
+
+    private static final byte[] NO_SENSE = {};
+
+    private final byte[] cdb = new byte[32];
+
+    private @Nullable Nexus nexus;
+    private @Nullable LogicalUnit unit;
+    private ScsiOpcode opcode = ScsiOpcode.TEST_UNIT_READY;
+    private int dataOutOffered;
+    private int dataInOffered;
+
+    private long offset;
+    private long length;
+    private byte @Nullable [] reply;
+    private int bufferBytes;
+    private boolean mayBlock;
+    private volatile boolean aborted;
+
+    private boolean done = true;
+    private long dataOutWanted;
+    private long dataInWanted;
+    private byte[] sense = NO_SENSE;
+    private @Nullable Throwable deviceFailure;
+
+    private MemorySegment slicedBuffer = MemorySegment.NULL;
+    private MemorySegment slice = MemorySegment.NULL;
+
+    /** The command, for the transport to fill. Bytes past its length are ignored. */
+    public byte[] cdb() {
+        return cdb;
+    }
+
+    /**
+     * Decodes and checks the command. Touches no device.
+     *
+     * @param lun its eight bytes, big-endian
+     * @param dataOutOffered the length of the initiator's data-out buffer
+     * @param dataInOffered the length of its data-in buffer
+     */
+    public void begin(Nexus nexus, long lun, int dataOutOffered, int dataInOffered) {
+        this.nexus = nexus;
+        this.unit = nexus.units().find(lun);
+        this.dataOutOffered = dataOutOffered < 0 ? Integer.MAX_VALUE : dataOutOffered;
+        this.dataInOffered = dataInOffered < 0 ? Integer.MAX_VALUE : dataInOffered;
+        reply = null;
+        bufferBytes = 0;
+        mayBlock = false;
+        aborted = false;
+        done = true;
+        dataOutWanted = 0;
+        dataInWanted = 0;
+        sense = NO_SENSE;
+        deviceFailure = null;
+        try {
+            opcode = admit(ScsiOpcode.of(cdb[0], cdb[1]));
+            opcode.checkFields(cdb);
+            opcode.handler().prepare(this);
+        } catch (CheckCondition condition) {
+            fail(condition);
+        }
+    }
+
+    private ScsiOpcode admit(@Nullable ScsiOpcode known) throws CheckCondition {
+        if (known == null || !known.isAlwaysAnswered()) {
+            if (unit == null) {
+                throw new CheckCondition(Sense.NO_SUCH_UNIT);
+            }
+            if (nexus().takeAttention(unit.index())) {
+                throw new CheckCondition(Sense.WAS_RESET);
+            }
+        }
+        if (known == null) {
+            throw new CheckCondition(Sense.INVALID_OPCODE);
+        }
+        return known;
+    }
+
+    /**
+     * Carries the command out. Never throws: what the device throws becomes sense data.
+     *
+     * @param buffer at least {@link #bufferBytes} long; it holds the data-out, and receives the data-in, at 0
+     */
+    public void run(MemorySegment buffer) {
+        if (done) {
+            return;
+        }
+        try {
+            stopIfAborted();
+            if (reply != null) {
+                MemorySegment.copy(reply, 0, buffer, JAVA_BYTE, 0, bufferBytes);
+            } else {
+                opcode.handler().run(this, buffer);
+            }
+            done = true;
+        } catch (CheckCondition condition) {
+            dataInWanted = 0;
+            fail(condition);
+        } catch (Throwable failure) {
+            failFromDevice(failure);
+        }
+    }
+
+    /** For a command that may block: runs it only if, this time, it would not. Returns whether it is done. */
+    public boolean tryRun(MemorySegment buffer) {
+        try {
+            done = done || opcode.handler().tryRun(this, buffer);
+        } catch (Throwable failure) {
+            failFromDevice(failure);
+        }
+        return done;
+    }
+
+    private void failFromDevice(Throwable failure) {
+        dataInWanted = 0;
+        deviceFailure = failure;
+        fail(CheckCondition.of(failure, opcode.onlyReads()));
+    }
+
+    private void fail(CheckCondition condition) {
+        sense = condition.data();
+        bufferBytes = 0;
+        done = true;
+    }
+
+    /** Asks the command to stop early. Any thread may call. */
+    public void abort() {
+        aborted = true;
+    }
+
+    /** Whether it has its status, with nothing left to fetch or run. */
+    public boolean isDone() {
+        return done;
+    }
+
+    /** What the transport must fetch before {@link #run}. */
+    public int dataOutBytes() {
+        return done ? 0 : (int) dataOutWanted;
+    }
+
+    public int bufferBytes() {
+        return bufferBytes;
+    }
+
+    /** The index of its logical unit, or 0 if the LUN does not exist. Such a command never blocks. */
+    public int unit() {
+        return unit == null ? 0 : unit.index();
+    }
+
+    /** Whether {@link #run} may take long. If not, a channel's thread can call it. */
+    public boolean mayBlock() {
+        return mayBlock;
+    }
+
+    public int status() {
+        return sense.length == 0 ? ScsiStatus.GOOD : ScsiStatus.CHECK_CONDITION;
+    }
+
+    /** What the transport must send from the buffer. */
+    public int dataInBytes() {
+        return sense.length == 0 ? (int) Math.min(dataInWanted, dataInOffered) : 0;
+    }
+
+    /** The data-out that the command called for. Its difference from the offer is the residual. */
+    public long dataOutWanted() {
+        return dataOutWanted;
+    }
+
+    /** The data-in that the command had to give. Its difference from the offer is the residual. */
+    public long dataInWanted() {
+        return dataInWanted;
+    }
+
+    public int senseLength() {
+        return sense.length;
+    }
+
+    public byte[] sense() {
+        return sense;
+    }
+
+    /** What the device threw, for the log. */
+    public @Nullable Throwable deviceFailure() {
+        return deviceFailure;
+    }
+
+    // The rest is for the handlers.
+
+    Nexus nexus() {
+        return requireNonNull(nexus);
+    }
+
+    boolean hasDisk() {
+        return unit != null;
+    }
+
+    LogicalUnit disk() {
+        return requireNonNull(unit);
+    }
+
+    /** Sets {@link #offset} and {@link #length} from the CDB's address and count, which must be at most the limit. */
+    void selectBlocks(long limit) throws CheckCondition {
+        long address = Cdb.address(cdb);
+        long blocks = Cdb.blocks(cdb);
+        LogicalUnit disk = disk();
+        disk.checkRange(address, blocks);
+        if (blocks > limit) {
+            throw CheckCondition.invalidField(Cdb.lengthIndex(cdb));
+        }
+        offset = address * disk.blockSize();
+        length = blocks * disk.blockSize();
+    }
+
+    long offset() {
+        return offset;
+    }
+
+    long length() {
+        return length;
+    }
+
+    /**
+     * Refuses a data-out buffer that is longer or shorter than the CDB says, since either length could be the wrong
+     * one.
+     */
+    void expectDataOut(long bytes) throws CheckCondition {
+        if (bytes != dataOutOffered) {
+            dataOutWanted = bytes > dataOutOffered ? bytes : 0;
+            throw CheckCondition.invalidField(Cdb.lengthIndex(cdb));
+        }
+        dataOutWanted = bytes;
+    }
+
+    /**
+     * Refuses a data-in buffer that is too short. Linux ignores an overflow residual, and would treat partial data as
+     * complete.
+     */
+    void expectDataIn(long bytes) throws CheckCondition {
+        dataInWanted = bytes;
+        if (bytes > dataInOffered) {
+            throw CheckCondition.invalidField(Cdb.lengthIndex(cdb));
+        }
+    }
+
+    /** Answers with as much of {@code data} as the allocation length and the offer allow. */
+    void reply(byte[] data, long allocationLength) {
+        reply = data;
+        dataInWanted = Math.min(data.length, allocationLength);
+        bufferBytes = dataInBytes();
+        done = bufferBytes == 0;
+    }
+
+    /**
+     * Marks the command as needing {@link #run}. If {@code lengthy}, it counts as blocking even on a device in memory.
+     */
+    void schedule(long bufferBytes, boolean lengthy) {
+        this.bufferBytes = (int) bufferBytes;
+        mayBlock = lengthy || disk().mayBlock();
+        done = false;
+    }
+
+    /** The first {@link #length} bytes. A slot mostly sees the same buffer and size again, and then allocates nothing. */
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"
+    }) // Equal segments may differ in length and lifetime.
+    MemorySegment blocksIn(MemorySegment buffer) {
+        if (buffer.byteSize() == length) {
+            return buffer;
+        }
+        if (buffer != slicedBuffer || slice.byteSize() != length) {
+            slice = buffer.asSlice(0, length);
+            slicedBuffer = buffer;
+        }
+        return slice;
+    }
+
+    void stopIfAborted() throws CheckCondition {
+        if (aborted) {
+            throw new CheckCondition(Sense.ABORTED);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.verbena.srp.server.channel;
+
+import dev.verbena.srp.scsi.Nexus;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** One initiator's I_T nexus, and the channels that belong to it. Safe from any thread. */
+public final class TargetSession {
+    private final Nexus nexus;
+    private final List<TargetChannel> channels = new CopyOnWriteArrayList<>();
+
+    public TargetSession(Nexus nexus) {
+        this.nexus = nexus;
+    }
+
+    public Nexus nexus() {
+        return nexus;
+    }
+
+    /** A read-only view, which follows later changes. */
+    public List<TargetChannel> channels() {
+        return Collections.unmodifiableList(channels);
+    }
+
+    public void add(TargetChannel channel) {
+        channels.add(channel);
+    }
+
+    public void remove(TargetChannel channel) {
+        channels.remove(channel);
+    }
+}

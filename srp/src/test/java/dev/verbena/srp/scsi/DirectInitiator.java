@@ -1,0 +1,88 @@
+package dev.verbena.srp.scsi;
+
+import dev.verbena.srp.block.BlockDevice;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+
+/** An initiator with no transport. CDBs are written in hex, as in the standards' tables. */
+final class DirectInitiator {
+    static final String GOOD = "good";
+
+    /** A command's outcome: {@link #GOOD}, or its sense as key/code/qualifier. */
+    record Answer(String status, ByteBuffer data, ByteBuffer sense) {
+        String hex() {
+            return HexFormat.of().formatHex(bytes());
+        }
+
+        byte[] bytes() {
+            byte[] bytes = new byte[data.capacity()];
+            data.get(0, bytes);
+            return bytes;
+        }
+    }
+
+    final ScsiTask task = new ScsiTask();
+    long lun;
+
+    private final Nexus nexus;
+
+    DirectInitiator(LogicalUnits units) {
+        nexus = units.newNexus();
+    }
+
+    DirectInitiator(BlockDevice... devices) {
+        this(new LogicalUnits(List.of(devices)));
+    }
+
+    static byte[] bytes(String hex) {
+        return HexFormat.of().parseHex(hex.replace(" ", ""));
+    }
+
+    /** Blocks of 512 bytes, each full of its value. */
+    static byte[] blocks(int... values) {
+        byte[] data = new byte[512 * values.length];
+        for (int i = 0; i < data.length; i++) {
+            data[i] = (byte) values[i / 512];
+        }
+        return data;
+    }
+
+    Answer ask(String cdb, int room) {
+        return run(bytes(cdb), new byte[0], room);
+    }
+
+    String tell(String cdb) {
+        return tell(cdb, new byte[0]);
+    }
+
+    String tell(String cdb, byte[] data) {
+        return run(bytes(cdb), data, 0).status();
+    }
+
+    void begin(byte[] cdb, int out, int in) {
+        Arrays.fill(task.cdb(), (byte) 0xEE);
+        System.arraycopy(cdb, 0, task.cdb(), 0, cdb.length);
+        task.begin(nexus, lun, out, in);
+    }
+
+    /** The buffer starts dirty, as a transport's does. */
+    Answer run(byte[] cdb, byte[] out, int room) {
+        begin(cdb, out.length, room);
+        byte[] buffer = new byte[task.bufferBytes()];
+        Arrays.fill(buffer, (byte) 0xDD);
+        if (!task.isDone()) {
+            System.arraycopy(out, 0, buffer, 0, task.dataOutBytes());
+            task.run(MemorySegment.ofArray(buffer));
+        }
+        Sense sense = Sense.parse(task.sense());
+        return new Answer(
+                task.status() == ScsiStatus.GOOD
+                        ? GOOD
+                        : "%X/%02X/%02X".formatted(sense.key(), sense.asc(), sense.ascq()),
+                ByteBuffer.wrap(Arrays.copyOf(buffer, task.dataInBytes())),
+                ByteBuffer.wrap(task.sense()));
+    }
+}
