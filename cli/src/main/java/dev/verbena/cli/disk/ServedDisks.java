@@ -77,7 +77,8 @@ public final class ServedDisks implements Closeable {
     }
 
     private void add(int lun, BlockDevice disk) {
-        log.println("LUN " + lun + ": " + disk + ", " + Amounts.bytes(disk.size()) + " in blocks of " + disk.blockSize()
+        log.println("LUN " + lun + ": " + disk.toString().replaceAll("\\p{Cntrl}", "?") + ", "
+                + Amounts.bytes(disk.size()) + " in blocks of " + disk.blockSize()
                 + (disk.isReadOnly() ? ", read-only" : "") + ", serial " + disk.serial());
         devices.put(lun, disk);
     }
