@@ -10,6 +10,14 @@ module dev.verbena.soft {
 
     exports dev.verbena.soft.engine to
             dev.verbena.testkit;
+    exports dev.verbena.soft.loop to
+            dev.verbena.testkit;
+    exports dev.verbena.soft.net to
+            dev.verbena.testkit;
+    exports dev.verbena.soft.memory to
+            dev.verbena.testkit;
+    exports dev.verbena.soft.roce.port to
+            dev.verbena.testkit;
     exports dev.verbena.soft.iwarp to
             dev.verbena.testkit;
     exports dev.verbena.soft.roce to

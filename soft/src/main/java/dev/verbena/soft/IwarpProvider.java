@@ -1,6 +1,7 @@
 package dev.verbena.soft;
 
-import dev.verbena.soft.iwarp.IwarpConnections;
+import dev.verbena.soft.engine.Inspector;
+import dev.verbena.soft.iwarp.IwarpTransport;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.DeviceHandle;
@@ -16,7 +17,7 @@ public final class IwarpProvider implements Provider {
 
     @Override
     public String name() {
-        return IwarpConnections.facts().provider();
+        return IwarpTransport.facts().provider();
     }
 
     @Override
@@ -32,7 +33,7 @@ public final class IwarpProvider implements Provider {
     @Override
     public Report report() {
         return new Report(
-                "iWARP in software, over TCP at any local address", List.of(IwarpConnections.facts()), List.of());
+                "iWARP in software, over TCP at any local address", List.of(IwarpTransport.facts()), List.of());
     }
 
     @Override
@@ -41,6 +42,6 @@ public final class IwarpProvider implements Provider {
         return SocketDevices.open(
                 address,
                 options,
-                (groups, keys) -> IwarpConnections.openDevice(address, options, groups, keys, events));
+                (network, keys) -> IwarpTransport.openDevice(address, options, network, keys, Inspector.NONE, events));
     }
 }

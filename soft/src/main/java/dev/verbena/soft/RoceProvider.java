@@ -1,28 +1,29 @@
 package dev.verbena.soft;
 
-import dev.verbena.soft.io.Interfaces;
-import dev.verbena.soft.io.UdpPort;
-import dev.verbena.soft.roce.Ports;
-import dev.verbena.soft.roce.RoceConnections;
+import dev.verbena.soft.engine.Inspector;
+import dev.verbena.soft.io.nio.HostInterfaces;
+import dev.verbena.soft.roce.RoceTransport;
+import dev.verbena.soft.roce.port.RocePorts;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.Provider;
+import dev.verbena.verbs.support.SelectorProviders;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.util.List;
 
 /** RoCEv2 over the JDK's UDP sockets. */
 public final class RoceProvider implements Provider {
-    private static final Ports PORTS = new Ports(UdpPort::bind);
+    private static final RocePorts PORTS = new RocePorts();
 
     /** For the service loader. */
     public RoceProvider() {}
 
     @Override
     public String name() {
-        return RoceConnections.facts().provider();
+        return RoceTransport.facts().provider();
     }
 
     /** Below iWARP, which needs no fixed port, so this provider is used only when it is named. */
@@ -36,12 +37,12 @@ public final class RoceProvider implements Provider {
         return true;
     }
 
-    /** A peer on this host holds port 4791 at its address, so its caller takes one of loopback's 16 million. */
+    /** A peer on this host already holds port 4791 at its address, so the client takes another loopback address. */
     @Override
     public InetAddress addressToward(InetAddress peer, InetAddress routed) {
         boolean onThisHost = peer.isLoopbackAddress() || peer.equals(routed);
         return onThisHost && peer instanceof Inet4Address
-                ? Interfaces.anyLoopback().orElse(routed)
+                ? HostInterfaces.anyLoopback(SelectorProviders.get()).orElse(routed)
                 : routed;
     }
 
@@ -49,7 +50,7 @@ public final class RoceProvider implements Provider {
     public Report report() {
         return new Report(
                 "RoCEv2 in software, over UDP port 4791 at any local address",
-                List.of(RoceConnections.facts()),
+                List.of(RoceTransport.facts()),
                 List.of());
     }
 
@@ -58,6 +59,7 @@ public final class RoceProvider implements Provider {
         return SocketDevices.open(
                 address,
                 options,
-                (groups, keys) -> RoceConnections.openDevice(PORTS, address, options, groups, keys, events));
+                (network, keys) ->
+                        RoceTransport.openDevice(PORTS, address, options, network, keys, Inspector.NONE, events));
     }
 }

@@ -1,9 +1,10 @@
 package dev.verbena.soft;
 
-import dev.verbena.soft.engine.Keys;
-import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.io.Interfaces;
-import dev.verbena.soft.io.SocketGroup;
+import dev.verbena.soft.io.nio.HostInterfaces;
+import dev.verbena.soft.io.nio.NioNetwork;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.memory.RandomKeys;
+import dev.verbena.soft.net.Network;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
@@ -11,33 +12,35 @@ import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.support.SelectorProviders;
 import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
+import java.nio.channels.spi.SelectorProvider;
 import java.security.SecureRandom;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Opens a software device on progress groups with real sockets. */
 final class SocketDevices {
     /** Makes a transport's device, which then owns the groups. */
     interface Maker {
-        DeviceHandle make(List<ProgressGroup> groups, Keys keys) throws IOException, RdmaException;
+        DeviceHandle make(Network network, RandomKeys keys) throws IOException, RdmaException;
     }
 
     private SocketDevices() {}
 
     static DeviceHandle open(InetAddress address, DeviceOptions options, Maker maker) throws RdmaException {
-        List<ProgressGroup> groups = new ArrayList<>();
+        List<ProgressGroup> groups = List.of();
         try {
-            Interfaces.checkLocal(address);
-            for (int index = 0; index < options.progressGroups(); index++) {
-                groups.add(SocketGroup.start(index, Timeouts.nanos(options.stallTimeout())));
-            }
+            SelectorProvider provider = SelectorProviders.get();
+            HostInterfaces.checkLocal(provider, address);
+            Network network =
+                    NioNetwork.open(provider, options.progressGroups(), Timeouts.nanos(options.stallTimeout()));
+            groups = network.groups();
             byte[] secret = new byte[32];
             new SecureRandom().nextBytes(secret);
-            return maker.make(List.copyOf(groups), new Keys(secret));
+            return maker.make(network, new RandomKeys(secret));
         } catch (RdmaException | RuntimeException | Error e) {
             groups.forEach(ProgressGroup::close);
             throw e;

@@ -2,7 +2,7 @@ package dev.verbena.testkit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.testkit.network.Network;
+import dev.verbena.testkit.network.MemoryNetwork;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Connection;
 import dev.verbena.verbs.ConnectionOptions;
@@ -43,7 +43,7 @@ public final class Fabric implements AutoCloseable {
         void run(Fabric fabric) throws Exception;
     }
 
-    final Network network = new Network();
+    final MemoryNetwork network = new MemoryNetwork();
     final Findings findings = new Findings();
     private final FabricOptions options;
     private final SplittableRandom random;

@@ -1,6 +1,6 @@
 package dev.verbena.testkit;
 
-import dev.verbena.soft.engine.Keys;
+import dev.verbena.soft.memory.RandomKeys;
 import dev.verbena.testkit.network.NetworkProvider;
 import dev.verbena.testkit.network.Node;
 import dev.verbena.verbs.AsyncEvent;
@@ -90,7 +90,7 @@ public final class Host {
             events.raise(kind, subject, failure);
         };
         sinks.add(events);
-        return node.openDevice(fabric.options().transport(), options, saboteur, new Keys(secret), sink);
+        return node.openDevice(fabric.options().transport(), options, saboteur, new RandomKeys(secret), sink);
     }
 
     public String name() {

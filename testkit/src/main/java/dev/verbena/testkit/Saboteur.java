@@ -2,8 +2,8 @@ package dev.verbena.testkit;
 
 import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.Inspector;
-import dev.verbena.soft.engine.Region;
 import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.soft.memory.SoftMemoryRegion;
 import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
@@ -115,7 +115,7 @@ final class Saboteur implements Inspector {
     }
 
     @Override
-    public void closing(Region region) {
+    public void closing(SoftMemoryRegion region) {
         Strictness strict = strictness;
         if (strict != null) {
             queuePairs.forEach(queuePair -> queuePair.group().run(() -> strict.checkUnused(region, queuePair)));

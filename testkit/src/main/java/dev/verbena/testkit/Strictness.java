@@ -1,10 +1,10 @@
 package dev.verbena.testkit;
 
-import dev.verbena.soft.engine.ListCursor;
-import dev.verbena.soft.engine.LostMemory;
-import dev.verbena.soft.engine.Region;
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.soft.memory.RegionUnavailable;
+import dev.verbena.soft.memory.SgeCursor;
+import dev.verbena.soft.memory.SoftMemoryRegion;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -101,7 +101,7 @@ final class Strictness {
     private static OptionalLong checksum(WorkRequest request) {
         CRC32C sum = new CRC32C();
         byte[] piece = new byte[(int) Math.min(PIECE_BYTES, request.length)];
-        ListCursor cursor = new ListCursor();
+        SgeCursor cursor = new SgeCursor();
         try {
             cursor.start(request);
             for (long left = request.length; left > 0; left -= piece.length) {
@@ -110,12 +110,12 @@ final class Strictness {
                 sum.update(piece, 0, bytes);
             }
             return OptionalLong.of(sum.getValue());
-        } catch (LostMemory e) {
+        } catch (RegionUnavailable e) {
             return OptionalLong.empty();
         }
     }
 
-    void checkUnused(Region region, SoftQueuePair queuePair) {
+    void checkUnused(SoftMemoryRegion region, SoftQueuePair queuePair) {
         if (queuePair.state() == QueuePair.State.ERROR) {
             return;
         }

@@ -9,6 +9,7 @@ import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Checks;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.SelectorProviders;
 import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -106,7 +107,7 @@ public final class Device implements AutoCloseable {
         }
         InetAddress source;
         try {
-            source = Addresses.sourceToward(peer);
+            source = Addresses.sourceToward(SelectorProviders.get(), peer);
         } catch (NoRouteToHostException e) {
             throw Failure.of(
                             Cause.BAD_ADDRESS_CONFIG,

@@ -1,7 +1,7 @@
 package dev.verbena.soft.capture;
 
-import dev.verbena.soft.engine.ByteStream;
-import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.net.ByteStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -11,29 +11,29 @@ import org.jspecify.annotations.Nullable;
 /** A stream whose bytes also go to a capture. */
 public final class RecordedStream implements ByteStream {
     private final ByteStream stream;
-    private final Capture capture;
+    private final PcapWriter capture;
     private final Framing framing;
-    private final boolean calls;
-    private @Nullable Conversation conversation;
+    private final boolean isClient;
+    private @Nullable TcpFlow flow;
     private long sent;
     private long received;
     private boolean closed;
 
-    public RecordedStream(ByteStream stream, Capture capture, Framing framing, boolean calls) {
+    public RecordedStream(ByteStream stream, PcapWriter capture, Framing framing, boolean isClient) {
         this.stream = stream;
         this.capture = capture;
         this.framing = framing;
-        this.calls = calls;
+        this.isClient = isClient;
     }
 
-    /** A caller has no address of its own until it is connected. */
-    private Conversation.Direction direction(boolean outward) {
-        if (conversation == null) {
-            conversation = calls
+    /** The flow is joined late, because a client has no local address until it is connected. */
+    private TcpFlow.Direction direction(boolean outward) {
+        if (flow == null) {
+            flow = isClient
                     ? capture.join(localAddress(), remoteAddress(), framing)
                     : capture.join(remoteAddress(), localAddress(), framing);
         }
-        return outward == calls ? conversation.fromCaller : conversation.toCaller;
+        return outward == isClient ? flow.fromClient : flow.toClient;
     }
 
     @Override
@@ -69,7 +69,7 @@ public final class RecordedStream implements ByteStream {
         return Stream.of(buffers).limit(count).mapToInt(ByteBuffer::position).toArray();
     }
 
-    private static long report(Conversation.Direction direction, long offset, ByteBuffer[] buffers, int[] starts) {
+    private static long report(TcpFlow.Direction direction, long offset, ByteBuffer[] buffers, int[] starts) {
         long reached = offset;
         for (int index = 0; index < starts.length; index++) {
             int moved = buffers[index].position() - starts[index];
@@ -98,10 +98,10 @@ public final class RecordedStream implements ByteStream {
     }
 
     private void end(int flag) {
-        if (conversation != null && !closed) {
+        if (flow != null && !closed) {
             closed = true;
             direction(true).end(flag);
-            capture.leave(conversation);
+            capture.leave(flow);
         }
     }
 

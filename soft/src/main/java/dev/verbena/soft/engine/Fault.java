@@ -6,7 +6,10 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Status;
 import java.io.Serial;
 
-/** What ends a connection: the failure to keep, the request that is to blame, and the event to raise. */
+/**
+ * The error that moves a queue pair to the error state: its failure, the work request that caused it, and the
+ * asynchronous event to raise.
+ */
 public final class Fault extends Exception {
     @Serial
     private static final long serialVersionUID = 1;

@@ -1,5 +1,6 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.soft.memory.SoftMemoryRegion;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.ListenerHandle;
 import dev.verbena.verbs.spi.ResourceWatcher;
@@ -37,11 +38,11 @@ public interface Inspector {
     default void closed(SoftQueuePair queuePair) {}
 
     /** No lock of a group is held. */
-    default void closing(Region region) {}
+    default void closing(SoftMemoryRegion region) {}
 
     default void beforeCalling(InetSocketAddress peer) throws Fault {}
 
-    /** The listener has accepted, and has not been told yet that the caller is ready. */
+    /** The passive side has accepted, and the active side has not yet sent its RTU or RTR. */
     default void beforeReady(InetSocketAddress peer) throws Fault {}
 
     /** The send queue has taken the request with this number, and has not begun it. */

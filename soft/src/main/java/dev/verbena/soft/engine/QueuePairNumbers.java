@@ -1,5 +1,6 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.soft.memory.DeviceLimits;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.util.BitSet;
@@ -32,7 +33,7 @@ public final class QueuePairNumbers {
     int take() throws RdmaException {
         try (var _ = lock.hold()) {
             if (open == MAX_OPEN) {
-                throw SoftDevice.limitReached("Making a queue pair", MAX_OPEN + " queue pairs");
+                throw DeviceLimits.reached("Making a queue pair", MAX_OPEN + " queue pairs");
             }
             do {
                 last = last == LAST ? FIRST : last + 1;

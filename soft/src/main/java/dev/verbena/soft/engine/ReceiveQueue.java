@@ -1,29 +1,32 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.soft.loop.Counter;
+import dev.verbena.soft.memory.SoftMemoryRegion;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.spi.Completion;
+import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** A queue pair's receives, its own or shared, and the one that a message is landing in. */
+/** A queue pair's posted receives, its own or shared, and the one that the current message is being placed in. */
 public final class ReceiveQueue {
-    final ReceiveRing ring;
+    private final ReceiveRing ring;
     private final boolean shared;
     private final SoftQueuePair queuePair;
-    private final CompletionRing completions;
+    private final SoftCompletionQueue completions;
     private final WorkRequest current;
-    private boolean landing;
+    private boolean midMessage;
 
     ReceiveQueue(
             SoftQueuePair queuePair,
-            CompletionRing completions,
+            SoftCompletionQueue completions,
             @Nullable ReceiveRing sharedRing,
             QueuePairOptions options) {
         this.queuePair = queuePair;
@@ -36,25 +39,29 @@ public final class ReceiveQueue {
     }
 
     /** Whether a message has taken a receive, and not yet ended. */
-    public boolean isLanding() {
-        return landing;
+    public boolean isMidMessage() {
+        return midMessage;
+    }
+
+    boolean post(WorkList requests) {
+        return ring.postReceives(requests);
     }
 
     /** Takes the oldest receive for a new message, if one is posted. */
     public boolean begin() {
-        landing = ring.take(current);
-        if (landing && current.entries > 0 && queuePair.group().inspector().spoilsReceive(queuePair)) {
-            Region gone = ((Region) current.region(0)).closedTwin();
+        midMessage = ring.take(current);
+        if (midMessage && current.entries > 0 && queuePair.inspector().spoilsReceive(queuePair)) {
+            SoftMemoryRegion gone = ((SoftMemoryRegion) current.region(0)).closedTwin();
             long length = current.length;
             current.reset(current.opcode, current.id);
             current.addEntry(gone, 0, length);
         }
-        return landing;
+        return midMessage;
     }
 
     /** The id of a receive that is posted into the region, if there is one. */
-    public OptionalLong postedInto(Region region) {
-        return landing && current.uses(region) ? OptionalLong.of(current.id) : ring.postedInto(region);
+    public OptionalLong postedInto(SoftMemoryRegion region) {
+        return midMessage && current.uses(region) ? OptionalLong.of(current.id) : ring.postedInto(region);
     }
 
     public WorkRequest current() {
@@ -63,7 +70,7 @@ public final class ReceiveQueue {
 
     /** Completes the current receive, and returns its completion for the caller to add to. */
     public Completion complete(long length, boolean solicited) {
-        landing = false;
+        midMessage = false;
         if (solicited) {
             completions.markUrgent();
         }
@@ -79,7 +86,7 @@ public final class ReceiveQueue {
 
     /** Completes the current receive with the status, and flushes the rest unless they are shared. */
     void flush(Status statusOfCurrent) {
-        if (landing) {
+        if (midMessage) {
             abandon(statusOfCurrent);
         }
         while (!shared && ring.take(current)) {
@@ -88,7 +95,7 @@ public final class ReceiveQueue {
     }
 
     private void abandon(Status status) {
-        landing = false;
+        midMessage = false;
         completions.add(queuePair, current, status, 0, ring, 1);
         if (status == Status.WR_FLUSH_ERR) {
             queuePair.counters().increment(Counter.REQUESTS_FLUSHED);

@@ -1,5 +1,6 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.soft.memory.SoftMemoryRegion;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -49,7 +50,7 @@ final class ReceiveRing implements WorkQueue, SharedReceiveQueueHandle {
         }
     }
 
-    OptionalLong postedInto(Region region) {
+    OptionalLong postedInto(SoftMemoryRegion region) {
         try (var _ = lock.hold()) {
             return IntStream.range(head, head + waiting)
                     .mapToObj(at -> ring[at % ring.length])

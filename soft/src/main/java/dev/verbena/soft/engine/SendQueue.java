@@ -2,6 +2,10 @@ package dev.verbena.soft.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.soft.loop.Counter;
+import dev.verbena.soft.memory.RegionUnavailable;
+import dev.verbena.soft.memory.SoftMemoryRegion;
+import dev.verbena.soft.memory.SoftMemoryWindow;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
@@ -22,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SendQueue implements WorkQueue {
     private final SoftQueuePair queuePair;
-    private final CompletionRing completions;
+    private final SoftCompletionQueue completions;
     private final int depth;
     private final WorkRequest[] ring;
     private final Inspector inspector;
@@ -33,10 +37,10 @@ public final class SendQueue implements WorkQueue {
     private long doomed = Long.MAX_VALUE;
     private @Nullable Fault doom;
 
-    SendQueue(SoftQueuePair queuePair, CompletionRing completions, QueuePairOptions options) {
+    SendQueue(SoftQueuePair queuePair, SoftCompletionQueue completions, QueuePairOptions options) {
         this.queuePair = queuePair;
         this.completions = completions;
-        inspector = completions.group.inspector();
+        inspector = queuePair.inspector();
         depth = options.sendDepth();
         // A power of two, since dividing would be a twentieth of what a small request costs.
         ring = new WorkRequest[Integer.highestOneBit(2 * depth - 1)];
@@ -67,8 +71,8 @@ public final class SendQueue implements WorkQueue {
     private void strikeIfDue() {
         if (completed == doomed) {
             // Not at once: the transport may be in the middle of something.
-            completions
-                    .group
+            queuePair
+                    .group()
                     .newTimer(() -> queuePair.fail(requireNonNull(doom)))
                     .armIn(0);
         }
@@ -140,25 +144,26 @@ public final class SendQueue implements WorkQueue {
         }
     }
 
-    /** Runs a request that opens or shuts a grant. */
+    /** Runs a request that binds or invalidates a memory window. */
     public void runLocally(long number) throws Fault {
         WorkRequest request = get(number);
-        Window window = (Window) requireNonNull(request.grant);
+        SoftMemoryWindow window = (SoftMemoryWindow) requireNonNull(request.grant);
         if (request.opcode == Opcode.REVOKE) {
-            window.shut();
+            window.invalidate();
             return;
         }
-        if (window.closed || window.region != null) {
-            String fact = window.closed ? "The grant was closed." : "The grant is still open from an earlier request.";
+        if (window.isClosed() || window.isBound()) {
+            String fact =
+                    window.isClosed() ? "The grant was closed." : "The grant is still open from an earlier request.";
             throw requestFault(number, Status.MW_BIND_ERR, Cause.MALFORMED_WORK_REQUEST, fact)
                     .advise("Check that a grant is revoked or invalidated before it is opened again.");
         }
         try {
-            ((Region) request.region(0)).checkReachable();
-        } catch (LostMemory e) {
+            ((SoftMemoryRegion) request.region(0)).checkReachable();
+        } catch (RegionUnavailable e) {
             throw requestFault(number, Status.MW_BIND_ERR, Cause.BAD_LOCAL_BUFFER, e.fact());
         }
-        window.open(request);
+        window.bind(request);
     }
 
     /** A fault that one of this queue's requests is to blame for. */
@@ -167,6 +172,6 @@ public final class SendQueue implements WorkQueue {
         String summary = Failures.requestFailed(
                 request.opcode, request.id, Addresses.format(queuePair.peer().address()));
         Fault fault = Fault.of(Failure.of(cause, summary, facts).withStatus(status));
-        return Faults.withLostMemoryAdvice(fault, request.opcode).blameRequest(number);
+        return TransportFaults.withLostMemoryAdvice(fault, request.opcode).blameRequest(number);
     }
 }

@@ -1,9 +1,12 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.memory.RandomKeys;
+import dev.verbena.soft.memory.RegionTable;
+import dev.verbena.soft.memory.SoftMemoryRegion;
+import dev.verbena.soft.memory.SoftMemoryWindow;
 import dev.verbena.verbs.Capability;
-import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;
-import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Limit;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.ManagementDatagram;
@@ -28,28 +31,33 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A software device: the engine's queues and keys, over one transport. */
-public final class SoftDevice implements DeviceHandle {
+public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
     public static final int MAX_READ_DEPTH = 128;
 
-    final Keys keys;
-    final RegionTable regions;
-    final QueuePairNumbers queuePairNumbers;
-    final Inspector inspector;
+    private final RandomKeys keys;
+    private final RegionTable regions;
+    private final QueuePairNumbers queuePairNumbers;
+    private final Inspector inspector;
     private final DeviceFacts facts;
     private final List<ProgressGroup> groups;
     private final EventSink events;
-    private final ConnectionManager connections;
+    private final DeviceTransport transport;
 
     public SoftDevice(
-            DeviceFacts facts, List<ProgressGroup> groups, ConnectionManager connections, Keys keys, EventSink events) {
+            DeviceFacts facts,
+            List<ProgressGroup> groups,
+            DeviceTransport transport,
+            RandomKeys keys,
+            Inspector inspector,
+            EventSink events) {
         this.facts = facts;
         this.groups = groups;
-        this.connections = connections;
+        this.transport = transport;
         this.keys = keys;
         this.events = events;
-        inspector = groups.getFirst().inspector();
-        regions = new RegionTable(keys);
-        queuePairNumbers = connections.queuePairNumbers();
+        this.inspector = inspector;
+        regions = new RegionTable(keys, groups.size(), this);
+        queuePairNumbers = transport.queuePairNumbers();
     }
 
     /** The limits that are the engine's, for a transport to add its own to. */
@@ -65,7 +73,7 @@ public final class SoftDevice implements DeviceHandle {
         limits.put(Limit.COMPLETIONS, 1L << 20);
         limits.put(Limit.REGIONS, (long) RegionTable.MAX_REGIONS);
         limits.put(Limit.REGION_BYTES, 1L << 46);
-        limits.put(Limit.GRANTS, (long) Window.MAX_PER_QUEUE_PAIR);
+        limits.put(Limit.GRANTS, (long) SoftMemoryWindow.MAX_PER_QUEUE_PAIR);
         return limits;
     }
 
@@ -82,34 +90,25 @@ public final class SoftDevice implements DeviceHandle {
                 Capability.CAPTURE);
     }
 
-    static RdmaException limitReached(String action, String limit) {
-        return Failure.of(Cause.RESOURCE_LIMIT, action + " failed", "The device allows " + limit + ".")
-                .withAdvice("Check for ones that are never closed.")
-                .toException();
-    }
-
-    List<ProgressGroup> groups() {
-        return groups;
-    }
-
     EventSink events() {
         return events;
     }
 
-    ConnectionManager connections() {
-        return connections;
+    DeviceTransport transport() {
+        return transport;
     }
 
     /** The API asks for this only of a device whose capabilities say that it has it. */
-    InfinibandManager infiniband() {
-        return (InfinibandManager) connections;
+    InfinibandTransport infiniband() {
+        return (InfinibandTransport) transport;
     }
 
-    /** Once each group's lock has been held, none is in the middle of touching a region that is marked as closed. */
-    void forget(Region region) {
+    /** Takes each group's lock in turn. After that, no group is still accessing the region. */
+    @Override
+    public void afterClose(SoftMemoryRegion region) {
         regions.remove(region);
         for (ProgressGroup group : groups) {
-            group.run(() -> connections.returnLentMemory(group));
+            group.run(() -> transport.returnLentMemory(group));
         }
     }
 
@@ -131,20 +130,20 @@ public final class SoftDevice implements DeviceHandle {
     @Override
     public DomainHandle createDomain() throws RdmaException {
         inspector.beforeMaking(Inspector.Making.DOMAIN);
-        return new Domain(this);
+        return new SoftProtectionDomain(this);
     }
 
     @Override
     public CompletionQueueHandle createCompletionQueue(CompletionQueue owner, int capacity, int group)
             throws RdmaException {
         inspector.beforeMaking(Inspector.Making.COMPLETION_QUEUE);
-        return new CompletionRing(owner, groups.get(group), events, capacity);
+        return new SoftCompletionQueue(owner, groups.get(group), events, capacity);
     }
 
     @Override
     public ListenerHandle listen(Listener owner, int port, int backlog) throws RdmaException {
         inspector.beforeMaking(Inspector.Making.LISTENER);
-        return inspector.listening(connections.listen(owner, port, backlog));
+        return inspector.listening(transport.listen(owner, port, backlog));
     }
 
     @Override
@@ -180,8 +179,29 @@ public final class SoftDevice implements DeviceHandle {
 
     @Override
     public void close() {
-        connections.close();
+        transport.close();
         groups.forEach(ProgressGroup::close);
-        connections.freeBuffers();
+        transport.freeBuffers();
+    }
+
+    @Override
+    public void beforeClose(SoftMemoryRegion region) {
+        inspector.closing(region);
+    }
+
+    RandomKeys keys() {
+        return keys;
+    }
+
+    RegionTable regions() {
+        return regions;
+    }
+
+    QueuePairNumbers queuePairNumbers() {
+        return queuePairNumbers;
+    }
+
+    Inspector inspector() {
+        return inspector;
     }
 }

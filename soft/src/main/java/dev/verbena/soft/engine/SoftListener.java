@@ -1,5 +1,8 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.soft.loop.Counter;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.loop.WaitQueue;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Listener;
@@ -9,9 +12,12 @@ import dev.verbena.verbs.spi.ListenerHandle;
 import dev.verbena.verbs.spi.RequestHandle;
 import org.jspecify.annotations.Nullable;
 
-/** The program's side of a listener, for every software transport: the callers to take, and word of those dropped. */
+/**
+ * The application's side of a listener, for every software transport. It queues connection requests, and reports those
+ * that are dropped.
+ */
 public abstract class SoftListener<C extends RequestHandle> implements ListenerHandle {
-    protected final Mailbox<C> untaken;
+    protected final WaitQueue<C> untaken;
 
     private final Listener owner;
     private final ProgressGroup group;
@@ -21,7 +27,7 @@ public abstract class SoftListener<C extends RequestHandle> implements ListenerH
         this.owner = owner;
         this.group = group;
         this.events = events;
-        untaken = new Mailbox<>(group, "listener");
+        untaken = new WaitQueue<>(group, "listener");
     }
 
     public final void onDropped(Failure failure) {

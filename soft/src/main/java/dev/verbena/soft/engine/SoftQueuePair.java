@@ -1,5 +1,9 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.soft.loop.Counter;
+import dev.verbena.soft.loop.Counters;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.memory.RemoteAccess;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;
@@ -27,11 +31,11 @@ import org.jspecify.annotations.Nullable;
 /** A queue pair's state and first fault, for every software transport. */
 public final class SoftQueuePair implements QueuePairHandle {
     final QueuePair owner;
-    final Domain domain;
+    private final SoftDevice device;
     private final int number;
     private final QueuePairOptions options;
     private final ProgressGroup group;
-    private final List<CompletionRing> completionRings;
+    private final List<SoftCompletionQueue> completionRings;
     private final SendQueue sends;
     private final ReceiveQueue receives;
     private final RemoteAccess remoteAccess;
@@ -39,32 +43,37 @@ public final class SoftQueuePair implements QueuePairHandle {
     private final LockCondition stateChanged;
     private volatile QueuePair.State state = QueuePair.State.INIT;
     private volatile Peer peer = Peer.NONE;
-    private @Nullable Link link;
+    private @Nullable QueuePairTransport transport;
     private @Nullable Failure failure;
 
     SoftQueuePair(
             QueuePair owner,
-            Domain domain,
+            SoftDevice device,
+            SoftProtectionDomain domain,
             int number,
-            CompletionRing sendCompletions,
-            CompletionRing receiveCompletions,
+            SoftCompletionQueue sendCompletions,
+            SoftCompletionQueue receiveCompletions,
             @Nullable ReceiveRing shared,
             QueuePairOptions options) {
         this.owner = owner;
-        this.domain = domain;
+        this.device = device;
         this.number = number;
         this.options = options;
         group = sendCompletions.group;
         completionRings = List.of(sendCompletions, receiveCompletions);
         counters = new Counters(group.counters());
         stateChanged = group.newCondition();
-        remoteAccess = new RemoteAccess(domain);
+        remoteAccess = new RemoteAccess(domain, device.regions(), device.keys(), group, this::returnLentMemory);
         sends = new SendQueue(this, sendCompletions, options);
         receives = new ReceiveQueue(this, receiveCompletions, shared, options);
     }
 
     public ProgressGroup group() {
         return group;
+    }
+
+    public Inspector inspector() {
+        return device.inspector();
     }
 
     public QueuePairOptions options() {
@@ -83,8 +92,8 @@ public final class SoftQueuePair implements QueuePairHandle {
         return remoteAccess;
     }
 
-    public @Nullable Link link() {
-        return link;
+    public @Nullable QueuePairTransport transport() {
+        return transport;
     }
 
     public Counters counters() {
@@ -92,24 +101,24 @@ public final class SoftQueuePair implements QueuePairHandle {
     }
 
     /** A transport has begun to connect or accept. */
-    public void connecting(InetSocketAddress address, @Nullable Link link) {
-        this.link = link;
+    public void connecting(InetSocketAddress address, @Nullable QueuePairTransport transport) {
+        this.transport = transport;
         peer = new Peer(null, address, new byte[0], 0, 0);
         enter(QueuePair.State.CONNECTING);
     }
 
-    public void established(Peer peer, Link link) {
+    public void established(Peer peer, QueuePairTransport transport) {
         this.peer = peer;
-        this.link = link;
+        this.transport = transport;
         counters.increment(Counter.CONNECTIONS_ESTABLISHED);
         enter(QueuePair.State.READY_TO_SEND);
         raise(AsyncEvent.Kind.ESTABLISHED);
     }
 
-    /** Gives a queue pair that has no connection manager its link, or moves it a step on. */
-    public void ready(QueuePair.State next, Peer peer, Link link) {
+    /** Sets the transport and the next state of a queue pair that does not use the connection manager. */
+    public void ready(QueuePair.State next, Peer peer, QueuePairTransport transport) {
         this.peer = peer;
-        this.link = link;
+        this.transport = transport;
         enter(next);
     }
 
@@ -125,10 +134,10 @@ public final class SoftQueuePair implements QueuePairHandle {
         }
         failure = fault.failure();
         boolean orderly = failure.cause() == Cause.DISCONNECTED;
-        Link ending = link;
-        link = null;
-        if (ending != null) {
-            ending.end(orderly);
+        QueuePairTransport stopping = transport;
+        transport = null;
+        if (stopping != null) {
+            stopping.end(orderly);
         }
         sends.flush(fault.request(), fault.requestStatus());
         receives.flush(fault.receiveStatus());
@@ -148,7 +157,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     }
 
     private void raise(AsyncEvent.Kind kind) {
-        domain.device.events().raise(kind, owner, currentFailure());
+        device.events().raise(kind, owner, currentFailure());
     }
 
     private void enter(QueuePair.State next) {
@@ -157,8 +166,8 @@ public final class SoftQueuePair implements QueuePairHandle {
     }
 
     void returnLentMemory() {
-        if (link != null) {
-            link.returnLentMemory();
+        if (transport != null) {
+            transport.returnLentMemory();
         }
     }
 
@@ -170,8 +179,8 @@ public final class SoftQueuePair implements QueuePairHandle {
             if (!sends.post(requests)) {
                 return false;
             }
-            if (link != null) {
-                link.transmit();
+            if (transport != null) {
+                transport.transmit();
             } else {
                 sends.flush(Fault.NO_REQUEST, Status.WR_FLUSH_ERR);
             }
@@ -186,7 +195,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         group.lock();
         try {
             Failures.checkTakesReceives(state);
-            boolean posted = receives.ring.postReceives(requests);
+            boolean posted = receives.post(requests);
             if (failure != null) {
                 receives.flush(Status.WR_FLUSH_ERR);
             }
@@ -200,7 +209,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     public GrantHandle createGrant() throws RdmaException {
         group.lock();
         try {
-            return remoteAccess.add(this);
+            return remoteAccess.add();
         } finally {
             group.unlock();
         }
@@ -208,22 +217,22 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     @Override
     public void beginConnect(InetSocketAddress address, byte[] privateData, long timeout) {
-        call(address, () -> domain.device.connections().connect(this, address, privateData, timeout));
+        beginActiveOpen(address, () -> device.transport().connect(this, address, privateData, timeout));
     }
 
     @Override
     public void beginConnect(ServiceAddress service, byte[] privateData, long timeout) {
-        call(
+        beginActiveOpen(
                 new InetSocketAddress(service.host(), 0),
-                () -> domain.device.infiniband().connect(this, service, privateData, timeout));
+                () -> device.infiniband().connect(this, service, privateData, timeout));
     }
 
-    private void call(InetSocketAddress address, Runnable dial) {
+    private void beginActiveOpen(InetSocketAddress address, Runnable connect) {
         group.run(() -> {
             try {
                 if (state == QueuePair.State.INIT) {
-                    group.inspector().beforeCalling(address);
-                    dial.run();
+                    inspector().beforeCalling(address);
+                    connect.run();
                 }
             } catch (Fault e) {
                 connecting(address, null);
@@ -239,7 +248,7 @@ public final class SoftQueuePair implements QueuePairHandle {
             if (failure != null) {
                 throw failure.toException();
             }
-            domain.device.infiniband().modify(this, next, attributes);
+            device.infiniband().modify(this, next, attributes);
         } finally {
             group.unlock();
         }
@@ -300,9 +309,9 @@ public final class SoftQueuePair implements QueuePairHandle {
         return totals;
     }
 
-    /** Has those of its completion queues that are chosen overrun, and tells whether there were any. */
+    /** Makes the chosen ones of its completion queues overrun, and returns whether there were any. */
     public boolean overrun(Predicate<CompletionQueue> chosen, String fact) {
-        List<CompletionRing> rings =
+        List<SoftCompletionQueue> rings =
                 completionRings.stream().filter(ring -> chosen.test(ring.owner)).toList();
         rings.forEach(ring -> ring.overrun(fact));
         return !rings.isEmpty();
@@ -312,13 +321,13 @@ public final class SoftQueuePair implements QueuePairHandle {
     void attach() throws RdmaException {
         group.lock();
         try {
-            for (CompletionRing ring : completionRings) {
+            for (SoftCompletionQueue ring : completionRings) {
                 ring.checkUsable();
             }
-            completionRings.forEach(ring -> ring.queuePairs.add(this));
-            group.inspector().opened(this);
+            completionRings.forEach(ring -> ring.attach(this));
+            inspector().opened(this);
             if (options.queueKey().isPresent()) {
-                domain.device.infiniband().openDatagrams(this);
+                device.infiniband().openDatagrams(this);
             }
         } finally {
             group.unlock();
@@ -328,10 +337,10 @@ public final class SoftQueuePair implements QueuePairHandle {
     @Override
     public void close() {
         group.run(() -> {
-            completionRings.forEach(ring -> ring.queuePairs.remove(this));
+            completionRings.forEach(ring -> ring.detach(this));
             enter(QueuePair.State.CLOSED);
-            group.inspector().closed(this);
+            inspector().closed(this);
         });
-        domain.device.queuePairNumbers.release(number);
+        device.queuePairNumbers().release(number);
     }
 }

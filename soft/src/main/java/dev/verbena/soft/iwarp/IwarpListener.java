@@ -1,11 +1,11 @@
 package dev.verbena.soft.iwarp;
 
-import dev.verbena.soft.engine.Acceptor;
-import dev.verbena.soft.engine.ByteStream;
-import dev.verbena.soft.engine.NetworkException;
-import dev.verbena.soft.engine.ProgressGroup;
 import dev.verbena.soft.engine.SoftListener;
-import dev.verbena.soft.engine.Timer;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.loop.Timer;
+import dev.verbena.soft.net.Acceptor;
+import dev.verbena.soft.net.ByteStream;
+import dev.verbena.soft.net.NetworkException;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.support.Addresses;
@@ -18,15 +18,15 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A listening port and its half-open connections, of which it holds at most the backlog. At that limit the caller
- * that has been silent longest makes way, so that silent ones cannot shut others out.
+ * A listening TCP port and its half-open connections, of which it holds at most the backlog. At that limit it drops the
+ * oldest one that has sent no MPA request, so that silent clients cannot shut others out.
  */
-final class IwarpListener extends SoftListener<Caller> {
+final class IwarpListener extends SoftListener<MpaPassiveOpen> {
     private static final int MAX_ACCEPTS_A_CALL = 64;
     private static final long ERROR_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    private final IwarpConnections connections;
-    private final Staging staging;
+    private final IwarpTransport transport;
+
     private final ProgressGroup group;
     private final int backlog;
 
@@ -34,30 +34,31 @@ final class IwarpListener extends SoftListener<Caller> {
     private final Timer resume;
 
     /** Those that have sent no request yet, and those that were rejected and have not hung up. */
-    private final Set<Caller> silent = new LinkedHashSet<>();
+    private final Set<MpaPassiveOpen> silent = new LinkedHashSet<>();
 
     private int halfOpen;
 
-    IwarpListener(Listener owner, IwarpConnections connections, Staging staging, InetSocketAddress address, int backlog)
+    IwarpListener(Listener owner, IwarpTransport transport, ProgressGroup group, InetSocketAddress address, int backlog)
             throws IOException {
-        super(owner, staging.group, connections.events());
-        this.connections = connections;
-        this.staging = staging;
+        super(owner, group, transport.events());
+        this.transport = transport;
+
         this.backlog = backlog;
-        group = staging.group;
-        // The kernel's queue is not the limit that was asked for, and one that is too short loses callers unseen.
-        acceptor = group.listen(address, Math.max(backlog, 128), this::acceptCallers);
+        this.group = group;
+        // The kernel's accept queue is kept long, because it drops connections without telling us. The backlog is
+        // enforced here.
+        acceptor = transport.network().listen(group, address, Math.max(backlog, 128), this::acceptConnections);
         resume = group.newTimer(() -> acceptor.pause(false));
     }
 
-    private void acceptCallers() {
+    private void acceptConnections() {
         try {
             for (int count = 0; count < MAX_ACCEPTS_A_CALL; count++) {
                 ByteStream stream = acceptor.accept();
                 if (stream == null) {
                     return;
                 }
-                admit(new Caller(this, connections, connections.recorded(stream, false), staging));
+                admit(new MpaPassiveOpen(this, transport, transport.recorded(stream, false), group));
             }
         } catch (IOException e) {
             // Mostly a lack of descriptors, which trying again at once would not cure.
@@ -68,30 +69,31 @@ final class IwarpListener extends SoftListener<Caller> {
         }
     }
 
-    private void admit(Caller caller) {
+    private void admit(MpaPassiveOpen open) {
         halfOpen++;
-        silent.add(caller);
-        caller.start();
+        silent.add(open);
+        open.start();
         if (halfOpen > backlog) {
-            Caller oldestSilent = silent.isEmpty() ? caller : silent.iterator().next();
+            MpaPassiveOpen oldestSilent =
+                    silent.isEmpty() ? open : silent.iterator().next();
             oldestSilent.evict("The listener's backlog of " + backlog + " was full");
         }
     }
 
-    void onRequest(Caller caller) {
-        silent.remove(caller);
-        untaken.add(caller);
+    void onRequest(MpaPassiveOpen open) {
+        silent.remove(open);
+        untaken.add(open);
     }
 
-    void onParting(Caller caller) {
-        untaken.remove(caller);
-        silent.add(caller);
+    void onRejecting(MpaPassiveOpen open) {
+        untaken.remove(open);
+        silent.add(open);
     }
 
-    void forget(Caller caller) {
+    void forget(MpaPassiveOpen open) {
         halfOpen--;
-        silent.remove(caller);
-        untaken.remove(caller);
+        silent.remove(open);
+        untaken.remove(open);
     }
 
     @Override
@@ -103,9 +105,9 @@ final class IwarpListener extends SoftListener<Caller> {
     public void close() {
         group.run(() -> {
             resume.cancel();
-            List<Caller> callers = new ArrayList<>(silent);
-            callers.addAll(untaken.close());
-            callers.forEach(caller -> caller.refuse(Cause.CLOSED, "The listener was closed"));
+            List<MpaPassiveOpen> opens = new ArrayList<>(silent);
+            opens.addAll(untaken.close());
+            opens.forEach(open -> open.refuse(Cause.CLOSED, "The listener was closed"));
             acceptor.close();
         });
     }

@@ -17,19 +17,20 @@ import org.junit.jupiter.api.Test;
 
 /** A {@link Connection#grant} whose caller stops waiting while it is queued behind a Write that the peer does not read. */
 class AbandonedGrantTest {
-    private Rig rig;
+    private IwarpRig rig;
     private Connection connection;
     private MemoryRegion region;
 
     @BeforeEach
     void blockTheSendQueue() throws Exception {
-        rig = new Rig(DeviceOptions.defaults().withCrc(false));
+        rig = new IwarpRig(DeviceOptions.defaults().withCrc(false));
         region = rig.device.allocate(2 << 20, Access.GRANT);
-        rig.call(Wire.request(Wire.ENHANCED, 2, Wire.depths(4, 4, 0)));
-        connection =
-                rig.listener.take(Rig.LONG).accept(ConnectionOptions.defaults().withTimeout(Duration.ofSeconds(1)));
+        rig.call(IwarpWire.request(IwarpWire.ENHANCED, 2, IwarpWire.depths(4, 4, 0)));
+        connection = rig.listener
+                .take(IwarpRig.LONG)
+                .accept(ConnectionOptions.defaults().withTimeout(Duration.ofSeconds(1)));
         rig.received();
-        rig.send(Wire.write(1, 0, Rig.NOTHING));
+        rig.send(IwarpWire.write(1, 0, IwarpRig.NOTHING));
         assertThatThrownBy(() -> connection.write(region, new RemoteRegion(0, 5, region.length())))
                 .hasMessageContaining("[timed-out]");
     }
@@ -50,7 +51,12 @@ class AbandonedGrantTest {
     @Test
     void leavesTheConnectionWorkingAfterAnInterrupt() throws Exception {
         Thread caller = Thread.currentThread();
-        rig.simulation.newGroup(0).newTimer(caller::interrupt).armIn(1_000_000);
+        rig.simulation
+                .newNetwork(1)
+                .groups()
+                .getFirst()
+                .newTimer(caller::interrupt)
+                .armIn(1_000_000);
         assertThatThrownBy(() -> connection.grant(region, 0, 64, Access.REMOTE_READ))
                 .isInstanceOf(InterruptedException.class);
 

@@ -1,8 +1,8 @@
 package dev.verbena.soft.iwarp;
 
-import static dev.verbena.soft.iwarp.Rig.NOTHING;
-import static dev.verbena.soft.iwarp.Rig.bytesOf;
-import static dev.verbena.soft.iwarp.Wire.filled;
+import static dev.verbena.soft.iwarp.IwarpRig.NOTHING;
+import static dev.verbena.soft.iwarp.IwarpRig.bytesOf;
+import static dev.verbena.soft.iwarp.IwarpWire.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.soft.sim.Seeds;
@@ -47,15 +47,15 @@ class BadFrameTest {
     }
 
     private static byte[] write(RemoteRegion region, long offset) {
-        return Wire.write(region.key(), region.address() + offset, DATA);
+        return IwarpWire.write(region.key(), region.address() + offset, DATA);
     }
 
     private static byte[] read(RemoteRegion region, long offset) {
-        return Wire.readRequest(1, 16, region.key(), region.address() + offset);
+        return IwarpWire.readRequest(1, 16, region.key(), region.address() + offset);
     }
 
     private static byte[] invalidate(int key) {
-        return Wire.untagged(0x41, 0x44, key, 0, 1, 0, NOTHING);
+        return IwarpWire.untagged(0x41, 0x44, key, 0, 1, 0, NOTHING);
     }
 
     static List<Case> cases() {
@@ -63,71 +63,78 @@ class BadFrameTest {
                 refused(
                         "a Write with a wrong key",
                         0x1100,
-                        t -> Wire.write(t.open.key() ^ 0x100, t.open.address(), DATA)),
-                refused("a Write with key 0", 0x1100, t -> Wire.write(0, t.open.address(), DATA)),
+                        t -> IwarpWire.write(t.open.key() ^ 0x100, t.open.address(), DATA)),
+                refused("a Write with key 0", 0x1100, t -> IwarpWire.write(0, t.open.address(), DATA)),
                 refused("a Write past the end", 0x1101, t -> write(t.open, 49)),
                 refused("a Write before the start", 0x1101, t -> write(t.open, -1)),
                 refused("a Write to another domain", 0x1102, t -> write(t.foreign, 0)),
-                refused("a Write that wraps", 0x1103, t -> Wire.write(t.open.key(), -8, DATA)),
+                refused("a Write that wraps", 0x1103, t -> IwarpWire.write(t.open.key(), -8, DATA)),
                 refused("a Write with no right", 0x0102, t -> write(t.readOnly, 0)),
-                refused("a Read with a wrong key", 0x0100, t -> Wire.readRequest(1, 16, ~t.open.key(), 0)),
+                refused("a Read with a wrong key", 0x0100, t -> IwarpWire.readRequest(1, 16, ~t.open.key(), 0)),
                 refused("a Read past the end", 0x0101, t -> read(t.readOnly, 49)),
                 refused(
                         "a Read of 4 GiB",
                         0x0101,
-                        t -> Wire.readRequest(1, -1, t.readOnly.key(), t.readOnly.address())),
+                        t -> IwarpWire.readRequest(1, -1, t.readOnly.key(), t.readOnly.address())),
                 refused("a Read with no right", 0x0102, t -> read(t.open, 0)),
                 refused("a Read of another domain", 0x0103, t -> read(t.foreign, 0)),
-                refused("a Read that wraps", 0x0104, t -> Wire.readRequest(1, 16, t.readOnly.key(), -8)),
+                refused("a Read that wraps", 0x0104, t -> IwarpWire.readRequest(1, 16, t.readOnly.key(), -8)),
                 refused("invalidating no key", 0x0100, _ -> invalidate(0x12345)),
                 refused("invalidating a region", 0x0109, t -> invalidate(t.open.key())),
-                new Case("a Send that is too long", 0x1205, Cause.MESSAGE_TOO_LONG, _ -> Wire.send(1, filled(65, 1))),
+                new Case(
+                        "a Send that is too long",
+                        0x1205,
+                        Cause.MESSAGE_TOO_LONG,
+                        _ -> IwarpWire.send(1, filled(65, 1))),
                 new Case(
                         "a Send with no receive",
                         0x1202,
                         Cause.NO_RECEIVE_POSTED,
-                        _ -> Wire.join(Wire.send(1, NOTHING), Wire.send(2, DATA))),
+                        _ -> IwarpWire.join(IwarpWire.send(1, NOTHING), IwarpWire.send(2, DATA))),
                 new Case("a bad CRC", 0x2002, Cause.BAD_CRC, t -> {
                     byte[] frame = write(t.open, 0);
                     frame[20] ^= 1;
                     return frame;
                 }),
-                broken("a Send out of sequence", 0x1203, Wire.send(2, DATA)),
-                broken("a Read out of sequence", 0x1203, Wire.readRequest(0, 0, 1, 0)),
-                broken("a Send that starts in its middle", 0x1204, Wire.untagged(0x41, 0x43, 0, 0, 1, 8, DATA)),
-                broken("a Send on the wrong queue", 0x1201, Wire.untagged(0x41, 0x43, 0, 1, 1, 0, DATA)),
-                broken("a tagged frame of DDP 0", 0x1104, Wire.tagged(0xC0, 0x40, 1, 0, NOTHING)),
-                broken("an untagged frame of DDP 2", 0x1206, Wire.untagged(0x42, 0x43, 0, 0, 1, 0, DATA)),
-                broken("a frame of RDMAP 0", 0x0205, Wire.untagged(0x41, 0x03, 0, 0, 1, 0, DATA)),
-                broken("an atomic request", 0x0206, Wire.untagged(0x41, 0x4A, 0, 1, 1, 0, new byte[52])),
-                broken("a tagged Send", 0x0206, Wire.tagged(0xC1, 0x43, 1, 0, DATA)),
-                broken("a response to no Read", 0x0206, Wire.readResponse(1, 0, DATA)),
-                broken("a short Read request", 0x02FF, Wire.untagged(0x41, 0x41, 0, 1, 1, 0, DATA)),
-                broken("an empty frame", 0x02FF, Wire.frame(NOTHING)),
-                broken("half a header", 0x02FF, Wire.frame(Arrays.copyOf(Wire.ulpdu(Wire.send(1, DATA)), 15))));
+                broken("a Send out of sequence", 0x1203, IwarpWire.send(2, DATA)),
+                broken("a Read out of sequence", 0x1203, IwarpWire.readRequest(0, 0, 1, 0)),
+                broken("a Send that starts in its middle", 0x1204, IwarpWire.untagged(0x41, 0x43, 0, 0, 1, 8, DATA)),
+                broken("a Send on the wrong queue", 0x1201, IwarpWire.untagged(0x41, 0x43, 0, 1, 1, 0, DATA)),
+                broken("a tagged frame of DDP 0", 0x1104, IwarpWire.tagged(0xC0, 0x40, 1, 0, NOTHING)),
+                broken("an untagged frame of DDP 2", 0x1206, IwarpWire.untagged(0x42, 0x43, 0, 0, 1, 0, DATA)),
+                broken("a frame of RDMAP 0", 0x0205, IwarpWire.untagged(0x41, 0x03, 0, 0, 1, 0, DATA)),
+                broken("an atomic request", 0x0206, IwarpWire.untagged(0x41, 0x4A, 0, 1, 1, 0, new byte[52])),
+                broken("a tagged Send", 0x0206, IwarpWire.tagged(0xC1, 0x43, 1, 0, DATA)),
+                broken("a response to no Read", 0x0206, IwarpWire.readResponse(1, 0, DATA)),
+                broken("a short Read request", 0x02FF, IwarpWire.untagged(0x41, 0x41, 0, 1, 1, 0, DATA)),
+                broken("an empty frame", 0x02FF, IwarpWire.frame(NOTHING)),
+                broken(
+                        "half a header",
+                        0x02FF,
+                        IwarpWire.frame(Arrays.copyOf(IwarpWire.ulpdu(IwarpWire.send(1, DATA)), 15))));
     }
 
     @ParameterizedTest
     @MethodSource("cases")
     void aBadFrameEndsOneConnectionAndChangesNoMemory(Case bad) throws Exception {
-        try (Rig rig = new Rig()) {
+        try (IwarpRig rig = new IwarpRig()) {
             MemoryRegion open = rig.device.allocate(64, Access.REMOTE_WRITE);
             MemoryRegion readOnly = rig.device.allocate(64, Access.REMOTE_READ);
             MemoryRegion foreign = rig.device.createDomain().allocate(64, Access.REMOTE_READ, Access.REMOTE_WRITE);
             MemoryRegion inbox = rig.device.allocate(128, Access.LOCAL_WRITE);
             QueuePair bystander = rig.device.domain().createQueuePair(rig.device.createCompletionQueue(1));
-            bystander.beginConnect(rig.listener.address(), NOTHING, Rig.LONG);
-            Connection bystandersPeer = rig.listener.take(Rig.LONG).accept();
+            bystander.beginConnect(rig.listener.address(), NOTHING, IwarpRig.LONG);
+            Connection bystandersPeer = rig.listener.take(IwarpRig.LONG).accept();
             rig.queuePair.postReceive(1, inbox, 0, 64);
             rig.acceptAndOpen(true);
 
             rig.send(bad.frames.apply(new Targets(open.remote(), readOnly.remote(), foreign.remote())));
 
             byte[] terminate = rig.received();
-            assertThat(Wire.frame(Wire.ulpdu(terminate)))
+            assertThat(IwarpWire.frame(IwarpWire.ulpdu(terminate)))
                     .as("one frame with a good CRC")
                     .isEqualTo(terminate);
-            assertThat(Wire.reason(terminate)).isEqualTo(bad.reason);
+            assertThat(IwarpWire.reason(terminate)).isEqualTo(bad.reason);
             assertThat(rig.hasEnded()).isTrue();
             assertThat(rig.failure().cause()).isEqualTo(bad.cause);
             assertThat(rig.completions()).hasSize(1);
@@ -140,23 +147,23 @@ class BadFrameTest {
 
     @Test
     void aTerminateQuotesTheHeadersOfTheReadThatDrewIt() throws Exception {
-        try (Rig rig = new Rig()) {
+        try (IwarpRig rig = new IwarpRig()) {
             rig.acceptAndOpen(true);
-            byte[] read = Wire.readRequest(1, 16, 0x4242, 0x99);
+            byte[] read = IwarpWire.readRequest(1, 16, 0x4242, 0x99);
             rig.send(read);
-            assertThat(rig.received()).isEqualTo(Wire.terminate(0x0100E000, Arrays.copyOf(read, 48)));
+            assertThat(rig.received()).isEqualTo(IwarpWire.terminate(0x0100E000, Arrays.copyOf(read, 48)));
         }
     }
 
     @Test
     void aReadBeyondTheDepthIsRefused() throws Exception {
-        try (Rig rig = new Rig()) {
+        try (IwarpRig rig = new IwarpRig()) {
             RemoteRegion big = rig.device.allocate(8 << 20, Access.REMOTE_READ).remote();
             rig.acceptAndOpen(true);
             for (int sequence = 1; sequence <= 5; sequence++) {
-                rig.send(Wire.readRequest(sequence, 8 << 20, big.key(), big.address()));
+                rig.send(IwarpWire.readRequest(sequence, 8 << 20, big.key(), big.address()));
             }
-            assertThat(Wire.reason(rig.frames().getLast())).isEqualTo(0x1202);
+            assertThat(IwarpWire.reason(rig.frames().getLast())).isEqualTo(0x1202);
             assertThat(rig.failure().toString()).contains("inbound read depth of 4");
         }
     }
@@ -164,36 +171,36 @@ class BadFrameTest {
     @ParameterizedTest
     @CsvSource({"1,0,16", "0,1,16", "0,0,15", "0,0,17"})
     void aResponseThatIsNotWhatWasAskedForIsNotPlaced(int keyError, int addressError, int length) throws Exception {
-        try (Rig rig = new Rig()) {
+        try (IwarpRig rig = new IwarpRig()) {
             MemoryRegion sink = rig.device.allocate(64, Access.READ_SINK);
             rig.acceptAndOpen(true);
             rig.queuePair.postRead(3, sink, 0, 16, 0, 5);
             RemoteRegion asked = sink.remote();
-            rig.send(Wire.readResponse(asked.key() + keyError, asked.address() + addressError, filled(length, 1)));
+            rig.send(IwarpWire.readResponse(asked.key() + keyError, asked.address() + addressError, filled(length, 1)));
 
             assertThat(rig.completions()).containsExactly("3 BAD_RESP_ERR");
-            assertThat(Wire.reason(rig.frames().getLast())).isEqualTo(keyError == 1 ? 0x1100 : 0x1101);
+            assertThat(IwarpWire.reason(rig.frames().getLast())).isEqualTo(keyError == 1 ? 0x1100 : 0x1101);
             assertThat(bytesOf(sink)).containsOnly(0);
         }
     }
 
     @Test
     void aFrameWithTheLongestLengthIsTaken() throws Exception {
-        try (Rig rig = new Rig()) {
+        try (IwarpRig rig = new IwarpRig()) {
             MemoryRegion sink = rig.device.allocate(65_535 - 14, Access.REMOTE_WRITE);
             rig.acceptAndOpen(true);
-            rig.send(Wire.write(sink.remote().key(), sink.remote().address(), filled(65_535 - 14, 7)));
+            rig.send(IwarpWire.write(sink.remote().key(), sink.remote().address(), filled(65_535 - 14, 7)));
             assertThat(bytesOf(sink)).containsOnly(7);
         }
     }
 
     @Test
     void aCutFrameIsNotPlacedWhenCrcsAreOn() throws Exception {
-        try (Rig rig = new Rig()) {
+        try (IwarpRig rig = new IwarpRig()) {
             MemoryRegion sink = rig.device.allocate(60_000, Access.REMOTE_WRITE);
             rig.acceptAndOpen(true);
-            rig.send(
-                    Arrays.copyOf(Wire.write(sink.remote().key(), sink.remote().address(), filled(60_000, 7)), 60_019));
+            rig.send(Arrays.copyOf(
+                    IwarpWire.write(sink.remote().key(), sink.remote().address(), filled(60_000, 7)), 60_019));
             rig.hangUp();
 
             assertThat(rig.failure().cause()).isEqualTo(Cause.TRUNCATED_FRAME);
@@ -203,7 +210,7 @@ class BadFrameTest {
 
     @Test
     void aGrantThatIsClosedInTheMiddleOfAFrameTakesNoMoreOfIt() throws Exception {
-        try (Rig rig = new Rig(DeviceOptions.defaults().withCrc(false))) {
+        try (IwarpRig rig = new IwarpRig(DeviceOptions.defaults().withCrc(false))) {
             MemoryRegion sink = rig.device.allocate(60_000, Access.LOCAL_WRITE, Access.GRANT);
             rig.acceptAndOpen(false);
             Grant grant = rig.queuePair.createGrant();
@@ -211,13 +218,13 @@ class BadFrameTest {
                     .sendBatch(1)
                     .grant(1, grant, sink, 0, 60_000, Access.REMOTE_WRITE)
                     .post();
-            byte[] frame = Wire.write(grant.key(), grant.address(), filled(60_000, 7));
+            byte[] frame = IwarpWire.write(grant.key(), grant.address(), filled(60_000, 7));
             rig.send(Arrays.copyOf(frame, 16 + 1000));
             grant.close();
             rig.send(Arrays.copyOfRange(frame, 16 + 1000, frame.length));
 
             assertThat(bytesOf(sink)).isEqualTo(Arrays.copyOf(filled(1000, 7), 60_000));
-            assertThat(Wire.reason(rig.received())).isEqualTo(0x1100);
+            assertThat(IwarpWire.reason(rig.received())).isEqualTo(0x1100);
         }
     }
 
@@ -225,7 +232,7 @@ class BadFrameTest {
     void noMutationOfGoodFramesCrashesOrTouchesMemoryOutsideAGrant() {
         Seeds.forEach(1500, seed -> {
             boolean crc = seed % 2 == 0;
-            try (Rig rig = new Rig(seed, DeviceOptions.defaults().withCrc(crc))) {
+            try (IwarpRig rig = new IwarpRig(seed, DeviceOptions.defaults().withCrc(crc))) {
                 MemoryRegion memory = rig.device.allocate(1024, Access.READ_SINK, Access.GRANT);
                 rig.queuePair.postReceive(1, memory, 256, 64);
                 rig.acceptAndOpen(crc);
@@ -234,11 +241,12 @@ class BadFrameTest {
                 batch.grant(2, grant, memory, 320, 64, Access.REMOTE_READ, Access.REMOTE_WRITE);
                 batch.read(3, 0, 9).into(memory, 384, 64).post();
                 byte[][] frames = {
-                    Wire.write(grant.key(), grant.address(), filled(64, 1)),
-                    Wire.readRequest(1, 64, grant.key(), grant.address()),
-                    Wire.readResponse(memory.remote().key(), memory.remote().address() + 384, filled(64, 1)),
-                    Wire.untagged(0x41, 0x44, grant.key(), 0, 1, 0, filled(64, 1)),
-                    Wire.terminate(0x0100E000, Arrays.copyOf(Wire.readRequest(1, 64, 9, 0), 48))
+                    IwarpWire.write(grant.key(), grant.address(), filled(64, 1)),
+                    IwarpWire.readRequest(1, 64, grant.key(), grant.address()),
+                    IwarpWire.readResponse(
+                            memory.remote().key(), memory.remote().address() + 384, filled(64, 1)),
+                    IwarpWire.untagged(0x41, 0x44, grant.key(), 0, 1, 0, filled(64, 1)),
+                    IwarpWire.terminate(0x0100E000, Arrays.copyOf(IwarpWire.readRequest(1, 64, 9, 0), 48))
                 };
                 mutateOne(frames, new SplittableRandom(seed));
                 rig.send(frames);
@@ -255,24 +263,24 @@ class BadFrameTest {
     /** Changes a frame's length or some of its header, and gives it a good CRC again. */
     private static void mutateOne(byte[][] frames, SplittableRandom random) {
         int victim = random.nextInt(frames.length);
-        byte[] ulpdu = Wire.ulpdu(frames[victim]);
+        byte[] ulpdu = IwarpWire.ulpdu(frames[victim]);
         if (random.nextInt(4) == 0) {
             ulpdu = Arrays.copyOf(ulpdu, random.nextInt(1, 100));
         }
         for (int flips = random.nextInt(3); flips > 0; flips--) {
             ulpdu[random.nextInt(Math.min(ulpdu.length, 46))] ^= (byte) (1 << random.nextInt(8));
         }
-        frames[victim] = Wire.frame(ulpdu);
+        frames[victim] = IwarpWire.frame(ulpdu);
     }
 
     @Test
     void readsAheadOfABadOneAreAnsweredAndNothingBehindItTakesEffect() throws Exception {
-        try (Rig rig = new Rig()) {
+        try (IwarpRig rig = new IwarpRig()) {
             MemoryRegion open = rig.device.allocate(64, Access.REMOTE_READ, Access.REMOTE_WRITE);
             rig.acceptAndOpen(true);
-            rig.sendAtOnce(read(open.remote(), 0), Wire.readRequest(2, 16, 0x4242, 0), write(open.remote(), 0));
+            rig.sendAtOnce(read(open.remote(), 0), IwarpWire.readRequest(2, 16, 0x4242, 0), write(open.remote(), 0));
 
-            assertThat(rig.frames()).extracting(Wire::opcode).containsExactly(2, 7);
+            assertThat(rig.frames()).extracting(IwarpWire::opcode).containsExactly(2, 7);
             assertThat(bytesOf(open)).containsOnly(0);
         }
     }

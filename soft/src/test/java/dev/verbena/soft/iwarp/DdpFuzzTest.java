@@ -12,9 +12,10 @@ class DdpFuzzTest extends FuzzTarget {
     @Override
     protected void run(Input input) throws Exception {
         boolean crc = input.flip();
-        try (Rig rig = new Rig(input.below(256), DeviceOptions.defaults().withCrc(crc))) {
+        try (IwarpRig rig =
+                new IwarpRig(input.below(256), DeviceOptions.defaults().withCrc(crc))) {
             rig.simulation.setPipeBytes(input.flip() ? 4096 : 100_000);
-            FuzzedPeer peer = new FuzzedPeer(rig, input, this::reach);
+            FuzzedIwarpPeer peer = new FuzzedIwarpPeer(rig, input, this::reach);
             peer.program.postReceive(input);
             rig.acceptAndOpen(crc);
             reach(peer.converse());

@@ -20,9 +20,9 @@ class MpaFuzzTest extends FuzzTarget {
     @Override
     protected void run(Input input) throws Exception {
         DeviceOptions options = DeviceOptions.defaults().withCrc(input.flip()).withMpaRevision(2 - input.below(2));
-        try (Rig rig =
-                new Rig(input.below(256), input.flip() ? options.withSpeakFirstAfter(Duration.ofMillis(5)) : options)) {
-            FuzzedPeer peer = new FuzzedPeer(rig, input, this::reach);
+        try (IwarpRig rig = new IwarpRig(
+                input.below(256), input.flip() ? options.withSpeakFirstAfter(Duration.ofMillis(5)) : options)) {
+            FuzzedIwarpPeer peer = new FuzzedIwarpPeer(rig, input, this::reach);
             peer.program.postReceive(input);
             if (input.flip() ? call(rig, input) : answer(rig, input)) {
                 reach(peer.converse());
@@ -40,17 +40,17 @@ class MpaFuzzTest extends FuzzTarget {
     }
 
     private static byte[] startup(Input input, boolean reply) {
-        int flags = Wire.ENHANCED ^ input.below(256);
+        int flags = IwarpWire.ENHANCED ^ input.below(256);
         int kinds = input.below(16);
-        byte[] depths =
-                Wire.depths(input.nearInt(4) & 0x3FFF, input.nearInt(4) & 0x3FFF, kinds >> 2 << 30 | (kinds & 3) << 14);
-        byte[] data = Wire.join(depths, input.bytes(input.below(8)), new byte[input.size(600)]);
+        byte[] depths = IwarpWire.depths(
+                input.nearInt(4) & 0x3FFF, input.nearInt(4) & 0x3FFF, kinds >> 2 << 30 | (kinds & 3) << 14);
+        byte[] data = IwarpWire.join(depths, input.bytes(input.below(8)), new byte[input.size(600)]);
         int revision = input.nearInt(2);
-        return input.spoil(reply ? Wire.reply(flags, revision, data) : Wire.request(flags, revision, data));
+        return input.spoil(reply ? IwarpWire.reply(flags, revision, data) : IwarpWire.request(flags, revision, data));
     }
 
     /** Sends the frame in two parts, between which time may pass. */
-    private void send(Rig rig, Input input, byte[] frame) {
+    private void send(IwarpRig rig, Input input, byte[] frame) {
         int cut = input.size(frame.length);
         try {
             rig.send(Arrays.copyOf(frame, cut));
@@ -63,8 +63,8 @@ class MpaFuzzTest extends FuzzTarget {
         }
     }
 
-    private boolean call(Rig rig, Input input) throws Exception {
-        rig.call(Rig.NOTHING);
+    private boolean call(IwarpRig rig, Input input) throws Exception {
+        rig.call(IwarpRig.NOTHING);
         send(rig, input, startup(input, false));
         ConnectionRequest request = rig.listener.poll(Duration.ZERO).orElse(null);
         if (request == null) {
@@ -74,11 +74,11 @@ class MpaFuzzTest extends FuzzTarget {
             send(rig, input, input.bytes(input.below(32)));
         }
         if (input.rarely()) {
-            request.reject(Wire.ascii("no"));
+            request.reject(IwarpWire.ascii("no"));
             return false;
         }
         try {
-            request.accept(rig.queuePair, Wire.ascii("yes"));
+            request.accept(rig.queuePair, IwarpWire.ascii("yes"));
         } catch (RdmaException e) {
             reach(e.failure());
             return false;
@@ -87,8 +87,8 @@ class MpaFuzzTest extends FuzzTarget {
         return rig.received().length > 0;
     }
 
-    private boolean answer(Rig rig, Input input) throws Exception {
-        rig.dial(Wire.ascii("hello"));
+    private boolean answer(IwarpRig rig, Input input) throws Exception {
+        rig.dial(IwarpWire.ascii("hello"));
         send(rig, input, startup(input, true));
         try {
             rig.queuePair.finishConnect();

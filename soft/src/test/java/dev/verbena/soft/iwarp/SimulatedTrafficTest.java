@@ -3,8 +3,8 @@ package dev.verbena.soft.iwarp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.verbena.soft.sim.Pipe;
 import dev.verbena.soft.sim.Seeds;
+import dev.verbena.soft.sim.SimulatedPipe;
 import dev.verbena.soft.sim.Simulation;
 import dev.verbena.soft.sim.Traffic;
 import dev.verbena.verbs.Cause;
@@ -32,12 +32,12 @@ class SimulatedTrafficTest {
     private record Outcome(Set<Cause> causes, boolean struck, long bytes, List<String> log) {}
 
     private interface Damage {
-        void apply(Pipe fromCaller, Pipe toCaller);
+        void apply(SimulatedPipe fromCaller, SimulatedPipe toCaller);
     }
 
     private static Outcome run(long seed, boolean crc, int maxLength, Damage damage) throws Exception {
         SplittableRandom random = new SplittableRandom(seed);
-        List<Pipe> pipes = new ArrayList<>();
+        List<SimulatedPipe> pipes = new ArrayList<>();
         try (Simulation simulation = new Simulation(seed)) {
             simulation.setPipeBytes(1 << random.nextInt(10, 20));
             simulation.onConnect((fromCaller, toCaller) -> {
@@ -68,16 +68,16 @@ class SimulatedTrafficTest {
             assertThat(simulation.openStreams()).isZero();
             return new Outcome(
                     causes,
-                    pipes.stream().anyMatch(Pipe::wasStruck),
+                    pipes.stream().anyMatch(SimulatedPipe::wasStruck),
                     pipes.getFirst().bytesWritten(),
                     Stream.concat(caller.log().stream(), called.log().stream()).toList());
         }
     }
 
     private static void connect(QueuePair caller, QueuePair called, Listener listener) throws Exception {
-        caller.beginConnect(listener.address(), Rig.NOTHING, Duration.ofSeconds(20));
+        caller.beginConnect(listener.address(), IwarpRig.NOTHING, Duration.ofSeconds(20));
         try {
-            listener.take(Duration.ofSeconds(20)).accept(called, Rig.NOTHING);
+            listener.take(Duration.ofSeconds(20)).accept(called, IwarpRig.NOTHING);
         } catch (RdmaException e) {
             called.disconnect();
         }
@@ -94,7 +94,7 @@ class SimulatedTrafficTest {
         simulation.runFor(Duration.ofSeconds(60));
     }
 
-    private static Damage somewhere(long seed, long from, BiConsumer<Pipe, Long> fault) {
+    private static Damage somewhere(long seed, long from, BiConsumer<SimulatedPipe, Long> fault) {
         SplittableRandom random = new SplittableRandom(~seed);
         long offset = from + random.nextLong(1L << random.nextInt(4, 17));
         return (fromCaller, toCaller) -> fault.accept(random.nextBoolean() ? fromCaller : toCaller, offset);
@@ -120,7 +120,7 @@ class SimulatedTrafficTest {
     void aFlippedBitIsNeverPlaced() {
         Set<Cause> seen = EnumSet.noneOf(Cause.class);
         Seeds.forEach(100, seed -> {
-            Outcome outcome = run(seed, true, 40_000, somewhere(seed, STARTUP_BYTES, Pipe::corruptAt));
+            Outcome outcome = run(seed, true, 40_000, somewhere(seed, STARTUP_BYTES, SimulatedPipe::corruptAt));
             assertThat(outcome.causes.isEmpty()).isNotEqualTo(outcome.struck);
             seen.addAll(outcome.causes);
         });
@@ -130,7 +130,7 @@ class SimulatedTrafficTest {
     @Test
     void aResetAnywhereCompletesEveryRequest() {
         Seeds.forEach(100, seed -> {
-            Outcome outcome = run(seed, seed % 2 == 0, 40_000, somewhere(seed, 0, Pipe::resetAt));
+            Outcome outcome = run(seed, seed % 2 == 0, 40_000, somewhere(seed, 0, SimulatedPipe::resetAt));
             assertThat(outcome.causes.isEmpty()).isNotEqualTo(outcome.struck);
         });
     }
@@ -152,9 +152,9 @@ class SimulatedTrafficTest {
 
     @Test
     void aSeedReplaysItsRun() throws Exception {
-        assertThat(run(7, false, 40_000, somewhere(7, 1000, Pipe::resetAt)))
-                .isEqualTo(run(7, false, 40_000, somewhere(7, 1000, Pipe::resetAt)))
-                .isNotEqualTo(run(8, false, 40_000, somewhere(8, 1000, Pipe::resetAt)));
+        assertThat(run(7, false, 40_000, somewhere(7, 1000, SimulatedPipe::resetAt)))
+                .isEqualTo(run(7, false, 40_000, somewhere(7, 1000, SimulatedPipe::resetAt)))
+                .isNotEqualTo(run(8, false, 40_000, somewhere(8, 1000, SimulatedPipe::resetAt)));
     }
 
     @Test

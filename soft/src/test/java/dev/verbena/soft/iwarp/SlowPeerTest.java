@@ -1,8 +1,9 @@
 package dev.verbena.soft.iwarp;
 
-import static dev.verbena.soft.iwarp.Rig.NOTHING;
+import static dev.verbena.soft.iwarp.IwarpRig.NOTHING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbena.soft.iwarp.ddp.TxBuffer;
 import dev.verbena.soft.sim.SimulatedStream;
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.Cause;
@@ -26,12 +27,12 @@ class SlowPeerTest {
     private static final Duration PATIENCE = Duration.ofSeconds(29);
     private static final Duration THE_REST = Duration.ofSeconds(9);
 
-    private Rig rig;
+    private IwarpRig rig;
     private MemoryRegion big;
 
     @BeforeEach
     void open() throws Exception {
-        rig = new Rig(DeviceOptions.defaults().withCrc(false));
+        rig = new IwarpRig(DeviceOptions.defaults().withCrc(false));
         big = rig.device.allocate(16 << 20, Access.READ_SINK, Access.REMOTE_READ, Access.GRANT);
         big.memory().fill((byte) 1);
         rig.acceptAndOpen(false);
@@ -55,13 +56,13 @@ class SlowPeerTest {
         rig.queuePair.postWrite(2, big, 0, big.length(), 0, 5);
 
         assertStalls("took no bytes for 30 s");
-        assertThat(rig.queuePair.counters().get("bytes_sent")).isLessThanOrEqualTo(256 * 1024L + Outgoing.LARGE);
+        assertThat(rig.queuePair.counters().get("bytes_sent")).isLessThanOrEqualTo(256 * 1024L + TxBuffer.LARGE);
         assertThat(rig.completions()).containsExactly("1 RETRY_EXC_ERR", "2 WR_FLUSH_ERR");
     }
 
     @Test
     void aPeerThatTricklesAFrameIsNotWaitedForPastTheStallTimeout() throws Exception {
-        byte[] frame = Wire.send(1, new byte[100]);
+        byte[] frame = IwarpWire.send(1, new byte[100]);
         for (int second = 0; second < 38 && rig.queuePair.failure().isEmpty(); second++) {
             rig.send(new byte[] {frame[second]});
             rig.simulation.runFor(Duration.ofSeconds(1));
@@ -103,7 +104,7 @@ class SlowPeerTest {
 
     @Test
     void aTerminateThatCameBeforeAResetIsStillRead() throws Exception {
-        rig.sendAndDie(Wire.terminate(0x20020000, NOTHING));
+        rig.sendAndDie(IwarpWire.terminate(0x20020000, NOTHING));
         rig.queuePair.postSend(1, big, 0, 8);
         assertThat(rig.failure().cause()).isEqualTo(Cause.BAD_CRC);
     }
@@ -115,7 +116,7 @@ class SlowPeerTest {
         big.close();
 
         List<byte[]> frames = rig.frames();
-        assertThat(Wire.reason(frames.removeLast())).isZero();
+        assertThat(IwarpWire.reason(frames.removeLast())).isZero();
         assertThat(frames).allSatisfy(frame -> assertThat(payload(frame)).containsOnly(1));
         assertThat(rig.completions()).containsExactly("1 LOC_PROT_ERR");
     }
@@ -127,12 +128,12 @@ class SlowPeerTest {
                 .sendBatch(1)
                 .grant(1, grant, big, 0, big.length(), Access.REMOTE_READ)
                 .post();
-        rig.send(Wire.readRequest(1, (int) big.length(), grant.key(), grant.address()));
+        rig.send(IwarpWire.readRequest(1, (int) big.length(), grant.key(), grant.address()));
         grant.close();
         big.memory().fill((byte) 2);
 
         List<byte[]> frames = rig.frames();
-        assertThat(Wire.reason(frames.removeLast())).isEqualTo(0x0100);
+        assertThat(IwarpWire.reason(frames.removeLast())).isEqualTo(0x0100);
         assertThat(frames)
                 .isNotEmpty()
                 .allSatisfy(frame -> assertThat(payload(frame)).containsOnly(1));
@@ -147,7 +148,7 @@ class SlowPeerTest {
     }
 
     private static byte[] payload(byte[] frame) {
-        byte[] ulpdu = Wire.ulpdu(frame);
+        byte[] ulpdu = IwarpWire.ulpdu(frame);
         return Arrays.copyOfRange(ulpdu, 14, ulpdu.length);
     }
 
@@ -155,7 +156,7 @@ class SlowPeerTest {
     void emptyFramesDoNotKeepAnUnansweredReadAlive() throws Exception {
         rig.queuePair.postRead(1, big, 0, 8, 0, 5);
         for (int second = 0; second < 38 && rig.queuePair.failure().isEmpty(); second++) {
-            rig.send(Wire.write(1, 0, NOTHING));
+            rig.send(IwarpWire.write(1, 0, NOTHING));
             rig.simulation.runFor(Duration.ofSeconds(1));
         }
         assertThat(rig.failure().toString()).contains("answered no Read for 30 s");
@@ -164,7 +165,7 @@ class SlowPeerTest {
     @Test
     void aMessageThatStopsBetweenFramesDoesNotKeepItsReceive() throws Exception {
         rig.queuePair.postReceive(1, big, 0, 64);
-        rig.send(Wire.untagged(0x01, 0x43, 0, 0, 1, 0, new byte[8]));
+        rig.send(IwarpWire.untagged(0x01, 0x43, 0, 0, 1, 0, new byte[8]));
         assertStalls("left a message unfinished for 30 s");
         assertThat(rig.completions()).containsExactly("1 WR_FLUSH_ERR");
     }
@@ -172,9 +173,9 @@ class SlowPeerTest {
     @Test
     void aPeerThatShutsItsHalfStillGetsTheTerminate() throws Exception {
         rig.queuePair.postWrite(1, big, 0, big.length(), 0, 5);
-        rig.send(Wire.send(9, NOTHING));
+        rig.send(IwarpWire.send(9, NOTHING));
         rig.shutOutput();
-        assertThat(Wire.reason(rig.frames().getLast())).isEqualTo(0x1203);
+        assertThat(IwarpWire.reason(rig.frames().getLast())).isEqualTo(0x1203);
     }
 
     @Test
@@ -192,14 +193,15 @@ class SlowPeerTest {
         long framed = 0;
         for (int peer = 0; peer < 12; peer++) {
             SimulatedStream stream = rig.simulation.call(rig.listener.address());
-            stream.write(new ByteBuffer[] {ByteBuffer.wrap(Wire.request(0, 1, NOTHING))}, 1);
-            Connection connection = rig.listener.take(Rig.LONG).accept();
+            stream.write(new ByteBuffer[] {ByteBuffer.wrap(IwarpWire.request(0, 1, NOTHING))}, 1);
+            Connection connection = rig.listener.take(IwarpRig.LONG).accept();
             RemoteRegion all = big.remote();
             stream.write(
-                    new ByteBuffer[] {ByteBuffer.wrap(Wire.readRequest(1, 16 << 20, all.key(), all.address()))}, 1);
+                    new ByteBuffer[] {ByteBuffer.wrap(IwarpWire.readRequest(1, 16 << 20, all.key(), all.address()))},
+                    1);
             rig.simulation.settle();
             framed = connection.counters().get("bytes_sent");
         }
-        assertThat(framed).isBetween(256 * 1024L - 1024, 256 * 1024L + Outgoing.SMALL);
+        assertThat(framed).isBetween(256 * 1024L - 1024, 256 * 1024L + TxBuffer.SMALL);
     }
 }

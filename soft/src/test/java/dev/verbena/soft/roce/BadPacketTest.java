@@ -3,6 +3,9 @@ package dev.verbena.soft.roce;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbena.soft.roce.wire.AddressVector;
+import dev.verbena.soft.roce.wire.Icrc;
+import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.soft.sim.Datagram;
 import dev.verbena.soft.sim.SimulatedPort;
 import dev.verbena.soft.sim.Simulation;
@@ -34,22 +37,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BadPacketTest {
     private static final Duration LONG = Duration.ofSeconds(1);
 
-    private static byte[] write(Rig rig) {
-        return rig.packet(0x0A, Wire.ASKS | Rig.FIRST, Wire.range(rig.memory.remote(), 0, 4), Wire.filled(4, 7));
+    private static byte[] write(RoceRig rig) {
+        return rig.packet(
+                0x0A, RoceWire.ASKS | RoceRig.FIRST, RoceWire.range(rig.memory.remote(), 0, 4), RoceWire.filled(4, 7));
     }
 
     private static void assertDropped(String counter, Function<byte[], Datagram> damage) throws Exception {
-        try (Rig rig = Rig.connected()) {
+        try (RoceRig rig = RoceRig.connected()) {
             assertThat(rig.send(damage.apply(write(rig)))).isEmpty();
             assertThat(rig.counted(counter)).isOne();
             assertThat(rig.bytes(0, 4)).containsOnly(0);
 
-            assertThat(Rig.names(rig.send(write(rig)))).containsExactly("11@100/1f");
+            assertThat(RoceRig.names(rig.send(write(rig)))).containsExactly("11@100/1f");
         }
     }
 
     private static Datagram sealed(byte[] packet) {
-        return Wire.seal(Rig.PEER, Rig.DEVICE, 1234, packet);
+        return RoceWire.seal(RoceRig.PEER, RoceRig.DEVICE, 1234, packet);
     }
 
     @ParameterizedTest(name = "{3}")
@@ -78,7 +82,9 @@ class BadPacketTest {
             assertDropped(
                     "dropped_malformed",
                     packet -> new Datagram(
-                            Rig.PEER, Rig.DEVICE, Arrays.copyOf(sealed(packet).payload(), kept)));
+                            RoceRig.PEER,
+                            RoceRig.DEVICE,
+                            Arrays.copyOf(sealed(packet).payload(), kept)));
         }
     }
 
@@ -90,8 +96,8 @@ class BadPacketTest {
 
     @Test
     void aPacketFromAnyAddressButThePeersIsDropped() throws Exception {
-        InetSocketAddress stranger = new InetSocketAddress(Simulation.host(3), Rig.PEER.getPort());
-        assertDropped("dropped_misaddressed", packet -> Wire.seal(stranger, Rig.DEVICE, 0, packet));
+        InetSocketAddress stranger = new InetSocketAddress(Simulation.host(3), RoceRig.PEER.getPort());
+        assertDropped("dropped_misaddressed", packet -> RoceWire.seal(stranger, RoceRig.DEVICE, 0, packet));
     }
 
     @Test
@@ -108,23 +114,26 @@ class BadPacketTest {
 
     @Test
     void aPeerOnAnOrdinarySocketIsHeldToIpIdZero() throws Exception {
-        InetSocketAddress socket = new InetSocketAddress(Rig.PEER.getAddress(), 4791);
-        assertDropped("crc_errors", packet -> Wire.seal(socket, Rig.DEVICE, 1, packet));
+        InetSocketAddress socket = new InetSocketAddress(RoceRig.PEER.getAddress(), 4791);
+        assertDropped("crc_errors", packet -> RoceWire.seal(socket, RoceRig.DEVICE, 1, packet));
     }
 
     @Property(tries = 200)
     void anIntactPacketOfAnyLengthAndIpIdIsTaken(
             @ForAll @IntRange(max = 4096) int length, @ForAll @IntRange(max = 0xFFFF) int ipId) throws Exception {
-        try (Rig rig = new Rig(QueuePairOptions.defaults().withDatagrams(9))) {
+        try (RoceRig rig = new RoceRig(QueuePairOptions.defaults().withDatagrams(9))) {
             MemoryRegion inbox = rig.device.allocate(40 + 4096, Access.LOCAL_WRITE);
             rig.queuePair.postReceive(1, inbox, 0, inbox.length());
 
-            rig.send(Wire.seal(
-                    Rig.PEER, Rig.DEVICE, ipId, rig.packet(0x64, 0, Wire.words(9, 3), Wire.filled(length, 7))));
+            rig.send(RoceWire.seal(
+                    RoceRig.PEER,
+                    RoceRig.DEVICE,
+                    ipId,
+                    rig.packet(0x64, 0, RoceWire.words(9, 3), RoceWire.filled(length, 7))));
 
             assertThat(rig.completions()).containsExactly("1 SUCCESS");
             assertThat(inbox.memory().asSlice(32, 4).toArray(JAVA_BYTE))
-                    .isEqualTo(Rig.PEER.getAddress().getAddress());
+                    .isEqualTo(RoceRig.PEER.getAddress().getAddress());
         }
     }
 
@@ -138,10 +147,11 @@ class BadPacketTest {
             SimulatedPort port = simulation.datagrams().bind(to);
             simulation.datagrams().send(new Datagram(from, to, payload));
             simulation.runFor(LONG);
-            Packet packet = new Packet(Arena.ofAuto());
+            RocePacket packet = new RocePacket(Arena.ofAuto());
 
             assertThat(packet.receiveFrom(port)).isTrue();
-            assertThat(new Icrc().check(packet, new Route(from.getAddress()), new Route(to.getAddress())))
+            assertThat(new Icrc()
+                            .check(packet, new AddressVector(from.getAddress()), new AddressVector(to.getAddress())))
                     .isTrue();
         }
     }
@@ -149,7 +159,7 @@ class BadPacketTest {
     @Property(tries = 300)
     void noPacketsFromThePeerCrashTheDeviceOrTouchWhatIsNotOpenToIt(@ForAll long seed) throws Exception {
         SplittableRandom random = new SplittableRandom(seed);
-        try (Rig rig = Rig.connected()) {
+        try (RoceRig rig = RoceRig.connected()) {
             MemoryRegion whole = rig.device.allocate(3 * 512, Access.LOCAL_WRITE);
             RemoteRegion open = rig.device
                     .register(whole.memory().asSlice(512, 512), Access.values())
@@ -158,8 +168,9 @@ class BadPacketTest {
             rig.queuePair.postWrite(2, whole, 0, 300, 0, 1);
             rig.queuePair.postRead(3, rig.memory, 0, 300, 0, 1);
             for (int count = 0; count < 20; count++) {
-                byte[] range = Wire.range(open, 8L * random.nextInt(-2, 66), 4 * random.nextInt(130));
-                byte[] payload = Wire.filled(List.of(0, 4, 12, 240, 252, 256).get(random.nextInt(6)), 7);
+                byte[] range = RoceWire.range(open, 8L * random.nextInt(-2, 66), 4 * random.nextInt(130));
+                byte[] payload =
+                        RoceWire.filled(List.of(0, 4, 12, 240, 252, 256).get(random.nextInt(6)), 7);
                 rig.send(
                         random.nextInt(0x18),
                         random.nextInt(99, 104),

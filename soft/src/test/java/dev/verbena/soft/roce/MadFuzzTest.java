@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.fuzzing.FuzzTarget;
 import dev.verbena.fuzzing.Input;
+import dev.verbena.soft.roce.wire.BthOpcode;
+import dev.verbena.soft.roce.wire.CmMessage;
+import dev.verbena.soft.roce.wire.Mad;
 import dev.verbena.soft.sim.Datagram;
 import dev.verbena.soft.sim.Simulation;
 import dev.verbena.verbs.ConnectionRequest;
@@ -40,7 +43,7 @@ class MadFuzzTest extends FuzzTarget {
 
     @Override
     protected void run(Input input) throws Exception {
-        try (Rig rig = new Rig(QueuePairOptions.defaults())) {
+        try (RoceRig rig = new RoceRig(QueuePairOptions.defaults())) {
             new Peer(rig, input).converse();
         }
     }
@@ -68,26 +71,26 @@ class MadFuzzTest extends FuzzTarget {
                 .putInt(36, 4)
                 .put(50, (byte) 0x30)
                 .put(56, PortAddress.of(from.getAddress()).gid())
-                .put(72, PortAddress.of(Rig.DEVICE.getAddress()).gid())
+                .put(72, PortAddress.of(RoceRig.DEVICE.getAddress()).gid())
                 .putInt(140, 0x0040_0000 | 5555);
         return body;
     }
 
     private final class Peer {
-        private final Rig rig;
+        private final RoceRig rig;
         private final Input input;
         private final List<Listener> listeners;
         private final ManagementAgent agent;
         private final List<QueuePair> queuePairs = new ArrayList<>();
         private final List<ConnectionRequest> taken = new ArrayList<>();
-        private final List<Wire.Seen> heard = new ArrayList<>();
+        private final List<RoceWire.Seen> heard = new ArrayList<>();
 
-        Peer(Rig rig, Input input) throws RdmaException {
+        Peer(RoceRig rig, Input input) throws RdmaException {
             this.rig = rig;
             this.input = input;
             listeners = List.of(rig.device.listen(PORT, 2), rig.device.listenOnService(BARE_SERVICE, 2));
             agent = rig.device.serveManagement(CLASS);
-            rig.simulation.datagrams().setFilter(datagram -> !datagram.from().equals(Rig.DEVICE) || hear(datagram));
+            rig.simulation.datagrams().setFilter(datagram -> !datagram.from().equals(RoceRig.DEVICE) || hear(datagram));
         }
 
         void converse() throws Exception {
@@ -115,22 +118,23 @@ class MadFuzzTest extends FuzzTarget {
 
         /** The fuzzed peer gets to know its identifiers too. */
         private void connectBystander() throws Exception {
-            rig.send(Wire.seal(BYSTANDER, Rig.DEVICE, 0, Wire.cm(Cm.REQ, request(BYSTANDER, 1, 17, PORT_SERVICE))));
-            listeners.getFirst().take(LONGEST).accept(rig.queuePair, Rig.NOTHING);
-            rig.send(Wire.seal(
+            rig.send(RoceWire.seal(
+                    BYSTANDER, RoceRig.DEVICE, 0, RoceWire.cm(CmMessage.REQ, request(BYSTANDER, 1, 17, PORT_SERVICE))));
+            listeners.getFirst().take(LONGEST).accept(rig.queuePair, RoceRig.NOTHING);
+            rig.send(RoceWire.seal(
                     BYSTANDER,
-                    Rig.DEVICE,
+                    RoceRig.DEVICE,
                     0,
-                    Wire.cm(Cm.RTU, Wire.words(1, heard.getLast().body(0)))));
+                    RoceWire.cm(CmMessage.RTU, RoceWire.words(1, heard.getLast().body(0)))));
         }
 
         private void move() throws Exception {
             switch (input.below(12)) {
                 case 0, 1 ->
-                    send(Wire.cm(
-                            Cm.REQ,
+                    send(RoceWire.cm(
+                            CmMessage.REQ,
                             request(
-                                    Rig.PEER,
+                                    RoceRig.PEER,
                                     input.below(4),
                                     17 + input.below(3),
                                     input.flip() ? BARE_SERVICE : PORT_SERVICE)));
@@ -143,7 +147,7 @@ class MadFuzzTest extends FuzzTarget {
                 case 10 -> {
                     ManagementDatagram question = ManagementDatagram.of(CLASS, 1, ManagementDatagram.GET, 0x10);
                     assertThat(rig.device
-                                    .askManagement(Rig.PEER.getAddress(), question, Duration.ofMillis(200))
+                                    .askManagement(RoceRig.PEER.getAddress(), question, Duration.ofMillis(200))
                                     .managementClass())
                             .isEqualTo(CLASS);
                     reach("answered");
@@ -153,13 +157,13 @@ class MadFuzzTest extends FuzzTarget {
         }
 
         /** Any message of the connection manager's, about the connection that one of the device's was about. */
-        private byte[] followUp(Wire.Seen earlier) {
-            int attribute = Cm.MRA + input.below(6);
-            int ownId = earlier.attribute() == Cm.REQ ? 1 + input.below(3) : earlier.body(4);
-            int third = attribute == Cm.DREQ ? anyQueuePair().number() << 8 : (int) input.number(4);
-            byte[] packet = Wire.cm(
+        private byte[] followUp(RoceWire.Seen earlier) {
+            int attribute = CmMessage.MRA + input.below(6);
+            int ownId = earlier.attribute() == CmMessage.REQ ? 1 + input.below(3) : earlier.body(4);
+            int third = attribute == CmMessage.DREQ ? anyQueuePair().number() << 8 : (int) input.number(4);
+            byte[] packet = RoceWire.cm(
                     attribute,
-                    Wire.words(
+                    RoceWire.words(
                             ownId,
                             input.nearInt(earlier.body(0)),
                             third,
@@ -199,7 +203,7 @@ class MadFuzzTest extends FuzzTarget {
             }
             try (ConnectionRequest request = taken.removeFirst()) {
                 if (!input.flip()) {
-                    request.accept(newQueuePair(), Rig.NOTHING);
+                    request.accept(newQueuePair(), RoceRig.NOTHING);
                     reach("accepted");
                 }
             } catch (IllegalStateException e) {
@@ -211,13 +215,15 @@ class MadFuzzTest extends FuzzTarget {
             if (input.flip()) {
                 newQueuePair()
                         .beginConnect(
-                                new ServiceAddress(Rig.PEER.getAddress(), BARE_SERVICE),
-                                Rig.NOTHING,
+                                new ServiceAddress(RoceRig.PEER.getAddress(), BARE_SERVICE),
+                                RoceRig.NOTHING,
                                 Duration.ofSeconds(2));
             } else {
                 newQueuePair()
                         .beginConnect(
-                                new InetSocketAddress(Rig.PEER.getAddress(), PORT), Rig.NOTHING, Duration.ofSeconds(2));
+                                new InetSocketAddress(RoceRig.PEER.getAddress(), PORT),
+                                RoceRig.NOTHING,
+                                Duration.ofSeconds(2));
             }
         }
 
@@ -233,12 +239,12 @@ class MadFuzzTest extends FuzzTarget {
             } else if (kind == 1 && queuePair.state() == QueuePair.State.READY_TO_SEND) {
                 queuePair.postSend(1, rig.memory, 0, 600);
             } else {
-                send(Wire.packet(Op.WRITE_ONLY, queuePair.number(), Wire.ASKS, new byte[16]));
+                send(RoceWire.packet(BthOpcode.WRITE_ONLY, queuePair.number(), RoceWire.ASKS, new byte[16]));
             }
         }
 
         private void serve() throws Exception {
-            send(Wire.mad(0x0106_0101 ^ (int) input.number(3), 0x10, Rig.NOTHING));
+            send(RoceWire.mad(0x0106_0101 ^ (int) input.number(3), 0x10, RoceRig.NOTHING));
             if (!input.flip()) {
                 agent.poll(Duration.ofMillis(1)).ifPresent(request -> {
                     request.respond(0, request.datagram().data());
@@ -248,16 +254,17 @@ class MadFuzzTest extends FuzzTarget {
         }
 
         private void send(byte[] packet) {
-            rig.simulation.datagrams().send(Wire.seal(Rig.PEER, Rig.DEVICE, 1, input.spoil(packet)));
+            rig.simulation.datagrams().send(RoceWire.seal(RoceRig.PEER, RoceRig.DEVICE, 1, input.spoil(packet)));
         }
 
         /** Answers the device's questions as they leave, since it waits for them. Nothing else goes further. */
         private boolean hear(Datagram datagram) {
-            Wire.Seen packet = new Wire.Seen(datagram.payload());
-            if (packet.opcode() == Op.DATAGRAM_SEND && packet.bytes()[MAD + 1] == Cm.CLASS) {
+            RoceWire.Seen packet = new RoceWire.Seen(datagram.payload());
+            if (packet.opcode() == BthOpcode.DATAGRAM_SEND && packet.bytes()[MAD + 1] == CmMessage.CLASS) {
                 heard.add(packet);
                 reach("sent " + packet.attribute());
-            } else if (packet.opcode() == Op.DATAGRAM_SEND && packet.bytes()[MAD + 3] == ManagementDatagram.GET) {
+            } else if (packet.opcode() == BthOpcode.DATAGRAM_SEND
+                    && packet.bytes()[MAD + 3] == ManagementDatagram.GET) {
                 byte[] response = Arrays.copyOf(packet.bytes(), BODY + 232);
                 response[MAD + 3] |= (byte) Mad.RESPONSE;
                 send(response);

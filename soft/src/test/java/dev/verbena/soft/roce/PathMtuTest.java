@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.verbena.soft.roce.port.PathMtuCache;
+import dev.verbena.soft.roce.wire.BthOpcode;
+import dev.verbena.soft.roce.wire.PathMtus;
+import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.soft.sim.DatagramNetwork;
+import dev.verbena.soft.sim.Impairments;
 import dev.verbena.soft.sim.Simulation;
-import dev.verbena.soft.sim.Weather;
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;
@@ -64,8 +68,8 @@ class PathMtuTest {
             local = near.allocate(10_000, Access.values());
             far = remote.allocate(10_000, Access.values());
             try (Listener listener = remote.listen(0)) {
-                client.beginConnect(listener.address(), Rig.NOTHING, LONG);
-                listener.take(LONG).accept(server, Rig.NOTHING);
+                client.beginConnect(listener.address(), RoceRig.NOTHING, LONG);
+                listener.take(LONG).accept(server, RoceRig.NOTHING);
             }
             simulation.runFor(Duration.ofSeconds(1));
         }
@@ -87,7 +91,7 @@ class PathMtuTest {
         int mtuOnTheWire() throws Exception {
             AtomicLong payload = new AtomicLong();
             network.setFilter(datagram -> {
-                if (datagram.payload()[0] == Op.WRITE_FIRST) {
+                if (datagram.payload()[0] == BthOpcode.WRITE_FIRST) {
                     payload.set(datagram.payload().length - 32);
                 }
                 return true;
@@ -105,7 +109,7 @@ class PathMtuTest {
     }
 
     private Ends connect() throws Exception {
-        return connect(Rig.ROCE, Rig.ROCE);
+        return connect(RoceRig.ROCE, RoceRig.ROCE);
     }
 
     private void dropPacketsOver(int ipBytes) {
@@ -128,8 +132,8 @@ class PathMtuTest {
 
     @Test
     void eachConnectionUsesTheInterfaceAsItIsThen() throws Exception {
-        Device near = simulation.device(1, Rig.ROCE);
-        Device far = simulation.device(2, Rig.ROCE);
+        Device near = simulation.device(1, RoceRig.ROCE);
+        Device far = simulation.device(2, RoceRig.ROCE);
         for (int[] sizes : new int[][] {{9000, 4096}, {1500, 1024}, {9000, 4096}}) {
             network.setMtu(SERVER, sizes[0]);
 
@@ -140,7 +144,7 @@ class PathMtuTest {
     @ParameterizedTest
     @CsvSource({"512, 4096, 512", "4096, 256, 256"})
     void theOptionOfEitherEndIsALimit(int client, int server, int mtu) throws Exception {
-        Ends ends = connect(Rig.ROCE.withMtu(client), Rig.ROCE.withMtu(server));
+        Ends ends = connect(RoceRig.ROCE.withMtu(client), RoceRig.ROCE.withMtu(server));
 
         assertThat(ends.mtuOnTheWire()).isEqualTo(mtu);
         assertThat(ends.client.domain().device().info().limit(Limit.DATAGRAM_BYTES))
@@ -150,7 +154,7 @@ class PathMtuTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 128, 1500, 8192})
     void theOptionTakesOnlyInfinibandsSizes(int bytes) {
-        assertThatIllegalArgumentException().isThrownBy(() -> Rig.ROCE.withMtu(bytes));
+        assertThatIllegalArgumentException().isThrownBy(() -> RoceRig.ROCE.withMtu(bytes));
     }
 
     @Test
@@ -184,7 +188,7 @@ class PathMtuTest {
     @Test
     void aBlackHoleIsFoundOnAPathThatAlsoLosesAtRandom() throws Exception {
         Ends ends = connect();
-        network.setWeather(new Weather(0.05, 0.05, 0.05, 0, Duration.ofMillis(5)));
+        network.setWeather(new Impairments(0.05, 0.05, 0.05, 0, Duration.ofMillis(5)));
         dropPacketsOver(1500);
 
         ends.run(Opcode.WRITE, 4096);
@@ -206,7 +210,7 @@ class PathMtuTest {
     @EnumSource(names = {"WRITE", "READ"})
     void aResponderGivesUpOnARequesterThatWouldGoOnMuchLonger(Opcode opcode) throws Exception {
         Retries patient = Retries.defaults().withTimeouts(7, Duration.ofSeconds(30));
-        Ends ends = new Ends(simulation.device(1, Rig.ROCE), simulation.device(2, Rig.ROCE), patient);
+        Ends ends = new Ends(simulation.device(1, RoceRig.ROCE), simulation.device(2, RoceRig.ROCE), patient);
         dropPacketsOver(1500);
 
         ends.run(opcode, 4100);
@@ -261,9 +265,9 @@ class PathMtuTest {
     @Test
     void aLearnedSizeExpiresAndOnlySoManyAreKept() throws Exception {
         AtomicLong now = new AtomicLong();
-        LearnedMtus learned = new LearnedMtus(now::get);
+        PathMtuCache learned = new PathMtuCache(now::get);
         learned.learn(CLIENT, 512);
-        for (int host = 1; host < LearnedMtus.MAX_HOSTS; host++) {
+        for (int host = 1; host < PathMtuCache.MAX_HOSTS; host++) {
             learned.learn(InetAddress.getByAddress(new byte[] {(byte) 240, 9, (byte) (host >> 8), (byte) host}), 256);
         }
         assertThat(learned.limitFor(CLIENT)).isEqualTo(512);
@@ -272,13 +276,13 @@ class PathMtuTest {
         assertThat(learned.limitFor(CLIENT)).isEqualTo(4096);
         assertThat(learned.limitFor(SERVER)).isEqualTo(1024);
 
-        now.set(LearnedMtus.LIFETIME_NANOS);
+        now.set(PathMtuCache.LIFETIME_NANOS);
         assertThat(learned.limitFor(SERVER)).isEqualTo(4096);
     }
 
     @Test
     void aRouteProbeCarriesNothingOfAnEarlierPacket() {
-        Packet packet = new Packet(Arena.ofAuto());
+        RocePacket packet = new RocePacket(Arena.ofAuto());
         packet.memory.fill((byte) 7);
 
         packet.beginRouteProbe(4096);
@@ -290,10 +294,11 @@ class PathMtuTest {
 
     @Test
     void aPeersRouteProbeIsNeitherAnsweredNorCounted() throws Exception {
-        try (Rig rig = Rig.connected()) {
+        try (RoceRig rig = RoceRig.connected()) {
             var before = rig.device.counters();
 
-            assertThat(rig.send(Wire.packet(0x0B, 0, 0, new byte[20 + 4096]))).isEmpty();
+            assertThat(rig.send(RoceWire.packet(0x0B, 0, 0, new byte[20 + 4096])))
+                    .isEmpty();
             assertThat(rig.device.counters()).isEqualTo(before);
         }
     }

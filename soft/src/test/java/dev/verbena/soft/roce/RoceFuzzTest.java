@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.verbena.fuzzing.FuzzTarget;
 import dev.verbena.fuzzing.Input;
+import dev.verbena.soft.roce.wire.BthOpcode;
+import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.soft.sim.Datagram;
 import dev.verbena.soft.sim.FuzzedProgram;
 import dev.verbena.verbs.PortAddress;
@@ -29,10 +31,15 @@ class RoceFuzzTest extends FuzzTarget {
     protected void run(Input input) throws Exception {
         QueuePairOptions options = QueuePairOptions.defaults().withScatterEntries(2);
         boolean datagrams = input.rarely();
-        try (Rig rig = new Rig(datagrams ? options.withDatagrams(QUEUE_KEY) : options.withReadDepths(2, 2))) {
-            int first = input.flip() ? Psn.MASK - 2 : Rig.FIRST;
+        try (RoceRig rig = new RoceRig(datagrams ? options.withDatagrams(QUEUE_KEY) : options.withReadDepths(2, 2))) {
+            int first = input.flip() ? Psn.MASK - 2 : RoceRig.FIRST;
             if (!datagrams) {
-                Rig.join(rig.queuePair, PortAddress.of(Rig.PEER.getAddress()), Rig.PEERS_QUEUE_PAIR, first, Rig.MTU);
+                RoceRig.join(
+                        rig.queuePair,
+                        PortAddress.of(RoceRig.PEER.getAddress()),
+                        RoceRig.PEERS_QUEUE_PAIR,
+                        first,
+                        RoceRig.MTU);
             }
             rig.simulation.datagrams().setRefusals(input.rarely() ? 0.3 : 0);
             new Peer(rig, input, first).converse();
@@ -57,7 +64,7 @@ class RoceFuzzTest extends FuzzTarget {
     }
 
     private final class Peer {
-        private final Rig rig;
+        private final RoceRig rig;
         private final Input input;
         private final FuzzedProgram program;
         private final Deque<Owed> owed = new ArrayDeque<>();
@@ -65,7 +72,7 @@ class RoceFuzzTest extends FuzzTarget {
         private int nextPsn;
         private int heardPsn;
 
-        Peer(Rig rig, Input input, int first) throws RdmaException {
+        Peer(RoceRig rig, Input input, int first) throws RdmaException {
             this.rig = rig;
             this.input = input;
             program = new FuzzedProgram(rig.queuePair, rig.queue, REGION_BYTES, RoceFuzzTest.this::reach);
@@ -91,53 +98,57 @@ class RoceFuzzTest extends FuzzTarget {
             switch (input.below(14)) {
                 case 0 -> program.postReceive(input);
                 case 1, 2 -> program.act(input);
-                case 3 -> message(Op.SEND_FIRST);
-                case 4 -> message(Op.WRITE_FIRST);
+                case 3 -> message(BthOpcode.SEND_FIRST);
+                case 4 -> message(BthOpcode.WRITE_FIRST);
                 case 5 -> read();
                 case 6 ->
                     send(
-                            Op.COMPARE_SWAP + input.below(2),
+                            BthOpcode.COMPARE_SWAP + input.below(2),
                             nextPsn++,
-                            Wire.atomic(program.aim(input), input.near(0), 5, 1));
+                            RoceWire.atomic(program.aim(input), input.near(0), 5, 1));
                 case 7, 8 -> respond();
-                case 9 -> send(Op.ACKNOWLEDGE, heardPsn - input.below(4), Wire.words((ACK ^ input.below(128)) << 24));
+                case 9 ->
+                    send(
+                            BthOpcode.ACKNOWLEDGE,
+                            heardPsn - input.below(4),
+                            RoceWire.words((ACK ^ input.below(128)) << 24));
                 case 10 ->
                     send(
-                            Op.DATAGRAM_SEND + input.below(2),
+                            BthOpcode.DATAGRAM_SEND + input.below(2),
                             0,
-                            Wire.words(QUEUE_KEY, 3),
-                            Wire.filled(input.size(REGION_BYTES), 7));
+                            RoceWire.words(QUEUE_KEY, 3),
+                            RoceWire.filled(input.size(REGION_BYTES), 7));
                 case 11 ->
                     send(
                             input.below(0x18),
                             nextPsn++,
-                            range(program.aim(input), Rig.MTU),
-                            Wire.filled(input.size(2 * Rig.MTU), 7));
-                case 12 -> seal(input.spoil(sent.isEmpty() ? Rig.NOTHING : input.oneOf(sent)));
+                            range(program.aim(input), RoceRig.MTU),
+                            RoceWire.filled(input.size(2 * RoceRig.MTU), 7));
+                case 12 -> seal(input.spoil(sent.isEmpty() ? RoceRig.NOTHING : input.oneOf(sent)));
                 default -> hear(Duration.ofMillis(1L << input.below(18)));
             }
         }
 
         private byte[] range(RemoteRegion aim, int length) {
-            return Wire.range(aim, input.near(input.flip() ? aim.length() - length : 0), input.nearInt(length));
+            return RoceWire.range(aim, input.near(input.flip() ? aim.length() - length : 0), input.nearInt(length));
         }
 
         private void read() {
             RemoteRegion aim = program.aim(input);
             int length = input.size((int) aim.length());
-            send(Op.READ_REQUEST, nextPsn, range(aim, length));
-            nextPsn += Math.max(1, Math.ceilDiv(length, Rig.MTU));
+            send(BthOpcode.READ_REQUEST, nextPsn, range(aim, length));
+            nextPsn += Math.max(1, Math.ceilDiv(length, RoceRig.MTU));
         }
 
         /** A whole Send or Write, unless it breaks off. */
         private void message(int firstOpcode) throws RdmaException {
             RemoteRegion aim = program.aim(input);
-            int left = input.size((int) Math.min(aim.length(), 20L * Rig.MTU));
-            boolean isSend = firstOpcode == Op.SEND_FIRST;
-            byte[] header = isSend ? Rig.NOTHING : range(aim, left);
+            int left = input.size((int) Math.min(aim.length(), 20L * RoceRig.MTU));
+            boolean isSend = firstOpcode == BthOpcode.SEND_FIRST;
+            byte[] header = isSend ? RoceRig.NOTHING : range(aim, left);
             boolean first = true;
-            for (; left > Rig.MTU; left -= Rig.MTU, first = false, header = Rig.NOTHING) {
-                send(first ? firstOpcode : firstOpcode + 1, nextPsn++, header, Wire.filled(Rig.MTU, 8));
+            for (; left > RoceRig.MTU; left -= RoceRig.MTU, first = false, header = RoceRig.NOTHING) {
+                send(first ? firstOpcode : firstOpcode + 1, nextPsn++, header, RoceWire.filled(RoceRig.MTU, 8));
                 if (input.rarely()) {
                     hear(Duration.ofNanos(100_000));
                     if (input.flip()) {
@@ -147,55 +158,56 @@ class RoceFuzzTest extends FuzzTarget {
                 }
             }
             int ending = input.below(isSend ? 3 : 2);
-            int invalidating = first ? Op.SEND_ONLY_INVALIDATE : Op.SEND_LAST_INVALIDATE;
+            int invalidating = first ? BthOpcode.SEND_ONLY_INVALIDATE : BthOpcode.SEND_LAST_INVALIDATE;
             send(
                     ending == 2 ? invalidating : firstOpcode + (first ? 4 : 2) + ending,
                     nextPsn++,
                     header,
-                    ending == 0 ? Rig.NOTHING : Wire.words(program.lastKey()),
-                    Wire.filled(left, 8));
+                    ending == 0 ? RoceRig.NOTHING : RoceWire.words(program.lastKey()),
+                    RoceWire.filled(left, 8));
         }
 
         private void respond() {
             Owed next = requireNonNullElse(owed.poll(), new Owed(heardPsn, 0, true, false));
-            byte[] acknowledgement = Wire.words(ACK << 24);
+            byte[] acknowledgement = RoceWire.words(ACK << 24);
             if (next.atomic()) {
-                send(Op.ATOMIC_ACKNOWLEDGE, next.psn(), acknowledgement, Wire.words(1, 2));
+                send(BthOpcode.ATOMIC_ACKNOWLEDGE, next.psn(), acknowledgement, RoceWire.words(1, 2));
                 return;
             }
-            boolean last = next.bytes() <= Rig.MTU;
+            boolean last = next.bytes() <= RoceRig.MTU;
             send(
-                    Op.ofResponse(next.first(), last),
+                    BthOpcode.ofResponse(next.first(), last),
                     next.psn(),
-                    next.first() || last ? acknowledgement : Rig.NOTHING,
-                    Wire.filled(Math.min(next.bytes(), Rig.MTU), 9));
+                    next.first() || last ? acknowledgement : RoceRig.NOTHING,
+                    RoceWire.filled(Math.min(next.bytes(), RoceRig.MTU), 9));
             if (!last) {
-                owed.addFirst(new Owed(next.psn() + 1, next.bytes() - Rig.MTU, false, false));
+                owed.addFirst(new Owed(next.psn() + 1, next.bytes() - RoceRig.MTU, false, false));
             }
         }
 
         private void send(int opcode, int psn, byte[]... parts) {
-            int word = (input.nearInt(psn) & Psn.MASK) | (input.flip() ? 0 : Wire.ASKS);
+            int word = (input.nearInt(psn) & Psn.MASK) | (input.flip() ? 0 : RoceWire.ASKS);
             sent.add(input.spoil(rig.packet(opcode, word, parts)));
             seal(sent.getLast());
         }
 
         private void seal(byte[] packet) {
-            byte[] sealed = Wire.seal(Rig.PEER, Rig.DEVICE, sent.size(), packet).payload();
+            byte[] sealed = RoceWire.seal(RoceRig.PEER, RoceRig.DEVICE, sent.size(), packet)
+                    .payload();
             rig.simulation
                     .datagrams()
-                    .send(new Datagram(Rig.PEER, Rig.DEVICE, input.rarely() ? input.spoil(sealed) : sealed));
+                    .send(new Datagram(RoceRig.PEER, RoceRig.DEVICE, input.rarely() ? input.spoil(sealed) : sealed));
         }
 
         private void hear(Duration time) {
-            for (Wire.Seen packet : rig.after(time)) {
+            for (RoceWire.Seen packet : rig.after(time)) {
                 program.checkSent(packet.bytes());
                 reach("sent opcode " + packet.opcode());
-                if (!Op.has(packet.opcode(), Op.RESPONSE)) {
+                if (!BthOpcode.has(packet.opcode(), BthOpcode.RESPONSE)) {
                     heardPsn = packet.psn();
                 }
-                boolean atomic = Op.has(packet.opcode(), Op.ATOMIC);
-                if (atomic || packet.opcode() == Op.READ_REQUEST) {
+                boolean atomic = BthOpcode.has(packet.opcode(), BthOpcode.ATOMIC);
+                if (atomic || packet.opcode() == BthOpcode.READ_REQUEST) {
                     owed.removeIf(earlier -> earlier.psn() == packet.psn());
                     owed.add(new Owed(packet.psn(), packet.word(24), true, atomic));
                 }

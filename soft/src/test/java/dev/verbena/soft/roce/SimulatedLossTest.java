@@ -2,12 +2,14 @@ package dev.verbena.soft.roce;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbena.soft.roce.wire.BthOpcode;
+import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.soft.sim.Datagram;
 import dev.verbena.soft.sim.DatagramNetwork;
+import dev.verbena.soft.sim.Impairments;
 import dev.verbena.soft.sim.Seeds;
 import dev.verbena.soft.sim.Simulation;
 import dev.verbena.soft.sim.Traffic;
-import dev.verbena.soft.sim.Weather;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
@@ -45,7 +47,7 @@ class SimulatedLossTest {
     }
 
     private record Outcome(
-            Weather weather,
+            Impairments weather,
             Twist twist,
             boolean finished,
             Set<DatagramNetwork.Mishap> mishaps,
@@ -96,7 +98,7 @@ class SimulatedLossTest {
         SplittableRandom random = new SplittableRandom(~seed);
         try (Simulation simulation = new Simulation(seed)) {
             DatagramNetwork network = simulation.datagrams();
-            Weather weather = weather(random);
+            Impairments weather = weather(random);
             int mtu = 256 << random.nextInt(5);
             network.setWeather(weather);
             network.setMtu(Simulation.host(2), mtu + 100);
@@ -146,8 +148,8 @@ class SimulatedLossTest {
         }
     }
 
-    private static Weather weather(SplittableRandom random) {
-        return new Weather(
+    private static Impairments weather(SplittableRandom random) {
+        return new Impairments(
                 random.nextBoolean() ? random.nextDouble(0.05) : random.nextDouble(0.05, 0.2),
                 random.nextBoolean() ? 0 : random.nextDouble(0.1),
                 random.nextBoolean() ? 0 : random.nextDouble(0.1),
@@ -173,10 +175,10 @@ class SimulatedLossTest {
     /** A third host sends first what it sees go by, with its last byte of data changed and a good ICRC. */
     private static boolean echo(DatagramNetwork network, Datagram seen, SplittableRandom random) {
         InetSocketAddress stranger = new InetSocketAddress(Simulation.host(99), 50_000);
-        if (!seen.from().equals(stranger) && seen.payload()[0] != Op.DATAGRAM_SEND && random.nextInt(4) == 0) {
+        if (!seen.from().equals(stranger) && seen.payload()[0] != BthOpcode.DATAGRAM_SEND && random.nextInt(4) == 0) {
             byte[] forged = Arrays.copyOf(seen.payload(), seen.payload().length - 4);
             forged[forged.length - 1]++;
-            network.send(Wire.seal(stranger, seen.to(), random.nextInt(1 << 16), forged));
+            network.send(RoceWire.seal(stranger, seen.to(), random.nextInt(1 << 16), forged));
         }
         return true;
     }
@@ -195,7 +197,7 @@ class SimulatedLossTest {
         int first = Psn.MASK - random.nextInt(50);
         for (QueuePair end : List.of(one, other)) {
             QueuePair peer = end.equals(one) ? other : one;
-            Rig.join(end, peer.domain().device().portAddress(), peer.number(), first, mtu);
+            RoceRig.join(end, peer.domain().device().portAddress(), peer.number(), first, mtu);
         }
     }
 

@@ -40,7 +40,7 @@ public final class DatagramNetwork {
     private final Map<Mishap, Integer> mishaps = new EnumMap<>(Mishap.class);
     private final Map<InetAddress, Integer> mtus = new HashMap<>();
     private final Map<InetAddress, Integer> routeMtus = new HashMap<>();
-    private Weather weather = Weather.CALM;
+    private Impairments weather = Impairments.CALM;
     private Predicate<Datagram> filter = _ -> true;
     private long partitionStart;
     private long partitionEnd;
@@ -52,7 +52,7 @@ public final class DatagramNetwork {
         random = simulation.random;
     }
 
-    public void setWeather(Weather weather) {
+    public void setWeather(Impairments weather) {
         this.weather = weather;
     }
 

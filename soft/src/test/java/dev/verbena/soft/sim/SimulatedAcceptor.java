@@ -1,6 +1,6 @@
 package dev.verbena.soft.sim;
 
-import dev.verbena.soft.engine.Acceptor;
+import dev.verbena.soft.net.Acceptor;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;

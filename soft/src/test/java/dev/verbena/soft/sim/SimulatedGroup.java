@@ -1,12 +1,7 @@
 package dev.verbena.soft.sim;
 
-import dev.verbena.soft.engine.Acceptor;
-import dev.verbena.soft.engine.ByteStream;
-import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.verbs.sync.LockCondition;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.List;
 
 /** A progress group with no thread: waiting is what runs the simulation. */
@@ -64,20 +59,6 @@ final class SimulatedGroup extends ProgressGroup {
 
     @Override
     protected void deadlineMoved(long deadline) {}
-
-    @Override
-    public ByteStream connect(InetAddress source, InetSocketAddress peer, ByteStream.Handler handler) {
-        SimulatedStream stream = simulation.connect(source, peer);
-        stream.join(this);
-        stream.setHandler(handler);
-        stream.wantWrite(true);
-        return stream;
-    }
-
-    @Override
-    public Acceptor listen(InetSocketAddress address, int backlog, Runnable onCaller) throws BindException {
-        return new SimulatedAcceptor(simulation, this, address, onCaller);
-    }
 
     @Override
     public void close() {

@@ -1,7 +1,7 @@
 package dev.verbena.soft.sim;
 
-import dev.verbena.soft.engine.DatagramPort;
-import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.net.DatagramPort;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
@@ -92,8 +92,7 @@ public final class SimulatedPort implements DatagramPort {
         return datagram.from();
     }
 
-    @Override
-    public Watch watch(ProgressGroup group, Runnable handler) {
+    Watch watch(ProgressGroup group, Runnable handler) {
         watchers.add(new Watcher(group, handler));
         return watchers.getLast();
     }
@@ -119,7 +118,7 @@ public final class SimulatedPort implements DatagramPort {
         }
 
         @Override
-        public void nudge() {
+        public void wake() {
             nudged = true;
         }
 

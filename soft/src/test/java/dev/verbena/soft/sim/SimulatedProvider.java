@@ -1,9 +1,10 @@
 package dev.verbena.soft.sim;
 
-import dev.verbena.soft.engine.Keys;
-import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.iwarp.IwarpConnections;
-import dev.verbena.soft.roce.RoceConnections;
+import dev.verbena.soft.engine.Inspector;
+import dev.verbena.soft.iwarp.IwarpTransport;
+import dev.verbena.soft.memory.RandomKeys;
+import dev.verbena.soft.net.Network;
+import dev.verbena.soft.roce.RoceTransport;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.DeviceHandle;
@@ -14,7 +15,6 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** The real devices, on simulated groups and with seeded keys. */
 record SimulatedProvider(Simulation simulation) implements Provider {
@@ -37,22 +37,21 @@ record SimulatedProvider(Simulation simulation) implements Provider {
     public Report report() {
         return new Report(
                 "iWARP and RoCE on a simulated network",
-                List.of(IwarpConnections.facts(), RoceConnections.facts()),
+                List.of(IwarpTransport.facts(), RoceTransport.facts()),
                 List.of());
     }
 
     @Override
     public DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException {
-        List<ProgressGroup> groups = IntStream.range(0, options.progressGroups())
-                .<ProgressGroup>mapToObj(simulation::newGroup)
-                .toList();
+        Network network = simulation.newNetwork(options.progressGroups());
         byte[] secret = new byte[32];
         simulation.random.nextBytes(secret);
-        Keys keys = new Keys(secret);
+        RandomKeys keys = new RandomKeys(secret);
         try {
             return options.provider().equals(Optional.of("roce"))
-                    ? RoceConnections.openDevice(simulation.ports, address, options, groups, keys, events)
-                    : IwarpConnections.openDevice(address, options, groups, keys, events);
+                    ? RoceTransport.openDevice(
+                            simulation.ports, address, options, network, keys, Inspector.NONE, events)
+                    : IwarpTransport.openDevice(address, options, network, keys, Inspector.NONE, events);
         } catch (RdmaException e) {
             throw e;
         } catch (IOException e) {

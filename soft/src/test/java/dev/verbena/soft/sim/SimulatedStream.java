@@ -1,7 +1,7 @@
 package dev.verbena.soft.sim;
 
-import dev.verbena.soft.engine.ByteStream;
-import dev.verbena.soft.engine.ProgressGroup;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.net.ByteStream;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -12,8 +12,8 @@ import java.util.List;
 
 /** One end of a simulated TCP connection. One with no handler is a test's to read and write. */
 public final class SimulatedStream implements ByteStream {
-    final Pipe in;
-    private final Pipe out;
+    final SimulatedPipe in;
+    private final SimulatedPipe out;
     private final InetSocketAddress local;
     private final InetSocketAddress remote;
     private ProgressGroup group;
@@ -24,7 +24,7 @@ public final class SimulatedStream implements ByteStream {
     private boolean refused;
     private boolean open = true;
 
-    SimulatedStream(InetSocketAddress local, InetSocketAddress remote, Pipe in, Pipe out) {
+    SimulatedStream(InetSocketAddress local, InetSocketAddress remote, SimulatedPipe in, SimulatedPipe out) {
         this.local = local;
         this.remote = remote;
         this.in = in;

@@ -1,7 +1,7 @@
 package dev.verbena.soft.sim;
 
-import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.roce.Ports;
+import dev.verbena.soft.net.Network;
+import dev.verbena.soft.roce.port.RocePorts;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.RdmaException;
@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /**
  * A network and a clock for real devices to run on, all in the calling thread. Whenever a device polls or waits, the
@@ -28,11 +29,11 @@ public final class Simulation implements AutoCloseable {
     final SplittableRandom random;
     final Map<InetSocketAddress, SimulatedAcceptor> acceptors = new LinkedHashMap<>();
     private final DatagramNetwork datagrams;
-    final Ports ports;
+    final RocePorts ports;
     private final List<SimulatedGroup> groups = new ArrayList<>();
     private final List<SimulatedStream> streams = new ArrayList<>();
     private final List<Device> devices = new ArrayList<>();
-    private BiConsumer<Pipe, Pipe> onConnect = (_, _) -> {};
+    private BiConsumer<SimulatedPipe, SimulatedPipe> onConnect = (_, _) -> {};
     private int pipeBytes = 256 * 1024;
     private int lastPort = 40_000;
     private long now;
@@ -40,7 +41,7 @@ public final class Simulation implements AutoCloseable {
     public Simulation(long seed) {
         random = new SplittableRandom(seed);
         datagrams = new DatagramNetwork(this);
-        ports = new Ports(datagrams::bind);
+        ports = new RocePorts();
     }
 
     /** 192.0.2.n, which is kept for documentation. */
@@ -65,7 +66,7 @@ public final class Simulation implements AutoCloseable {
     }
 
     /** Shows each new connection's two directions, from the caller and to it, so that faults can be set on them. */
-    public void onConnect(BiConsumer<Pipe, Pipe> action) {
+    public void onConnect(BiConsumer<SimulatedPipe, SimulatedPipe> action) {
         onConnect = action;
     }
 
@@ -112,9 +113,13 @@ public final class Simulation implements AutoCloseable {
         return ++lastPort;
     }
 
-    public ProgressGroup newGroup(int index) {
-        groups.add(new SimulatedGroup(this, index));
-        return groups.getLast();
+    /** The network of one more device, with so many groups. */
+    public Network newNetwork(int groupCount) {
+        List<SimulatedGroup> made = IntStream.range(0, groupCount)
+                .mapToObj(index -> new SimulatedGroup(this, index))
+                .toList();
+        groups.addAll(made);
+        return new SimulatedNetwork(this, made);
     }
 
     void closeGroup(SimulatedGroup group) {
@@ -124,8 +129,8 @@ public final class Simulation implements AutoCloseable {
 
     SimulatedStream connect(InetAddress source, InetSocketAddress peer) {
         InetSocketAddress local = new InetSocketAddress(source, freePort());
-        Pipe out = new Pipe(this, pipeBytes);
-        Pipe back = new Pipe(this, pipeBytes);
+        SimulatedPipe out = new SimulatedPipe(this, pipeBytes);
+        SimulatedPipe back = new SimulatedPipe(this, pipeBytes);
         SimulatedStream caller = new SimulatedStream(local, peer, back, out);
         streams.add(caller);
         SimulatedAcceptor acceptor = acceptors.get(peer);

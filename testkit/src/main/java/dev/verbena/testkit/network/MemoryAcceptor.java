@@ -1,8 +1,8 @@
 package dev.verbena.testkit.network;
 
-import dev.verbena.soft.engine.Acceptor;
-import dev.verbena.soft.engine.ByteStream;
-import dev.verbena.soft.engine.Timers;
+import dev.verbena.soft.loop.TimerHeap;
+import dev.verbena.soft.net.Acceptor;
+import dev.verbena.soft.net.ByteStream;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -41,7 +41,7 @@ final class MemoryAcceptor implements Acceptor, Source {
     @Override
     public long dueAt() {
         synchronized (node.network) {
-            return paused || callers.isEmpty() || !node.isUp() ? Timers.NEVER : 0;
+            return paused || callers.isEmpty() || !node.isUp() ? TimerHeap.NEVER : 0;
         }
     }
 

@@ -1,18 +1,12 @@
 package dev.verbena.testkit.network;
 
-import dev.verbena.soft.engine.Acceptor;
-import dev.verbena.soft.engine.ByteStream;
-import dev.verbena.soft.engine.Inspector;
-import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.engine.Timers;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.loop.TimerHeap;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.Uninterruptibly;
 import dev.verbena.verbs.sync.LockCondition;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
@@ -23,8 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 /** A progress group on the network in memory. Whoever polls does its work, and otherwise its own thread. */
 final class MemoryGroup extends ProgressGroup {
     private final Node node;
-    private final Network network;
-    private final Inspector inspector;
+    private final MemoryNetwork network;
+
     private final Thread thread;
     private final Queue<Source> signalled = new ConcurrentLinkedQueue<>();
     private final Set<Source> watched = new LinkedHashSet<>();
@@ -32,16 +26,16 @@ final class MemoryGroup extends ProgressGroup {
     private volatile long turns;
     private volatile boolean closed;
 
-    private MemoryGroup(Node node, int index, Inspector inspector) {
+    private MemoryGroup(Node node, int index) {
         super(index);
         this.node = node;
-        this.inspector = inspector;
+
         network = node.network;
         thread = Threads.daemon("verbena-fabric-" + Addresses.format(node.address()), this::runThread);
     }
 
-    static MemoryGroup start(Node node, int index, Inspector inspector) throws RdmaException {
-        MemoryGroup group = new MemoryGroup(node, index, inspector);
+    static MemoryGroup start(Node node, int index) throws RdmaException {
+        MemoryGroup group = new MemoryGroup(node, index);
         Threads.start(group.thread);
         node.network.groups.add(group);
         return group;
@@ -63,10 +57,10 @@ final class MemoryGroup extends ProgressGroup {
         for (Source source = signalled.poll(); source != null; source = signalled.poll()) {
             watched.add(source);
         }
-        long next = Timers.NEVER;
+        long next = TimerHeap.NEVER;
         for (Source source : List.copyOf(watched)) {
             long due = source.dueAt();
-            if (due == Timers.NEVER) {
+            if (due == TimerHeap.NEVER) {
                 watched.remove(source);
             } else if (due <= network.now()) {
                 source.serve();
@@ -103,11 +97,6 @@ final class MemoryGroup extends ProgressGroup {
     }
 
     @Override
-    public Inspector inspector() {
-        return inspector;
-    }
-
-    @Override
     public long now() {
         return network.now() + skipped;
     }
@@ -133,7 +122,7 @@ final class MemoryGroup extends ProgressGroup {
     @SuppressWarnings("NonAtomicVolatileUpdate") // Changed only under the lock.
     public void await(LockCondition condition, long deadline) throws InterruptedException {
         long left = deadline - now();
-        if (network.isClosing() && departures().isAwaitedBy(condition)) {
+        if (network.isClosing() && lingeringCloses().isAwaitedBy(condition)) {
             skipped += Math.max(0, left);
         } else {
             condition.await(left);
@@ -146,21 +135,6 @@ final class MemoryGroup extends ProgressGroup {
     @Override
     protected void deadlineMoved(long deadline) {
         LockSupport.unpark(thread);
-    }
-
-    @Override
-    public ByteStream connect(InetAddress source, InetSocketAddress peer, ByteStream.Handler handler)
-            throws IOException {
-        MemoryStream stream = MemoryStream.call(node, peer);
-        stream.setHandler(handler);
-        stream.join(this);
-        stream.wantWrite(true);
-        return stream;
-    }
-
-    @Override
-    public Acceptor listen(InetSocketAddress address, int backlog, Runnable onCaller) throws IOException {
-        return new MemoryAcceptor(node, this, address, onCaller);
     }
 
     @Override

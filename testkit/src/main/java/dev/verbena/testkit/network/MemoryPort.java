@@ -1,8 +1,7 @@
 package dev.verbena.testkit.network;
 
-import dev.verbena.soft.engine.DatagramPort;
-import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.engine.Timers;
+import dev.verbena.soft.loop.TimerHeap;
+import dev.verbena.soft.net.DatagramPort;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -20,7 +19,7 @@ final class MemoryPort implements DatagramPort {
     private record Datagram(ByteBuffer bytes, InetSocketAddress source, long dueAt, long order) {}
 
     private final Node node;
-    private final Network network;
+    private final MemoryNetwork network;
     private final InetSocketAddress address;
     private final Queue<Datagram> waiting =
             new PriorityQueue<>(Comparator.comparingLong(Datagram::dueAt).thenComparingLong(Datagram::order));
@@ -43,13 +42,13 @@ final class MemoryPort implements DatagramPort {
 
     @Override
     public int interfaceMtu() {
-        return Network.MTU;
+        return MemoryNetwork.MTU;
     }
 
     /** Nothing is sent, so a probe never takes a fault that a test meant for its next packet. */
     @Override
     public boolean probe(ByteBuffer datagram, InetSocketAddress to) {
-        return IP_AND_UDP_HEADER_BYTES + datagram.remaining() <= Network.MTU;
+        return IP_AND_UDP_HEADER_BYTES + datagram.remaining() <= MemoryNetwork.MTU;
     }
 
     @Override
@@ -84,7 +83,7 @@ final class MemoryPort implements DatagramPort {
     }
 
     private long dueAt() {
-        return waiting.isEmpty() ? Timers.NEVER : waiting.element().dueAt();
+        return waiting.isEmpty() ? TimerHeap.NEVER : waiting.element().dueAt();
     }
 
     @Override
@@ -99,10 +98,9 @@ final class MemoryPort implements DatagramPort {
         }
     }
 
-    @Override
-    public Watch watch(ProgressGroup group, Runnable handler) {
+    Watch watch(MemoryGroup group, Runnable handler) {
         synchronized (network) {
-            watches.add(new GroupWatch((MemoryGroup) group, handler));
+            watches.add(new GroupWatch(group, handler));
             return watches.getLast();
         }
     }
@@ -127,7 +125,7 @@ final class MemoryPort implements DatagramPort {
         @Override
         public long dueAt() {
             synchronized (network) {
-                return !watches.contains(this) ? Timers.NEVER : nudged ? 0 : MemoryPort.this.dueAt();
+                return !watches.contains(this) ? TimerHeap.NEVER : nudged ? 0 : MemoryPort.this.dueAt();
             }
         }
 
@@ -138,7 +136,7 @@ final class MemoryPort implements DatagramPort {
         }
 
         @Override
-        public void nudge() {
+        public void wake() {
             nudged = true;
             group.signal(this);
         }

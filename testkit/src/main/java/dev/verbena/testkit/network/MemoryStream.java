@@ -2,9 +2,9 @@ package dev.verbena.testkit.network;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.soft.engine.ByteStream;
-import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.engine.Timers;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.loop.TimerHeap;
+import dev.verbena.soft.net.ByteStream;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** One end of a TCP connection in memory. Its state is guarded by the network's lock. */
 final class MemoryStream implements ByteStream, Source {
     final Node node;
-    private final Network network;
+    private final MemoryNetwork network;
     private final InetSocketAddress local;
     private final InetSocketAddress remote;
     private final Pipe in;
@@ -88,7 +88,7 @@ final class MemoryStream implements ByteStream, Source {
     }
 
     private long readableAt() {
-        return !wantsRead ? Timers.NEVER : isReset() ? 0 : in.dueAt();
+        return !wantsRead ? TimerHeap.NEVER : isReset() ? 0 : in.dueAt();
     }
 
     /** A stream that has moved to another group is still known to its old one, whose lock is then the wrong one. */
@@ -99,7 +99,7 @@ final class MemoryStream implements ByteStream, Source {
     @Override
     public long dueAt() {
         synchronized (network) {
-            return !isServed() ? Timers.NEVER : isWritable() ? 0 : readableAt();
+            return !isServed() ? TimerHeap.NEVER : isWritable() ? 0 : readableAt();
         }
     }
 

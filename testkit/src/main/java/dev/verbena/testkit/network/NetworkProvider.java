@@ -29,12 +29,12 @@ public final class NetworkProvider implements Provider {
 
     @Override
     public boolean serves(InetAddress address) {
-        return Network.find(address) != null;
+        return MemoryNetwork.find(address) != null;
     }
 
     @Override
     public @Nullable InetAddress ownAddressToward(InetAddress peer) {
-        return Network.sourceToward(peer);
+        return MemoryNetwork.sourceToward(peer);
     }
 
     @Override
@@ -44,7 +44,7 @@ public final class NetworkProvider implements Provider {
 
     @Override
     public DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException {
-        Node node = Network.find(address);
+        Node node = MemoryNetwork.find(address);
         if (node == null) {
             throw Failure.of(Cause.NO_DEVICE, "No open fabric has a host at " + Addresses.format(address))
                     .toException();

@@ -1,11 +1,11 @@
 package dev.verbena.testkit.network;
 
 import dev.verbena.soft.engine.Inspector;
-import dev.verbena.soft.engine.Keys;
-import dev.verbena.soft.engine.ProgressGroup;
-import dev.verbena.soft.iwarp.IwarpConnections;
-import dev.verbena.soft.roce.Ports;
-import dev.verbena.soft.roce.RoceConnections;
+import dev.verbena.soft.iwarp.IwarpTransport;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.memory.RandomKeys;
+import dev.verbena.soft.roce.RoceTransport;
+import dev.verbena.soft.roce.port.RocePorts;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
@@ -49,10 +49,10 @@ public final class Node {
     /** How long a packet that is to be overtaken waits for another to do so. */
     static final long OVERTAKING_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    final Network network;
+    final MemoryNetwork network;
     final Owner owner;
     private final InetAddress address;
-    private final Ports rocePorts;
+    private final RocePorts rocePorts;
     private int lastPort = 40_000;
     private boolean up = true;
     private boolean dead;
@@ -60,11 +60,11 @@ public final class Node {
     /** A delayed packet holds up those behind it. */
     long busyUntil;
 
-    Node(Network network, InetAddress address, Owner owner) {
+    Node(MemoryNetwork network, InetAddress address, Owner owner) {
         this.network = network;
         this.address = address;
         this.owner = owner;
-        rocePorts = new Ports(local -> new MemoryPort(this, local));
+        rocePorts = new RocePorts();
     }
 
     public InetAddress address() {
@@ -73,16 +73,17 @@ public final class Node {
 
     /** The real device of a transport, on this node. */
     public DeviceHandle openDevice(
-            Transport transport, DeviceOptions options, Inspector inspector, Keys keys, EventSink events)
+            Transport transport, DeviceOptions options, Inspector inspector, RandomKeys keys, EventSink events)
             throws RdmaException {
-        List<ProgressGroup> groups = new ArrayList<>();
+        List<MemoryGroup> groups = new ArrayList<>();
         try {
             for (int index = 0; index < options.progressGroups(); index++) {
-                groups.add(MemoryGroup.start(this, index, inspector));
+                groups.add(MemoryGroup.start(this, index));
             }
+            NodeNetwork access = new NodeNetwork(this, groups);
             return transport == Transport.ROCE
-                    ? RoceConnections.openDevice(rocePorts, address, options, groups, keys, events)
-                    : IwarpConnections.openDevice(address, options, groups, keys, events);
+                    ? RoceTransport.openDevice(rocePorts, address, options, access, keys, inspector, events)
+                    : IwarpTransport.openDevice(address, options, access, keys, inspector, events);
         } catch (UnsupportedOperationException e) {
             groups.forEach(ProgressGroup::close);
             throw e;

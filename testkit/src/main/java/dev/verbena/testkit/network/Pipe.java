@@ -1,13 +1,13 @@
 package dev.verbena.testkit.network;
 
-import dev.verbena.soft.engine.Timers;
+import dev.verbena.soft.loop.TimerHeap;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.stream.Stream;
 
 /** One direction of a stream. TCP repairs what becomes of a segment, so all but damage shows only as a delay. */
 final class Pipe {
-    static final int SEGMENT_BYTES = Network.MTU - 52;
+    static final int SEGMENT_BYTES = MemoryNetwork.MTU - 52;
     private static final int CAPACITY = 256 << 10;
 
     private record Segment(ByteBuffer bytes, long dueAt) {}
@@ -64,9 +64,9 @@ final class Pipe {
     /** When a read will next get bytes, or the end. */
     long dueAt() {
         if (!from.isUp() || !to.isUp()) {
-            return Timers.NEVER;
+            return TimerHeap.NEVER;
         }
-        return !segments.isEmpty() ? segments.element().dueAt() : finished ? 0 : Timers.NEVER;
+        return !segments.isEmpty() ? segments.element().dueAt() : finished ? 0 : TimerHeap.NEVER;
     }
 
     long read(ByteBuffer[] buffers) {

@@ -1,10 +1,10 @@
 package dev.verbena.testkit.network;
 
-import dev.verbena.soft.engine.Timers;
+import dev.verbena.soft.loop.TimerHeap;
 
 /** Something of a group's that the network can give work to. */
 interface Source {
-    /** When it next has work, by the network's clock, or {@link Timers#NEVER}. Called under the group's lock. */
+    /** When it next has work, by the network's clock, or {@link TimerHeap#NEVER}. Called under the group's lock. */
     long dueAt();
 
     /** Called under the group's lock, and not the network's. */

@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.net.NoRouteToHostException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
+import java.nio.channels.spi.SelectorProvider;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and prints network addresses. */
@@ -18,8 +19,8 @@ public final class Addresses {
      *
      * @throws NoRouteToHostException if there is none. Any other exception means that no socket could be opened.
      */
-    public static InetAddress sourceToward(InetSocketAddress peer) throws IOException {
-        try (DatagramChannel probe = DatagramChannel.open()) {
+    public static InetAddress sourceToward(SelectorProvider provider, InetSocketAddress peer) throws IOException {
+        try (DatagramChannel probe = provider.openDatagramChannel()) {
             probe.configureBlocking(false);
             try {
                 probe.connect(new InetSocketAddress(peer.getAddress(), Math.max(1, peer.getPort())));

@@ -29,11 +29,11 @@ class ArchitectureTest {
             explain     > verbs
             testkit     > verbs soft
             cli         > verbs srp sdp explain
-            soft.engine > verbs
-            soft.capture > verbs soft.engine
-            soft.io     > verbs soft.engine
-            soft.iwarp  > verbs soft.engine soft.capture
-            soft.roce   > verbs soft.engine soft.capture
+            soft.engine > verbs soft.loop soft.memory
+            soft.capture > verbs soft.loop soft.net
+            soft.io     > verbs soft.loop soft.net
+            soft.iwarp  > verbs soft.loop soft.net soft.memory soft.engine soft.capture
+            soft.roce   > verbs soft.loop soft.net soft.memory soft.engine soft.capture
             srp.block   > srp.block
             srp.scsi    > srp.block
             srp.wire    > verbs
@@ -80,7 +80,7 @@ class ArchitectureTest {
     void protocolLogicHasNoSocketThreadOrClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages("soft.engine soft.iwarp soft.roce", ".."))
+                .resideInAnyPackage(packages("soft.net soft.memory soft.engine soft.iwarp soft.roce", ".."))
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("java.nio.channels.*(Channel|Selector)|java.net.*Socket|java.lang.Thread.Builder.*")

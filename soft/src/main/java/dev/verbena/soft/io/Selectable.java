@@ -1,9 +1,0 @@
-package dev.verbena.soft.io;
-
-/** What a selection key is attached to. */
-interface Selectable {
-    void serve(int readyOps);
-
-    /** Told that it is being polled in a loop, and needs no selector for now, or that this has ended. */
-    default void setPolled(boolean polled) {}
-}

@@ -1,0 +1,181 @@
+package dev.verbena.soft.roce.cm;
+
+import dev.verbena.soft.engine.Fault;
+import dev.verbena.soft.engine.QueuePairTransport;
+import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.soft.loop.Counter;
+import dev.verbena.soft.roce.mad.MadRetransmitter;
+import dev.verbena.soft.roce.port.MadDemux;
+import dev.verbena.soft.roce.port.MadHandler;
+import dev.verbena.soft.roce.port.PortWorker;
+import dev.verbena.soft.roce.rc.RcAttributes;
+import dev.verbena.soft.roce.wire.AddressVector;
+import dev.verbena.soft.roce.wire.CmMessage;
+import dev.verbena.soft.roce.wire.CmRej;
+import dev.verbena.soft.roce.wire.CmRep;
+import dev.verbena.soft.roce.wire.CmReq;
+import dev.verbena.soft.roce.wire.CmaHeader;
+import dev.verbena.soft.roce.wire.Mad;
+import dev.verbena.soft.roce.wire.PathMtus;
+import dev.verbena.soft.roce.wire.Psn;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Timeouts;
+import java.net.InetSocketAddress;
+
+/** The active side of connection set-up: retransmits a REQ until a REP or a REJ comes, or the timeout passes. */
+public final class CmActiveOpen implements QueuePairTransport, MadHandler {
+    private static final String NO_CHECKSUM =
+            " With Linux or an adapter, use IPv4: they send no UDP checksum, and IPv6 drops such packets.";
+
+    /** What to connect to. The ports are 0 for a bare service ID. */
+    @SuppressWarnings("ArrayRecordComponent") // Never changed, and never compared.
+    public record ConnectRequest(
+            String summary, long serviceId, int localPort, InetSocketAddress peer, byte[] privateData, long timeout) {}
+
+    private final SoftQueuePair queuePair;
+    private final PortWorker worker;
+    private final AddressVector peer;
+    private final ConnectRequest connect;
+    private final MadRetransmitter retransmitter;
+    private final int receivePsn;
+    private int mtu;
+    private int id;
+    private Mad request;
+    private boolean received;
+    private boolean rejected;
+
+    private CmActiveOpen(SoftQueuePair queuePair, PortWorker worker, AddressVector peer, ConnectRequest connect) {
+        this.queuePair = queuePair;
+        this.worker = worker;
+        this.peer = peer;
+        this.connect = connect;
+        retransmitter = new MadRetransmitter(worker, peer, this::giveUp);
+        receivePsn = worker.nextRandom() & Psn.MASK;
+        mtu = Math.min(worker.pathMtu(peer), worker.pathMtuCache().limitFor(peer.host));
+        request = newRequest();
+    }
+
+    public static void start(SoftQueuePair queuePair, PortWorker worker, ConnectRequest connect) {
+        try {
+            AddressVector peer = worker.routeTo(connect.peer().getAddress(), connect.summary());
+            CmActiveOpen open = new CmActiveOpen(queuePair, worker, peer, connect);
+            queuePair.connecting(connect.peer(), open);
+            open.retransmitter.start(open.request, connect.timeout());
+        } catch (RdmaException e) {
+            queuePair.connecting(connect.peer(), null);
+            queuePair.fail(Fault.of(e.failure()));
+        }
+    }
+
+    private Mad newRequest() {
+
+        QueuePairOptions options = queuePair.options();
+        id = worker.madDemux().addAtRandom(MadDemux.Kind.LOCAL_COMM_ID, peer, this);
+        byte[] data = connect.localPort() == 0
+                ? connect.privateData()
+                : CmaHeader.withHeader(worker.local(), connect.localPort(), peer, connect.privateData());
+        return new CmReq(
+                        connect.serviceId(),
+                        queuePair.number(),
+                        receivePsn,
+                        options.inboundReadDepth(),
+                        options.outboundReadDepth(),
+                        mtu,
+                        data)
+                .encode(
+                        Integer.toUnsignedLong(worker.nextRandom()),
+                        id,
+                        worker.guid(),
+                        worker.local(),
+                        peer,
+                        options.retries());
+    }
+
+    @Override
+    public PortWorker worker() {
+        return worker;
+    }
+
+    /** A DREQ that has overtaken the REP is ignored, so that the peer keeps retransmitting it. */
+    @Override
+    public void onMad(Mad mad, AddressVector from) {
+        switch (mad.attribute()) {
+            case CmMessage.MRA -> received = true;
+            case CmMessage.REP -> onAccepted(mad);
+            case CmMessage.REJ -> onRejected(mad);
+            default -> worker.count(Counter.OUT_OF_SEQUENCE);
+        }
+    }
+
+    private void onAccepted(Mad mad) {
+        try {
+            queuePair.inspector().beforeReady(connect.peer());
+        } catch (Fault e) {
+            queuePair.fail(e);
+            return;
+        }
+        retransmitter.stop();
+        CmRep reply = CmRep.of(mad);
+        QueuePairOptions options = queuePair.options();
+        RcAttributes path = new RcAttributes(
+                peer,
+                reply.queuePair(),
+                mtu,
+                receivePsn,
+                Math.min(options.outboundReadDepth(), reply.inboundReadDepth()),
+                Math.min(options.inboundReadDepth(), reply.outboundReadDepth()));
+        InetSocketAddress local = new InetSocketAddress(worker.local().host, connect.localPort());
+        CmConnection cmConnection = new CmConnection(queuePair, worker, path, id, mad);
+        cmConnection.establish(local, connect.peer(), reply.privateData());
+        cmConnection.confirm(reply.receivePsn());
+    }
+
+    private void onRejected(Mad mad) {
+        if (CmRej.INVALID_MTU.isIn(mad) && mtu > PathMtus.LEAST) {
+            unregister();
+            mtu = PathMtus.inNotice(CmRej.privateData(mad), mtu).orElse(mtu / 2);
+            request = newRequest();
+            retransmitter.replace(request);
+            return;
+        }
+        rejected = true;
+        Cause cause = CmRej.INVALID_MTU.isIn(mad) ? Cause.MTU_MISMATCH : Cause.CONNECTION_REJECTED;
+        queuePair.rejected(Failure.of(cause, connect.summary(), CmRej.describe(mad)), CmRej.privateData(mad));
+    }
+
+    private void giveUp() {
+        String time = Timeouts.describe(connect.timeout());
+        String fact = received
+                ? "The listener has the request, but its program did not answer within " + time + "."
+                : "No answer came from UDP port 4791 within " + time + ".";
+        Fault fault = Fault.of(Cause.PEER_UNREACHABLE, connect.summary(), worker.explainSilence(peer, fact));
+        queuePair.fail(
+                received
+                        ? fault.advise("Check that the peer's program takes and answers its callers.")
+                        : fault.advise(
+                                "Check that the peer is running and speaks RoCEv2, and that no firewall or NAT is between the hosts."
+                                        + (peer.isIpv4() ? "" : NO_CHECKSUM)));
+    }
+
+    private void unregister() {
+        worker.madDemux().remove(MadDemux.Key.of(MadDemux.Kind.LOCAL_COMM_ID, peer, id), this);
+    }
+
+    @Override
+    public void transmit() {}
+
+    @Override
+    public void returnLentMemory() {}
+
+    @Override
+    public void end(boolean orderly) {
+        retransmitter.stop();
+        unregister();
+        if (!rejected) {
+            worker.send(CmRej.withdraw(request, worker.guid()), peer);
+        }
+    }
+}

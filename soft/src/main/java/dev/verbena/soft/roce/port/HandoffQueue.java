@@ -1,0 +1,64 @@
+package dev.verbena.soft.roce.port;
+
+import dev.verbena.soft.roce.wire.RocePacket;
+import dev.verbena.verbs.sync.ProgressLock;
+import java.lang.foreign.Arena;
+import java.util.ArrayDeque;
+
+/**
+ * Packets that other groups have read for a worker. They are copied into that worker's arena, since the reader's device
+ * may close first. Any thread may use it.
+ */
+final class HandoffQueue {
+    static final int CAPACITY = 512;
+
+    private final ProgressLock lock = new ProgressLock();
+    private final ArrayDeque<RocePacket> full = new ArrayDeque<>();
+    private final ArrayDeque<RocePacket> spare = new ArrayDeque<>();
+    private final Arena arena;
+    private volatile boolean holdsAny;
+    private boolean closed;
+
+    HandoffQueue(Arena arena) {
+        this.arena = arena;
+    }
+
+    boolean holdsAny() {
+        return holdsAny;
+    }
+
+    /** Keeps a copy of a packet, and returns false if there is no room. */
+    boolean put(RocePacket packet) {
+        try (var _ = lock.hold()) {
+            if (closed || full.size() == CAPACITY) {
+                return false;
+            }
+            RocePacket copy = spare.isEmpty() ? new RocePacket(arena) : spare.removeLast();
+            copy.copyFrom(packet);
+            full.addLast(copy);
+            holdsAny = true;
+            return true;
+        }
+    }
+
+    /** Once this returns, no other group touches the arena. */
+    void close() {
+        try (var _ = lock.hold()) {
+            closed = true;
+            full.clear();
+            holdsAny = false;
+        }
+    }
+
+    /**
+     * Exchanges an empty buffer for the oldest packet. Only the owning worker calls it, and only if {@link #holdsAny}.
+     */
+    RocePacket take(RocePacket empty) {
+        try (var _ = lock.hold()) {
+            RocePacket oldest = full.removeFirst();
+            spare.addLast(empty);
+            holdsAny = !full.isEmpty();
+            return oldest;
+        }
+    }
+}

@@ -1,0 +1,220 @@
+package dev.verbena.soft.roce.rc;
+
+import dev.verbena.soft.engine.Fault;
+import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.soft.engine.TransportFaults;
+import dev.verbena.soft.loop.Counter;
+import dev.verbena.soft.roce.wire.AethSyndrome;
+import dev.verbena.soft.roce.wire.BthOpcode;
+import dev.verbena.soft.roce.wire.Psn;
+import dev.verbena.soft.roce.wire.RocePacket;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.support.InfinibandCodes;
+import java.util.Arrays;
+
+/**
+ * The responder of an RC queue pair. It executes the peer's requests in order and once each, and decides which get an
+ * ACK, a NAK or an RNR NAK.
+ */
+final class RcResponder {
+    private static final long NO_GAP = Long.MAX_VALUE;
+    private static final long MAX_MESSAGE_BYTES = 1L << 31;
+
+    private final AckNakSender ackSender;
+    private final RcConnection connection;
+    private final SoftQueuePair queuePair;
+    private final PayloadPlacement placement;
+    private final ResponderResources resources;
+    private final RethRange range;
+    private final int rnrNak;
+    private long expectedPsn;
+    private int msn;
+
+    /** The PSN of the last out-of-sequence request, until the expected one arrives. */
+    private long lastOutOfSequence = NO_GAP;
+
+    private boolean awaitsReceive;
+
+    /** The sequence number and the result of each of the last atomics, as a ring that is made for the first. */
+    private long[] atomics = {};
+
+    private int nextAtomic;
+
+    /** The keys of the last Reads that needed one, as a ring that is made for the first. */
+    private int[] readKeys = {};
+
+    private int nextReadKey;
+
+    RcResponder(RcConnection connection) {
+        this.connection = connection;
+        queuePair = connection.queuePair();
+        expectedPsn = connection.path().receivePsn();
+        placement = new PayloadPlacement(queuePair, connection.mtu());
+        range = new RethRange(queuePair);
+        resources = new ResponderResources(connection, this);
+        ackSender = new AckNakSender(connection, this, resources);
+        rnrNak = AethSyndrome.RNR_NAK
+                | InfinibandCodes.notReadyCode(queuePair.options().retries().notReadyDelay());
+    }
+
+    long expectedPsn() {
+        return expectedPsn;
+    }
+
+    /** The message sequence number. */
+    int msn() {
+        return msn;
+    }
+
+    void onRequest(RocePacket packet) throws Fault {
+        long psn = Psn.near(expectedPsn, packet.psn());
+        if (psn > expectedPsn) {
+            onOutOfSequence(psn);
+        } else if (psn < expectedPsn) {
+            onDuplicate(packet, psn);
+        } else {
+            try {
+                execute(packet);
+            } catch (NakException e) {
+                throw ackSender.refuse(e, psn);
+            }
+        }
+        resources.sendBurst();
+    }
+
+    /** A gap gets one NAK, and another only if the requester has gone back and the gap is still there. */
+    private void onOutOfSequence(long psn) throws Fault {
+        connection.count(Counter.OUT_OF_SEQUENCE);
+        if (psn <= lastOutOfSequence && !awaitsReceive) {
+            ackSender.oweNak(AethSyndrome.SEQUENCE_ERROR);
+            connection.blackHoles().onGap(expectedPsn);
+        }
+        lastOutOfSequence = psn;
+    }
+
+    private void execute(RocePacket packet) throws NakException {
+        lastOutOfSequence = NO_GAP;
+        placement.checkOrder(packet);
+        if (packet.has(BthOpcode.PAYLOAD)) {
+            awaitsReceive = !placement.place(packet);
+            if (awaitsReceive) {
+                ackSender.oweNak(rnrNak);
+                return;
+            }
+            msn += packet.has(BthOpcode.LAST) ? 1 : 0;
+            expectedPsn++;
+            ackSender.oweAck(packet);
+            return;
+        }
+        boolean read = packet.opcode() == BthOpcode.READ_REQUEST;
+        if (!resources.makeRoom()) {
+            throw NakException.invalid(TransportFaults.tooManyReads(
+                    queuePair, read ? "An RDMA read" : "An atomic", connection.inboundReadDepth()));
+        }
+        expectedPsn += read ? read(packet) : atomic(packet);
+        msn++;
+        awaitsReceive = false;
+        ackSender.oweNothing();
+    }
+
+    private long read(RocePacket packet) throws NakException {
+        long bytes = packet.dmaLength();
+        if (bytes > MAX_MESSAGE_BYTES) {
+            throw NakException.protocolError(
+                    queuePair, "An RDMA read asked for " + bytes + " bytes, and a message has at most 2 GiB.");
+        }
+        range.select(Rights.REMOTE_READ, packet.key(), packet.address(), bytes);
+        if (bytes > 0) {
+            rememberKey(packet.key());
+        }
+        connection.count(Counter.READS_RECEIVED);
+        resources.addRead(expectedPsn, packet, false);
+        return Psn.count(bytes, connection.mtu());
+    }
+
+    private void rememberKey(int key) {
+        if (readKeys.length == 0) {
+            readKeys = new int[connection.inboundReadDepth()];
+        }
+        readKeys[nextReadKey] = key;
+        nextReadKey = (nextReadKey + 1) % readKeys.length;
+    }
+
+    /** A duplicate with a wrong key gets no NAK, so it must not be a way to try new ones. */
+    private boolean repeatsKey(RocePacket read) {
+        for (int key : readKeys) {
+            if (key == read.key()) {
+                return true;
+            }
+        }
+        return read.dmaLength() == 0;
+    }
+
+    private long atomic(RocePacket packet) throws NakException {
+        if (packet.address() % Long.BYTES != 0) {
+            throw NakException.invalid(TransportFaults.invalid(
+                    Cause.MALFORMED_WORK_REQUEST,
+                    TransportFaults.refused(queuePair, "An atomic"),
+                    "Its address, 0x" + Long.toHexString(packet.address()) + ", is not a multiple of 8."));
+        }
+        range.select(Rights.REMOTE_ATOMIC, packet.key(), packet.address(), Long.BYTES);
+        if (atomics.length == 0) {
+            atomics = new long[2 * connection.inboundReadDepth()];
+            Arrays.fill(atomics, Long.MIN_VALUE);
+        }
+        long found = range.runAtomic(packet);
+        atomics[nextAtomic] = expectedPsn;
+        atomics[nextAtomic + 1] = found;
+        nextAtomic = (nextAtomic + 2) % atomics.length;
+        connection.count(Counter.ATOMICS_RECEIVED);
+        resources.addAtomic(expectedPsn, found, false);
+        return 1;
+    }
+
+    /** A Send or Write is acknowledged again, a Read runs again, and an atomic gets the result that it had. */
+    private void onDuplicate(RocePacket packet, long psn) throws Fault {
+        connection.count(Counter.DUPLICATES);
+        if (packet.has(BthOpcode.PAYLOAD)) {
+            if (packet.hasAckReq()) {
+                ackSender.oweAckAgain();
+            }
+        } else if (packet.opcode() == BthOpcode.READ_REQUEST) {
+            long end = psn + Psn.count(packet.dmaLength(), connection.mtu());
+            if (end <= expectedPsn && repeatsKey(packet) && resources.goBackTo(psn)) {
+                resources.addRead(psn, packet, true);
+                connection.blackHoles().onReadRepeated(psn, (int) Math.min(connection.mtu(), packet.dmaLength()));
+            }
+        } else {
+            for (int at = 0; at < atomics.length; at += 2) {
+                if (atomics[at] == psn && resources.goBackTo(psn)) {
+                    resources.addAtomic(psn, atomics[at + 1], true);
+                }
+            }
+        }
+    }
+
+    /** Sends or schedules the acknowledgement that is owed. */
+    void endBatch() {
+        ackSender.endBatch();
+    }
+
+    /** The application has posted requests, and they have been sent. */
+    void onPosted() {
+        ackSender.onPosted();
+    }
+
+    /** Sends a fatal NAK, and returns the fault that ends the connection. */
+    Fault refuse(NakException nak, long psn) {
+        return ackSender.refuse(nak, psn);
+    }
+
+    boolean hasRefused() {
+        return ackSender.hasRefused();
+    }
+
+    void stop() {
+        ackSender.stop();
+        resources.stop();
+    }
+}

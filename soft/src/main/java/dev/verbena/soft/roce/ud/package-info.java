@@ -1,0 +1,2 @@
+/** The unreliable datagram transport. */
+package dev.verbena.soft.roce.ud;
