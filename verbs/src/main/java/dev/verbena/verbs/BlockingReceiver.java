@@ -13,6 +13,7 @@ final class BlockingReceiver implements Poller.Handler {
     private final int slotCount;
     private final int slotBytes;
     private final ProgressLock lock = new ProgressLock();
+    private final VirtualThreadQueue messageWaiters = new VirtualThreadQueue(lock);
     private final Poller poller;
 
     /** The length of the message in each slot. Receives complete in order, so the slots are a ring. */
@@ -74,9 +75,13 @@ final class BlockingReceiver implements Poller.Handler {
             throw new IllegalStateException("The connection was made with no receives");
         }
         Waits.checkInterrupt();
-        long left = timeout;
-        for (boolean first = true; unread == 0 && end == null && (first || left > 0); first = false) {
-            left = poller.await(left);
+        long left = messageWaiters.enter(timeout);
+        try {
+            for (boolean first = true; unread == 0 && end == null && (first || left > 0); first = false) {
+                left = poller.await(left);
+            }
+        } finally {
+            messageWaiters.leave();
         }
         if (unread == 0 && end != null) {
             throw Waits.failure(queuePair).orElse(end).toException();

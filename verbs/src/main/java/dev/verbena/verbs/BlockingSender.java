@@ -30,6 +30,7 @@ final class BlockingSender implements Poller.Handler {
     private final long timeout;
     private final long maxMessageBytes;
     private final ProgressLock lock = new ProgressLock();
+    private final VirtualThreadQueue roomWaiters = new VirtualThreadQueue(lock);
     private final Poller poller;
     private final SendBatch batch;
     private long posted;
@@ -158,12 +159,23 @@ final class BlockingSender implements Poller.Handler {
     /** Waits for a slot in the send queue, and if asked for the copy buffer too. Returns the time that is left. */
     private long awaitRoom(boolean needsCopyBuffer) throws RdmaException, InterruptedException {
         Waits.checkInterrupt();
-        long left = timeout;
-        // Other threads may post during each wait.
-        while (posted - completed >= DEPTH || (needsCopyBuffer && completed < copyRequest)) {
-            left = await(completed + 1, left);
+        if (hasRoom(needsCopyBuffer)) {
+            return timeout;
         }
-        return left;
+        long left = roomWaiters.enter(timeout);
+        try {
+            // Other threads may post during each wait.
+            while (!hasRoom(needsCopyBuffer)) {
+                left = await(completed + 1, left);
+            }
+            return left;
+        } finally {
+            roomWaiters.leave();
+        }
+    }
+
+    private boolean hasRoom(boolean needsCopyBuffer) {
+        return posted - completed < DEPTH && (!needsCopyBuffer || completed >= copyRequest);
     }
 
     private long post(

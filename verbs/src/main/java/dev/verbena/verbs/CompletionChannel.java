@@ -14,46 +14,68 @@ import dev.verbena.verbs.sync.WaitSet;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one thread wait on many completion queues, listeners and connects at once, as a selector does for sockets. They
- * may belong to any devices and providers. C names: {@code ibv_comp_channel} and {@code rdma_event_channel}.
+ * Lets one thread wait on many completion queues, listeners and queue pairs at once, as a selector does for sockets.
+ * They may belong to any devices and providers. C names: {@code ibv_comp_channel} and {@code rdma_event_channel}.
  *
  * {@snippet :
  * try (var channel = CompletionChannel.open()) {
- *     channel.register(listener, () -> acceptOne(listener));
- *     channel.register(queue, () -> drain(queue));
- *     while (running) {
- *         channel.await(Duration.ofSeconds(1));
+ *     channel.register(listener, () -> {
+ *         var request = listener.poll(Duration.ZERO);
+ *         if (request.isPresent()) {
+ *             accept(request.get());
+ *         }
+ *     });
+ *     channel.register(queue, () -> {
+ *         queue.poll(completions);
+ *         handle(completions);
+ *     });
+ *     while (running) { // Another thread clears this volatile flag, and then calls wakeUp().
+ *         channel.await(ChronoUnit.FOREVER.getDuration());
  *     }
  * }
  * }
  *
- * <p>Each resource is registered with an action, which {@link #poll} and {@link #await} run on the calling thread while
- * the resource is ready. Readiness is level-triggered: an action that leaves something behind runs again at the next
- * call. It may also find nothing, if another thread was quicker. In a software provider the waiting thread does the
- * network's work, and a call costs the same for any number of idle resources.
+ * <p>Each resource is registered with an action. {@link #poll} and {@link #await} run the actions of the resources that
+ * are ready, on the calling thread, in no set order and with no lock held. Readiness is level-triggered: if an action
+ * leaves a completion, connection request or event behind, it runs again at the next call. An action may also find
+ * nothing, so it should poll its resource and never wait on it.
  *
- * <p>One thread at a time may poll or wait. Every other method is safe from any thread, and from within an action.
+ * <p>In a software provider the waiting thread does the network I/O. Idle resources add nothing to the cost of a call.
+ *
+ * <p>One thread at a time may poll or wait, and an action may do neither. Every other method is safe from any thread,
+ * and from within an action. If one thread registers a resource while another waits, the action may start before
+ * {@code register} returns. A resource may be registered more than once, and in several channels.
  */
 public final class CompletionChannel implements AutoCloseable {
-    /** What an action does when its resource is ready. An exception ends the call that ran it, and loses nothing. */
+    /**
+     * The code to run when a resource is ready. If it throws, so does the {@link #poll} or {@link #await} that ran it.
+     * The channel stays usable, and the next call runs the actions of all resources that are still ready.
+     */
     @FunctionalInterface
     public interface Action {
         void run() throws RdmaException, InterruptedException;
     }
 
-    /** One resource's place in a channel. Closing the resource or the channel closes it too. */
+    /**
+     * One resource's registration with a channel. Closing the resource or the channel closes it too, and the action is
+     * not told of that.
+     *
+     * <p>{@link #pause} and {@link #close} do not wait for the polling thread. If another thread calls them, the action
+     * may still be running when they return, or may start once more.
+     */
     public final class Registration implements AutoCloseable {
         private final Lifetime resource;
         private final Notifier notifier;
-        private final ProgressHandle progress;
+        private final Group group;
 
         /** Asks for the notifier to run when the resource turns ready, and returns false if it is ready now. */
         private final BooleanSupplier arm;
@@ -64,20 +86,20 @@ public final class CompletionChannel implements AutoCloseable {
         private boolean queued;
 
         private Registration(
-                Lifetime resource, Notifier notifier, ProgressHandle progress, BooleanSupplier arm, Action action) {
+                Lifetime resource, Notifier notifier, Group group, BooleanSupplier arm, Action action) {
             this.resource = resource;
             this.notifier = notifier;
-            this.progress = progress;
+            this.group = group;
             this.arm = arm;
-            this.action = requireNonNull(action, "action");
+            this.action = action;
         }
 
-        /** Keeps the action from being started until {@link #resume}, as when the program has no room for more. */
+        /** Stops running the action until {@link #resume}, for example while the program has no free buffer. */
         public void pause() {
             try (var _ = lock.hold()) {
                 if (active) {
                     active = false;
-                    countGroup(progress, -1);
+                    group.active.decrementAndGet();
                 }
             }
         }
@@ -87,7 +109,7 @@ public final class CompletionChannel implements AutoCloseable {
             try (var _ = lock.hold()) {
                 if (!active && registrations.contains(this)) {
                     active = true;
-                    countGroup(progress, 1);
+                    group.active.incrementAndGet();
                 }
             }
             onNotified();
@@ -107,13 +129,33 @@ public final class CompletionChannel implements AutoCloseable {
         public void close() {
             try (var _ = lock.hold()) {
                 pause();
-                registrations.remove(this);
+                if (registrations.remove(this) && --group.registered == 0) {
+                    groups = groups.stream().filter(other -> other.registered > 0).toList();
+                }
             }
             notifier.unsubscribe(onNotified);
         }
     }
 
-    /** Providers take it under their own locks, so nothing of a provider is called under it. */
+    /** A progress group that has registrations. Pausing and resuming only change a count, and so allocate nothing. */
+    private static final class Group {
+        final ProgressHandle progress;
+
+        /** The registrations that are not paused. A group with none is not polled. */
+        final AtomicInteger active = new AtomicInteger();
+
+        /** Guarded by the channel's lock. */
+        int registered;
+
+        /** Whether the waiting thread has called {@code beginSleep}. Only that thread uses it. */
+        boolean sleeping;
+
+        Group(ProgressHandle progress) {
+            this.progress = progress;
+        }
+    }
+
+    /** Providers take this lock while they hold their own, so no provider may be called under it. */
     private final ProgressLock lock = new ProgressLock();
 
     private final Set<Registration> registrations = new HashSet<>();
@@ -123,10 +165,7 @@ public final class CompletionChannel implements AutoCloseable {
 
     private volatile int candidateCount;
 
-    /** How many active registrations each progress group has. */
-    private final Map<ProgressHandle, Integer> groupUse = new LinkedHashMap<>();
-
-    private volatile List<ProgressHandle> groups = List.of();
+    private volatile List<Group> groups = List.of();
     private final SpinPolicy policy = new SpinPolicy();
     private final WaitSet sleeper = new WaitSet();
     private final AtomicBoolean inUse = new AtomicBoolean();
@@ -140,53 +179,67 @@ public final class CompletionChannel implements AutoCloseable {
         return new CompletionChannel();
     }
 
-    /** Runs the action while {@link CompletionQueue#poll} would give a completion, or throw for an overrun. */
+    /**
+     * Runs the action while {@link CompletionQueue#poll} would return a completion. A queue that has overrun stays ready
+     * until it is closed.
+     */
     public Registration register(CompletionQueue queue, Action action) {
         CompletionWaiter waiter = queue.waiter;
-        return add(new Registration(queue.lifetime, waiter.notifier(), waiter.progress(), waiter::arm, action));
-    }
-
-    /** Runs the action while {@link Listener#poll} would give a caller at once, or throw because it has failed. */
-    public Registration register(Listener listener, Action action) {
-        ProgressHandle progress = listener.device.handle.progress(0);
-        return add(new Registration(listener.lifetime, listener.notifier, progress, listener::arm, action));
+        return add(queue.lifetime, waiter.notifier(), waiter.progress(), waiter::arm, action);
     }
 
     /**
-     * Runs the action while {@link QueuePair#pollEvent} would give an event. That is how to wait for the outcome of
-     * {@link QueuePair#beginConnect}, which is {@code ESTABLISHED} or {@code CONNECT_ERROR}, and for a disconnect.
+     * Runs the action while {@link Listener#poll} would return a connection request at once. A listener that has failed
+     * stays ready until it is closed. Its {@linkplain Listener#pollEvent events} do not make it ready.
+     */
+    public Registration register(Listener listener, Action action) {
+        return add(listener.lifetime, listener.notifier, listener.device.handle.progress(0), listener::arm, action);
+    }
+
+    /**
+     * Runs the action while {@link QueuePair#pollEvent} would return an event, also one from before this call. Use it to
+     * wait for a disconnect, or for the outcome of {@link QueuePair#beginConnect}. For the queue pair's completions,
+     * register its completion queues.
      */
     public Registration register(QueuePair queuePair, Action action) {
         ResourceEvents events = queuePair.events;
-        return add(new Registration(queuePair.lifetime, events.notifier, queuePair.progress, events::isEmpty, action));
+        return add(queuePair.lifetime, events.notifier, queuePair.progress, events::isEmpty, action);
     }
 
-    /** Runs the action while {@link SharedReceiveQueue#pollEvent} would give an event. */
+    /** Runs the action while {@link SharedReceiveQueue#pollEvent} would return an event. */
     public Registration register(SharedReceiveQueue queue, Action action) {
         ResourceEvents events = queue.events;
         ProgressHandle progress = queue.domain().device().handle.progress(0);
-        return add(new Registration(queue.lifetime, events.notifier, progress, events::isEmpty, action));
+        return add(queue.lifetime, events.notifier, progress, events::isEmpty, action);
     }
 
-    private Registration add(Registration registration) {
-        registration.resource.checkOpen();
+    private Registration add(
+            Lifetime resource, Notifier notifier, ProgressHandle progress, BooleanSupplier arm, Action action) {
+        requireNonNull(action, "action");
+        resource.checkOpen();
+        Registration registration;
         try (var _ = lock.hold()) {
             if (closed) {
                 throw new ClosedResourceException("The completion channel is closed");
             }
+            registration = new Registration(resource, notifier, groupOf(progress), arm, action);
+            registration.group.registered++;
             registrations.add(registration);
-            registration.notifier.subscribe(registration.onNotified);
+            notifier.subscribe(registration.onNotified);
         }
         registration.resume();
         return registration;
     }
 
-    private void countGroup(ProgressHandle group, int change) {
-        groupUse.merge(group, change, Integer::sum);
-        groupUse.remove(group, 0);
-        if (groupUse.size() != groups.size()) {
-            groups = List.copyOf(groupUse.keySet());
+    private Group groupOf(ProgressHandle progress) {
+        for (Group group : groups) {
+            if (group.progress.equals(progress)) {
+                return group;
+            }
         }
+        Group added = new Group(progress);
+        groups = Stream.concat(groups.stream(), Stream.of(added)).toList();
+        return added;
     }
 
     private void enqueue(Registration registration) {
@@ -208,7 +261,12 @@ public final class CompletionChannel implements AutoCloseable {
         }
     }
 
-    /** Runs the action of each resource that is ready, once, and returns how many ran. Never waits. */
+    /**
+     * Runs the action of each resource that is ready, once, and returns how many ran. It never waits. It leaves an
+     * interrupt or a {@link #wakeUp} for the next {@link #await}.
+     *
+     * @throws RdmaException with {@link Cause#CLOSED} if the channel is closed, or whatever an action threw
+     */
     public int poll() throws RdmaException, InterruptedException {
         enter();
         try {
@@ -221,9 +279,13 @@ public final class CompletionChannel implements AutoCloseable {
     /**
      * As {@link #poll}, but waits until a resource is ready. It returns 0 only when the time is up, or after
      * {@link #wakeUp}. It may spin for some microseconds before it parks.
+     *
+     * @throws InterruptedException if the thread is interrupted, even if a resource is ready
      */
     public int await(Duration timeout) throws RdmaException, InterruptedException {
         long nanos = Timeouts.nanos(timeout);
+        // An event loop under load never sleeps, and must still see an interrupt.
+        Waits.checkInterrupt();
         enter();
         try {
             long start = System.nanoTime();
@@ -237,7 +299,7 @@ public final class CompletionChannel implements AutoCloseable {
             }
             return count;
         } finally {
-            // Not a plain write, so that this thread sees what every caller of wakeUp did.
+            // A compare-and-set also reads the flag, which makes the writes of those who called wakeUp visible here.
             wokenUp.compareAndSet(true, false);
             inUse.set(false);
         }
@@ -259,10 +321,23 @@ public final class CompletionChannel implements AutoCloseable {
     }
 
     private void pollGroups() {
-        List<ProgressHandle> polled = groups;
+        List<Group> polled = groups;
         for (int index = 0; index < polled.size(); index++) {
-            polled.get(index).poll();
+            Group group = polled.get(index);
+            if (group.active.get() > 0) {
+                group.progress.poll();
+            }
         }
+    }
+
+    private @Nullable ProgressHandle firstActiveGroup() {
+        List<Group> all = groups;
+        for (int index = 0; index < all.size(); index++) {
+            if (all.get(index).active.get() > 0) {
+                return all.get(index).progress;
+            }
+        }
+        return null;
     }
 
     private int runReady() throws RdmaException, InterruptedException {
@@ -282,8 +357,8 @@ public final class CompletionChannel implements AutoCloseable {
     private int spin(long start, long timeout) throws RdmaException, InterruptedException {
         int count = pollOnce();
         long budget = Math.min(timeout, policy.budget(false));
-        List<ProgressHandle> polled = groups;
-        if (count > 0 || budget == 0 || polled.isEmpty() || !polled.getFirst().beginSpin()) {
+        ProgressHandle first = firstActiveGroup();
+        if (count > 0 || budget == 0 || first == null || !first.beginSpin()) {
             return count;
         }
         try {
@@ -291,21 +366,21 @@ public final class CompletionChannel implements AutoCloseable {
                 pollGroups();
             }
         } finally {
-            polled.getFirst().endSpin();
+            first.endSpin();
         }
         return runReady();
     }
 
     private void sleep(long deadline) throws InterruptedException {
         WaitSet.Waiter waiter = sleeper.add();
-        List<ProgressHandle> handedOver = groups;
+        List<Group> handedOver = groups;
         try {
             if (candidateCount == 0 && !wokenUp.get() && !closed) {
-                handedOver.forEach(ProgressHandle::beginSleep);
+                beginSleep(handedOver);
                 try {
                     CompletionWaiter.park(ProgressHandle.ADAPTER, waiter, deadline);
                 } finally {
-                    handedOver.forEach(ProgressHandle::endSleep);
+                    endSleep(handedOver);
                 }
             }
         } finally {
@@ -313,9 +388,29 @@ public final class CompletionChannel implements AutoCloseable {
         }
     }
 
+    private static void beginSleep(List<Group> groups) {
+        for (int index = 0; index < groups.size(); index++) {
+            Group group = groups.get(index);
+            group.sleeping = group.active.get() > 0;
+            if (group.sleeping) {
+                group.progress.beginSleep();
+            }
+        }
+    }
+
+    private static void endSleep(List<Group> groups) {
+        for (int index = 0; index < groups.size(); index++) {
+            Group group = groups.get(index);
+            if (group.sleeping) {
+                group.progress.endSleep();
+            }
+        }
+    }
+
     /**
-     * Makes the {@link #await} that is under way return, or else the next one. What this thread did before the call is
-     * visible to the waiting thread when that returns.
+     * Makes the {@link #await} that is in progress return, or else the next one. Several calls count as one. What this
+     * thread did before the call is visible to the waiting thread when its wait returns. On a closed channel it does
+     * nothing.
      */
     public void wakeUp() {
         wokenUp.set(true);

@@ -255,6 +255,40 @@ class CompletionChannelTest extends Contract {
     }
 
     @Test
+    void anInterruptStopsALoopWhoseResourceIsAlwaysReady() throws Exception {
+        channel.register(fabric.pair().client().queuePair(), () -> {});
+        assertThat(channel.await(PATIENCE)).isOne();
+
+        Task<Integer> loop = fabric.start(() -> {
+            Thread.currentThread().interrupt();
+            return channel.await(PATIENCE);
+        });
+
+        assertThatThrownBy(loop::result).isInstanceOf(InterruptedException.class);
+        assertThat(channel.poll()).isOne();
+    }
+
+    @Test
+    void theCompletionsOfAClosedQueuePairStillLeadToItsAttachment() throws Exception {
+        End server = fabric.pair().server();
+        server.queuePair().attach("state");
+        server.receive(1, server.zeros(8, Access.LOCAL_WRITE));
+        Completions cursor = new Completions(1);
+        channel.register(server.receives(), () -> {
+            server.receives().poll(cursor);
+            while (cursor.next()) {
+                seen.add(cursor.queuePair().attachment());
+            }
+        });
+
+        server.queuePair().close();
+
+        awaitSeen(1);
+        assertThat(seen).containsExactly("state");
+        assertThat(server.queuePair().pollEvent()).isEmpty();
+    }
+
+    @Test
     void anActionCannotPollItsOwnChannel() throws Exception {
         channel.register(fabric.pair().client().queuePair(), channel::poll);
 
