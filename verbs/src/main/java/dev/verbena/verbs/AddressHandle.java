@@ -2,7 +2,10 @@ package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.RouteHandle;
 
-/** The way to one port, for datagrams. Keep it open until the Sends that name it complete. C name: {@code ibv_ah}. */
+/**
+ * The path to a remote port, for sending datagrams. Keep it open until the Sends that name it complete.
+ * C name: {@code ibv_ah}.
+ */
 public final class AddressHandle implements AutoCloseable {
     final RouteHandle handle;
     final Lifetime lifetime;

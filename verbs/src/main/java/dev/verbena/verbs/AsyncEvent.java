@@ -3,9 +3,11 @@ package dev.verbena.verbs;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Something that happened outside any request. C names: {@code ibv_async_event} and {@code rdma_cm_event}. */
+/**
+ * An event that is not the completion of a work request. C names: {@code ibv_async_event} and {@code rdma_cm_event}.
+ */
 public final class AsyncEvent {
-    /** The kinds of event, by their C names. */
+    /** The kinds of event, named as in C. */
     public enum Kind {
         /** A completion queue overran. Its queue pairs fail. */
         CQ_ERR,
@@ -13,17 +15,17 @@ public final class AsyncEvent {
         QP_FATAL,
         /** A queue pair failed because its peer sent an invalid request. */
         QP_REQ_ERR,
-        /** A queue pair failed because its peer named memory that it may not touch. */
+        /** A queue pair failed because its peer tried to access memory without the right to. */
         QP_ACCESS_ERR,
         /** A shared receive queue fell below its low-water mark. */
         SRQ_LIMIT_REACHED,
         /** A queue pair will take no more receives from its shared receive queue. */
         QP_LAST_WQE_REACHED,
-        /** A queue pair is connected. */
+        /** A queue pair is connected. Both the active and the passive side get this. */
         ESTABLISHED,
         /** A queue pair's connection ended, whoever ended it and for whatever reason. */
         DISCONNECTED,
-        /** A queue pair could not connect, or a listener dropped a caller. */
+        /** A queue pair could not connect, or a listener dropped a client. */
         CONNECT_ERROR,
         /** A shared receive queue failed. */
         SRQ_ERR,

@@ -6,7 +6,10 @@ import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** The receive queue of a {@link Connection}: equal slots of one region, each posted again once it is read. */
+/**
+ * The receive queue of a {@link Connection}. Its buffers are equal slots of one region, and each is reposted once its
+ * message has been copied out.
+ */
 final class BlockingReceiver implements Poller.Handler {
     private final QueuePair queuePair;
     private final MemoryRegion slots;
@@ -23,7 +26,7 @@ final class BlockingReceiver implements Poller.Handler {
     private int unread;
 
     /** Why no more messages will come, once that is known. */
-    private @Nullable Failure end;
+    private @Nullable Failure endReason;
 
     BlockingReceiver(QueuePair queuePair, CompletionQueue queue, MemoryRegion slots, ConnectionOptions options) {
         this.queuePair = queuePair;
@@ -77,14 +80,14 @@ final class BlockingReceiver implements Poller.Handler {
         Waits.checkInterrupt();
         long left = messageWaiters.enter(timeout);
         try {
-            for (boolean first = true; unread == 0 && end == null && (first || left > 0); first = false) {
+            for (boolean first = true; unread == 0 && endReason == null && (first || left > 0); first = false) {
                 left = poller.await(left);
             }
         } finally {
             messageWaiters.leave();
         }
-        if (unread == 0 && end != null) {
-            throw Waits.failure(queuePair).orElse(end).toException();
+        if (unread == 0 && endReason != null) {
+            throw Waits.failure(queuePair).orElse(endReason).toException();
         }
         return unread > 0;
     }
@@ -96,14 +99,14 @@ final class BlockingReceiver implements Poller.Handler {
                 lengths[(int) completions.id()] = (int) completions.length();
                 unread++;
             } else {
-                end = completions.failure().orElseThrow();
+                endReason = completions.failure().orElseThrow();
             }
         }
     }
 
     @Override
     public void onQueueFailed(Failure failure) {
-        end = failure;
+        endReason = failure;
     }
 
     private void take(MemorySegment into) throws RdmaException {
@@ -114,7 +117,7 @@ final class BlockingReceiver implements Poller.Handler {
             unread--;
             post(slot);
         } catch (IllegalStateException e) {
-            throw Waits.endedOr(queuePair, e);
+            throw Waits.endedOrRethrow(queuePair, e);
         }
     }
 

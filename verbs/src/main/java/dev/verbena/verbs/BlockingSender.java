@@ -20,7 +20,7 @@ final class BlockingSender implements Poller.Handler {
     /** The largest buffer that is kept between calls of {@link #sendCopy}. A longer message gets one of its own. */
     private static final int MAX_KEPT_COPY_BYTES = 128 * 1024;
 
-    // A Read of no bytes touches no memory, but adapters want a key other than 0.
+    // A zero-length Read touches no memory, but adapters need an rkey other than 0.
     private static final int ANY_KEY = 1;
 
     /** A resource that a queued request still needs. */
@@ -39,7 +39,7 @@ final class BlockingSender implements Poller.Handler {
     private @Nullable Failure queueFailure;
     private long copyRequest;
 
-    // These two are also read by close(), which runs under the device's lock and so cannot take ours.
+    // close() also reads the next two fields. It runs under the device's lock, and so cannot take this lock.
     private volatile @Nullable MemoryRegion copy;
 
     /** At most {@link #DEPTH}, since each has a request in the send queue. */
@@ -54,7 +54,7 @@ final class BlockingSender implements Poller.Handler {
         poller.setQueue(queue);
     }
 
-    /** A Send, or a Write or Read in as many messages as it takes. */
+    /** Performs a Send, Write or Read. A Write or Read that is longer than the device's longest message is split. */
     void transfer(Opcode opcode, MemoryRegion region, long offset, long length, long remoteAddress, int remoteKey)
             throws RdmaException, InterruptedException {
         requireNonNull(region, "region");
@@ -69,7 +69,7 @@ final class BlockingSender implements Poller.Handler {
         } while (done < length);
     }
 
-    void readNothing() throws RdmaException, InterruptedException {
+    void readZeroBytes() throws RdmaException, InterruptedException {
         try (var _ = lock.hold()) {
             long left = awaitRoom(false);
             await(post(Opcode.READ, null, 0, 0, 0, ANY_KEY), left);
@@ -84,7 +84,7 @@ final class BlockingSender implements Poller.Handler {
                 MemorySegment.copy(message, 0, region.memory(), ValueLayout.JAVA_BYTE, 0, message.length);
                 copyRequest = post(Opcode.SEND, region, 0, message.length, 0, 0);
             } catch (IllegalStateException e) {
-                throw Waits.endedOr(queuePair, e);
+                throw Waits.endedOrRethrow(queuePair, e);
             } finally {
                 MemoryRegion region = copy;
                 if (region != null && region.length() > MAX_KEPT_COPY_BYTES) {
@@ -101,8 +101,8 @@ final class BlockingSender implements Poller.Handler {
         if (current != null && current.length() >= length) {
             return current;
         }
-        // As a child of the open queue pair, so that closing the connection cannot miss the new region.
-        return queuePair.lifetime.adopt(() -> {
+        // The queue pair cannot close meanwhile, so closing the connection cannot miss the new region.
+        return queuePair.lifetime.createChild(() -> {
             long bytes = Math.max(length, Math.clamp(length + length / 2L, 1024, MAX_KEPT_COPY_BYTES));
             MemoryRegion larger = queuePair.domain().allocate(bytes);
             if (current != null) {
@@ -128,7 +128,7 @@ final class BlockingSender implements Poller.Handler {
                 granted = true;
                 return grant;
             } catch (IllegalStateException e) {
-                throw Waits.endedOr(queuePair, e);
+                throw Waits.endedOrRethrow(queuePair, e);
             } finally {
                 if (grant != null && !granted) {
                     closeAfter(request, grant.lifetime);
@@ -195,7 +195,7 @@ final class BlockingSender implements Poller.Handler {
             }
             return ringDoorbell();
         } catch (IllegalStateException e) {
-            throw Waits.endedOr(queuePair, e);
+            throw Waits.endedOrRethrow(queuePair, e);
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.verbena.verbs;
 
-/** What not every device can do. Using one that the device lacks throws {@link UnsupportedOperationException}. */
+/** The optional features of a device. Using one that the device lacks throws {@link UnsupportedOperationException}. */
 public enum Capability {
-    /** A Send can revoke one of its receiver's grants. */
+    /** Send with Invalidate: a Send can revoke one of its receiver's grants. */
     REMOTE_INVALIDATION,
     /** Queue pairs can share a receive queue. */
     SHARED_RECEIVE_QUEUE,
@@ -12,9 +12,15 @@ public enum Capability {
     TRAFFIC_COUNTERS,
     /** Keys are random, so that a peer cannot guess one from earlier ones. An adapter's mostly count up. */
     RANDOM_KEYS,
-    /** A grant is a memory window. Otherwise it is a registration, which costs more and serves the whole domain. */
+    /**
+     * A grant is a memory window. Without this it is a memory registration, which costs more and is valid for the whole
+     * protection domain.
+     */
     MEMORY_WINDOWS,
-    /** A refused request is named at the end that made it, and explained at the end that refused it. */
+    /**
+     * When the responder rejects a request, the requester's failure names the request, and the responder's gives the
+     * reason.
+     */
     DETAILED_FAILURES,
     /** A Send or Write can carry 32 bits for the peer's completion. */
     IMMEDIATE_DATA,
@@ -22,13 +28,16 @@ public enum Capability {
     ATOMICS,
     /** Queue pairs for unreliable datagrams, and address handles. */
     DATAGRAMS,
-    /** Packets are retried, and a message that finds no receive is too, as {@link Retries} says. */
+    /** Packets are retransmitted after a loss or an RNR NAK, as {@link Retries} says. */
     RETRIES,
-    /** Queue pairs can be {@linkplain QueuePair#modify connected by hand}. */
+    /** Queue pairs can be {@linkplain QueuePair#modify connected manually}. */
     MANUAL_CONNECTION,
     /** Connecting to a {@link ServiceAddress}, and {@linkplain Device#listenOnService listening} on one. */
     SERVICE_IDS,
-    /** Management datagrams can be {@linkplain Device#askManagement sent} and {@linkplain Device#serveManagement served}. */
+    /**
+     * Management datagrams can be {@linkplain Device#askManagement sent} and {@linkplain Device#serveManagement
+     * served}.
+     */
     MANAGEMENT_DATAGRAMS,
     /** The device can {@linkplain DeviceOptions#withCapture record its traffic}. */
     CAPTURE

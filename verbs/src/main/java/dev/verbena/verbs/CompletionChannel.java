@@ -85,8 +85,7 @@ public final class CompletionChannel implements AutoCloseable {
         private volatile boolean active;
         private boolean queued;
 
-        private Registration(
-                Lifetime resource, Notifier notifier, Group group, BooleanSupplier arm, Action action) {
+        private Registration(Lifetime resource, Notifier notifier, Group group, BooleanSupplier arm, Action action) {
             this.resource = resource;
             this.notifier = notifier;
             this.group = group;
@@ -130,7 +129,9 @@ public final class CompletionChannel implements AutoCloseable {
             try (var _ = lock.hold()) {
                 pause();
                 if (registrations.remove(this) && --group.registered == 0) {
-                    groups = groups.stream().filter(other -> other.registered > 0).toList();
+                    groups = groups.stream()
+                            .filter(other -> other.registered > 0)
+                            .toList();
                 }
             }
             notifier.unsubscribe(onNotified);
@@ -180,8 +181,8 @@ public final class CompletionChannel implements AutoCloseable {
     }
 
     /**
-     * Runs the action while {@link CompletionQueue#poll} would return a completion. A queue that has overrun stays ready
-     * until it is closed.
+     * Runs the action while {@link CompletionQueue#poll} would return a completion. A queue that has overrun stays
+     * ready until it is closed.
      */
     public Registration register(CompletionQueue queue, Action action) {
         CompletionWaiter waiter = queue.waiter;
@@ -197,8 +198,8 @@ public final class CompletionChannel implements AutoCloseable {
     }
 
     /**
-     * Runs the action while {@link QueuePair#pollEvent} would return an event, also one from before this call. Use it to
-     * wait for a disconnect, or for the outcome of {@link QueuePair#beginConnect}. For the queue pair's completions,
+     * Runs the action while {@link QueuePair#pollEvent} would return an event, also one from before this call. Use it
+     * to wait for a disconnect, or for the outcome of {@link QueuePair#beginConnect}. For the queue pair's completions,
      * register its completion queues.
      */
     public Registration register(QueuePair queuePair, Action action) {
@@ -417,7 +418,9 @@ public final class CompletionChannel implements AutoCloseable {
         sleeper.wakeAll();
     }
 
-    /** Closes the registrations but not their resources. A wait on the channel then throws with {@link Cause#CLOSED}. */
+    /**
+     * Closes the registrations but not their resources. A wait on the channel then throws with {@link Cause#CLOSED}.
+     */
     @Override
     public void close() {
         try (var _ = lock.hold()) {

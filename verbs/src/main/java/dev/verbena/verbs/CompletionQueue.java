@@ -8,11 +8,12 @@ import dev.verbena.verbs.support.Timeouts;
 import java.time.Duration;
 
 /**
- * Where requests report that they have ended, for any number of queue pairs. C name: {@code ibv_cq}.
+ * A queue of work completions, which any number of queue pairs may share. C name: {@code ibv_cq}.
  *
  * <p>Any thread may poll or wait, each with a cursor of its own, and each completion goes to one of them. A queue that
- * is given more than its capacity overruns: the device raises {@code CQ_ERR}, the queue's queue pairs fail, and once
- * what it held has been taken, polling throws with {@link Cause#QUEUE_OVERRUN}.
+ * gets more completions than its capacity overruns. The device then raises {@code CQ_ERR}, and the queue pairs that use
+ * it fail. The completions that it holds can still be polled, and after that polling throws with
+ * {@link Cause#QUEUE_OVERRUN}.
  */
 public final class CompletionQueue implements AutoCloseable {
     static {
@@ -58,8 +59,8 @@ public final class CompletionQueue implements AutoCloseable {
     }
 
     /**
-     * Moves completions into the cursor, in place of what it held, and returns their number. Never waits. In a
-     * software provider, the polling thread does the network's work. C name: {@code ibv_poll_cq}.
+     * Moves completions into the cursor, in place of what it held, and returns their number. Never waits. In a software
+     * provider, the polling thread does the network I/O. C name: {@code ibv_poll_cq}.
      */
     public int poll(Completions into) throws RdmaException {
         CompletionList list = into.rewind();
@@ -110,6 +111,6 @@ public final class CompletionQueue implements AutoCloseable {
     private void release() {
         handle.close();
         waiter.notifier().run();
-        device.events.forget(this);
+        device.events.removeEventsOf(this);
     }
 }

@@ -28,7 +28,7 @@ public final class Completions {
         list = new CompletionList(Checks.atLeast("capacity", capacity, 1));
     }
 
-    /** Empties the cursor for a poll, dropping whatever it has not shown yet. */
+    /** Empties the cursor for a poll, and drops the completions that were not read. */
     CompletionList rewind() {
         list.clear();
         next = 0;
@@ -68,16 +68,20 @@ public final class Completions {
         return current().length;
     }
 
+    /** The queue pair that the request belonged to. It may have been closed since. */
     public QueuePair queuePair() {
         return requireNonNull(current().queuePair);
     }
 
-    /** Whether the received message revoked one of our grants. C name: {@code IBV_WC_WITH_INV}. */
+    /**
+     * Whether the received message was a Send with Invalidate, and so revoked a local grant.
+     * C name: {@code IBV_WC_WITH_INV}.
+     */
     public boolean invalidated() {
         return current().invalidated;
     }
 
-    /** The key that the message revoked, if it {@link #invalidated} one. */
+    /** The rkey that the message revoked, if it {@link #invalidated} one. */
     public int invalidatedKey() {
         return current().invalidatedKey;
     }

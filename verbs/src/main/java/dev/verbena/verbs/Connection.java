@@ -15,13 +15,13 @@ import java.util.Optional;
 /**
  * A connection with blocking calls, which suit virtual threads. Any number of threads may call at once.
  *
- * <p>Each call ends by the {@linkplain ConnectionOptions#withTimeout timeout}, on an interrupt, or when the connection
- * does; it then throws the connection's first fault, or {@link Cause#DISCONNECTED} if either end closed it. A call that timed out or was interrupted leaves the connection
- * open and its request may still run, so leave its region alone until a later send, write or read has returned,
- * or the connection is closed.
+ * <p>A call stops waiting at the {@linkplain ConnectionOptions#withTimeout timeout}, on an interrupt, or when the
+ * connection ends. In the last case it throws the connection's first fault, or {@link Cause#DISCONNECTED} if either
+ * side closed it. A call that timed out or was interrupted leaves the connection open, and its work request may still
+ * run. So do not touch its buffer until a later send, write or read has returned, or the connection is closed.
  *
- * <p>Only what is asked for goes on the wire, so the peer may be any RDMA program. There is no flow control: see
- * {@link ConnectionOptions#withReceives}.
+ * <p>A connection adds no headers or messages of its own, so the peer may be any RDMA program. There is no flow
+ * control: see {@link ConnectionOptions#withReceives}.
  */
 public final class Connection implements AutoCloseable {
     /** Connects or accepts. */
@@ -36,7 +36,7 @@ public final class Connection implements AutoCloseable {
     private final BlockingReceiver receiver;
     private final Lifetime lifetime;
     private final long timeout;
-    private final List<Lifetime> parts = new ArrayList<>();
+    private final List<Lifetime> ownedResources = new ArrayList<>();
     private int pruneAt;
 
     private Connection(ProtectionDomain domain, ConnectionOptions options) throws RdmaException {
@@ -44,9 +44,9 @@ public final class Connection implements AutoCloseable {
         timeout = Timeouts.nanos(options.timeout());
         try {
             CompletionQueue sends = device.createCompletionQueue(BlockingSender.DEPTH, options.group());
-            parts.add(sends.lifetime);
+            ownedResources.add(sends.lifetime);
             CompletionQueue receives = device.createCompletionQueue(Math.max(1, options.receives()), options.group());
-            parts.add(receives.lifetime);
+            ownedResources.add(receives.lifetime);
             queuePair = domain.createQueuePair(
                     sends,
                     receives,
@@ -56,18 +56,18 @@ public final class Connection implements AutoCloseable {
                             .withRetries(options.retries()));
             MemoryRegion slots = domain.allocate(
                     Math.max(1, (long) options.receives() * options.receiveBytes()), Access.LOCAL_WRITE);
-            parts.add(slots.lifetime);
+            ownedResources.add(slots.lifetime);
             sender = new BlockingSender(queuePair, sends, timeout);
             receiver = new BlockingReceiver(queuePair, receives, slots, options);
         } catch (RdmaException | RuntimeException e) {
-            parts.forEach(Lifetime::close);
+            ownedResources.forEach(Lifetime::close);
             throw e;
         }
-        // Closing a completion queue closes the queue pair, and so comes before any memory is freed.
+        // The completion queues come first: closing one closes the queue pair, before any memory is freed.
         lifetime = new Lifetime(
                 Lifetime.Kind.CONNECTION,
                 () -> {
-                    parts.forEach(Lifetime::close);
+                    ownedResources.forEach(Lifetime::close);
                     sender.close();
                 },
                 device.lifetime,
@@ -80,7 +80,7 @@ public final class Connection implements AutoCloseable {
         if (!domain.device().equals(device)) {
             throw new IllegalArgumentException("The domain in options belongs to another device");
         }
-        Connection connection = domain.lifetime.adopt(() -> new Connection(domain, options));
+        Connection connection = domain.lifetime.createChild(() -> new Connection(domain, options));
         boolean connected = false;
         try {
             handshake.perform(connection.queuePair);
@@ -94,34 +94,34 @@ public final class Connection implements AutoCloseable {
     }
 
     /**
-     * The domain whose regions this connection can use. Unless {@linkplain ConnectionOptions#withDomain another was given}
-     * it is the device's own, which outlives the connection and is shared with all the others.
+     * The domain whose regions this connection can use. Unless {@linkplain ConnectionOptions#withDomain another was
+     * given} it is the device's own, which outlives the connection and is shared with all the others.
      */
     public ProtectionDomain domain() {
         return queuePair.domain();
     }
 
     /**
-     * {@linkplain ProtectionDomain#allocate Allocates} a region that closes with the connection. It is in the connection's
-     * {@link #domain}, so any remote rights hold for the other connections of that domain too.
+     * {@linkplain ProtectionDomain#allocate Allocates} a region that closes with the connection. It is in the
+     * connection's {@link #domain}, so any remote rights hold for the other connections of that domain too.
      */
     public MemoryRegion allocate(long length, Access... access) throws RdmaException {
         try {
-            return lifetime.adopt(() -> {
+            return lifetime.createChild(() -> {
                 MemoryRegion region = domain().allocate(length, access);
-                if (parts.size() >= pruneAt) {
-                    parts.removeIf(part -> !part.isOpen());
-                    pruneAt = 2 * parts.size();
+                if (ownedResources.size() >= pruneAt) {
+                    ownedResources.removeIf(part -> !part.isOpen());
+                    pruneAt = 2 * ownedResources.size();
                 }
-                parts.add(region.lifetime);
+                ownedResources.add(region.lifetime);
                 return region;
             });
         } catch (IllegalStateException e) {
-            throw Waits.endedOr(queuePair, e);
+            throw Waits.endedOrRethrow(queuePair, e);
         }
     }
 
-    /** What the peer sent when it called or accepted. Some transports pad it with zeros. */
+    /** The private data that the peer sent when it connected or accepted. Some transports pad it with zeros. */
     public byte[] privateData() {
         return queuePair.privateData();
     }
@@ -139,20 +139,21 @@ public final class Connection implements AutoCloseable {
         return Waits.failure(queuePair);
     }
 
-    /** What the connection has counted, by the names of {@link QueuePair#counters}. */
+    /** The connection's counters, with the same names as in {@link QueuePair#counters}. */
     public Map<String, Long> counters() {
         return queuePair.counters();
     }
 
     /**
-     * Sends a copy of the bytes as one message. When this returns, it has left but may not have arrived. Memory for a
-     * message of over 128 KiB is registered and freed on each call, so send such messages from a region if speed matters.
+     * Sends a copy of the bytes as one message. When this returns, the message has been sent but may not have arrived.
+     * Memory for a message of over 128 KiB is registered and freed on each call, so send such messages from a region if
+     * speed matters.
      */
     public void send(byte[] message) throws RdmaException, InterruptedException {
         sender.sendCopy(message);
     }
 
-    /** As {@link #send(byte[])}, straight from a region, which is the caller's again when this returns. */
+    /** As {@link #send(byte[])}, but straight from a region. The buffer may be reused when this returns. */
     public void send(MemoryRegion source, long offset, long length) throws RdmaException, InterruptedException {
         sender.transfer(Opcode.SEND, source, offset, length, 0, 0);
     }
@@ -160,8 +161,8 @@ public final class Connection implements AutoCloseable {
     /**
      * Takes the next message. Those that arrived before the connection ended are still delivered.
      *
-     * @throws RdmaException with {@link Cause#TIMED_OUT} if none comes within the connection's timeout, 30 s by default.
-     *     For a peer that may be silent, use {@link #poll}, or give a timeout that never ends.
+     * @throws RdmaException with {@link Cause#TIMED_OUT} if none comes within the connection's timeout, 30 s by
+     *     default. For a peer that may be silent, use {@link #poll}, or give a timeout that never ends.
      */
     public byte[] receive() throws RdmaException, InterruptedException {
         return receiver.receive(timeout);
@@ -209,8 +210,8 @@ public final class Connection implements AutoCloseable {
     }
 
     /**
-     * Writes part of a region, of any length. When this returns the region is the caller's again, but the data may
-     * not have arrived: a later message arrives after it, and {@link #awaitDelivery} waits for it.
+     * Writes part of a region, of any length. When this returns the buffer may be reused, but the data may not have
+     * arrived. A later message arrives after it, and {@link #awaitDelivery} waits for it.
      */
     public void write(MemoryRegion source, long sourceOffset, RemoteRegion sink, long sinkOffset, long length)
             throws RdmaException, InterruptedException {
@@ -220,16 +221,16 @@ public final class Connection implements AutoCloseable {
     }
 
     /**
-     * Waits until the peer's device has taken everything sent and written so far, or throws why it refused. On the
-     * wire this is a Read of no bytes, so the peer must allow Reads. Linux's {@code siw} can fail the connection over
-     * such a Read; toward it, {@link #read} a real byte instead.
+     * Waits until the peer's device has received all earlier Sends and Writes, and throws if it rejected one. On the
+     * wire this is a zero-length RDMA Read, so the peer must allow Reads. Linux's {@code siw} can fail the connection
+     * over such a Read; with such a peer, {@link #read} one byte instead.
      */
     public void awaitDelivery() throws RdmaException, InterruptedException {
-        sender.readNothing();
+        sender.readZeroBytes();
     }
 
     /**
-     * Opens part of a region to this connection's peer alone, until the grant is closed.
+     * Binds a memory window to part of a region, which gives this connection's peer access until the grant is closed.
      *
      * @see SendBatch#grant(long, Grant, MemoryRegion, long, long, Access)
      */

@@ -26,19 +26,20 @@ public final class ConnectionOptions {
         return DEFAULTS;
     }
 
-    /** Bytes for the peer to read as it is called or accepted, none by default. */
+    /** The private data of the connection request or of its reply, none by default. */
     public ConnectionOptions withPrivateData(byte[] privateData) {
         return with(copy -> copy.privateData = privateData.clone());
     }
 
-    /** The deadline of connecting, and of each later call that is given none. 30 s by default. */
+    /** The timeout for connecting, and for each later call that has no timeout of its own. 30 s by default. */
     public ConnectionOptions withTimeout(Duration timeout) {
         return with(copy -> copy.timeout = Checks.positive("timeout", timeout));
     }
 
     /**
      * How many messages can wait for {@link Connection#receive}, and how long each may be; 8 of 4,096 bytes by default.
-     * A longer message ends the connection, and on iWARP so does one too many.
+     * A longer message ends the connection, and on iWARP so does a message that arrives when all the receives are in
+     * use.
      */
     public ConnectionOptions withReceives(int count, int bytes) {
         return with(copy -> {

@@ -6,7 +6,10 @@ import dev.verbena.verbs.spi.RequestHandle;
 import java.net.InetSocketAddress;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A caller that waits for one answer. Closing a request that has had none rejects it. */
+/**
+ * A client's request to connect, which the server accepts or rejects once. Closing a request that has not been answered
+ * rejects it.
+ */
 public final class ConnectionRequest implements AutoCloseable {
     private final Device device;
     private final RequestHandle handle;
@@ -21,7 +24,7 @@ public final class ConnectionRequest implements AutoCloseable {
         return requireNonNull(handle.peer().address());
     }
 
-    /** What the caller sent. Some transports pad it with zeros. */
+    /** The private data that the client sent. Some transports pad it with zeros. */
     public byte[] privateData() {
         return handle.peer().privateData().clone();
     }
@@ -31,22 +34,23 @@ public final class ConnectionRequest implements AutoCloseable {
         return accept(ConnectionOptions.defaults());
     }
 
-    /** Accepts with {@link ConnectionOptions#defaults}, and private data for the caller. */
+    /** Accepts with {@link ConnectionOptions#defaults}, and private data for the client. */
     public Connection accept(byte[] privateData) throws RdmaException {
         return accept(ConnectionOptions.defaults().withPrivateData(privateData));
     }
 
-    /** Accepts, and gives a connection with blocking calls. One that fails leaves nothing behind. */
+    /** Accepts, and returns a connection with blocking calls. If that fails, its resources are freed. */
     public Connection accept(ConnectionOptions options) throws RdmaException {
         return Connection.open(device, options, queuePair -> accept(queuePair, options.privateData()));
     }
 
     /**
-     * Accepts onto a new queue pair, which then takes requests at once. Post its first receives before this, since
-     * the caller may send as soon as it has the answer. On InfiniBand and RoCE this waits one round trip, for the
-     * caller's device to confirm. C name: {@code rdma_accept}.
+     * Accepts onto a new queue pair, which is ready to send when this returns. Post its first receives before this,
+     * since the client may send as soon as it has the reply. In a software provider this never waits. On an InfiniBand
+     * or RoCE adapter it waits one round trip for the client's RTU, and cannot be interrupted.
+     * C name: {@code rdma_accept}.
      *
-     * @throws RdmaException if the caller has gone. The queue pair has then failed.
+     * @throws RdmaException if the client has gone. The queue pair has then failed.
      */
     public void accept(QueuePair queuePair, byte[] privateData) throws RdmaException {
         if (!queuePair.domain().device().equals(device)) {
@@ -63,7 +67,9 @@ public final class ConnectionRequest implements AutoCloseable {
         handle.accept(queuePair.handle, data);
     }
 
-    /** Says no, with private data for the caller's {@link RejectedException}. C name: {@code rdma_reject}. */
+    /**
+     * Rejects the request, with private data for the client's {@link RejectedException}. C name: {@code rdma_reject}.
+     */
     public void reject(byte[] privateData) {
         if (!tryReject(device.info().checkedPrivateData(privateData, Limit.REJECT_DATA_BYTES))) {
             throw alreadyAnswered();

@@ -26,10 +26,10 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * An RDMA device, open at one local address. C name: {@code ibv_context}.
  *
- * <p>Every method here and on the resources made from it is safe from any thread, except where a class says
- * otherwise. Closing a resource closes what depends on it, and closing twice is harmless. A wait or poll on something
- * closed throws an {@link RdmaException} with {@link Cause#CLOSED}; any other use throws
- * {@link IllegalStateException}. A {@link Connection} instead goes on throwing the reason for which it ended.
+ * <p>Every method here and on the resources made from it is safe from any thread, except where a class says otherwise.
+ * Closing a resource closes what depends on it, and closing twice is harmless. A wait or poll on something closed
+ * throws an {@link RdmaException} with {@link Cause#CLOSED}; any other use throws {@link IllegalStateException}. A
+ * {@link Connection} instead keeps throwing the failure that ended it, and {@code pollEvent()} returns nothing.
  */
 public final class Device implements AutoCloseable {
     private static final int DEFAULT_BACKLOG = 1024;
@@ -135,7 +135,7 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * What a peer needs to connect by hand, or to send datagrams here.
+     * What a peer needs to connect manually, or to send datagrams here.
      *
      * @see Capability#MANUAL_CONNECTION
      */
@@ -151,7 +151,7 @@ public final class Device implements AutoCloseable {
 
     /** Makes a protection domain, whose regions only its own queue pairs can reach. C name: {@code ibv_alloc_pd}. */
     public ProtectionDomain createDomain() throws RdmaException {
-        return lifetime.adopt(() -> new ProtectionDomain(this));
+        return lifetime.createChild(() -> new ProtectionDomain(this));
     }
 
     /** {@link ProtectionDomain#allocate} in the device's own domain. */
@@ -176,7 +176,7 @@ public final class Device implements AutoCloseable {
     public CompletionQueue createCompletionQueue(int capacity, int group) throws RdmaException {
         Checks.between("capacity", capacity, 1, info.limit(Limit.COMPLETIONS));
         Checks.between("group", group, 0, progressGroups - 1L);
-        return lifetime.adopt(() -> new CompletionQueue(this, capacity, group));
+        return lifetime.createChild(() -> new CompletionQueue(this, capacity, group));
     }
 
     /** Listens on a port, or on any free one for 0, with a backlog of 1,024. C name: {@code rdma_listen}. */
@@ -184,11 +184,11 @@ public final class Device implements AutoCloseable {
         return listen(port, DEFAULT_BACKLOG);
     }
 
-    /** As {@link #listen(int)}, holding at most {@code backlog} callers that have not been answered. */
+    /** As {@link #listen(int)}, holding at most {@code backlog} connection requests that have not been answered. */
     public Listener listen(int port, int backlog) throws RdmaException {
         Checks.between("port", port, 0, 65_535);
         Checks.atLeast("backlog", backlog, 1);
-        return lifetime.adopt(() -> new Listener(this, owner -> handle.listen(owner, port, backlog)));
+        return lifetime.createChild(() -> new Listener(this, owner -> handle.listen(owner, port, backlog)));
     }
 
     /**
@@ -200,11 +200,15 @@ public final class Device implements AutoCloseable {
         return listenOnService(serviceId, DEFAULT_BACKLOG);
     }
 
-    /** As {@link #listenOnService(long)}, holding at most {@code backlog} callers that have not been answered. */
+    /**
+     * As {@link #listenOnService(long)}, holding at most {@code backlog} connection requests that have not been
+     * answered.
+     */
     public Listener listenOnService(long serviceId, int backlog) throws RdmaException {
         info.require(Capability.SERVICE_IDS);
         Checks.atLeast("backlog", backlog, 1);
-        return lifetime.adopt(() -> new Listener(this, owner -> handle.listenOnService(owner, serviceId, backlog)));
+        return lifetime.createChild(
+                () -> new Listener(this, owner -> handle.listenOnService(owner, serviceId, backlog)));
     }
 
     /** Connects with {@link ConnectionOptions#defaults}. */
@@ -213,10 +217,10 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * Makes a connection with blocking calls. One that fails leaves nothing behind. For the full verbs, see
-     * {@link QueuePair#connect}.
+     * Makes a connection with blocking calls. If that fails, its resources are freed. To post work requests yourself,
+     * see {@link QueuePair#connect}.
      *
-     * @throws RejectedException if nobody listens there, or the listener says no
+     * @throws RejectedException if nobody listens there, or the listener rejects the request
      */
     public Connection connect(InetSocketAddress peer, ConnectionOptions options)
             throws RdmaException, InterruptedException {
@@ -232,8 +236,8 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * Sends a management request to a host, again and again until its response comes. The response's status is the
-     * caller's to check. C names: {@code umad_send} and {@code umad_recv}.
+     * Sends a management datagram to a host, and retransmits it until the response comes. It does not check the
+     * response's status. C names: {@code umad_send} and {@code umad_recv}.
      *
      * @throws RdmaException with {@link Cause#PEER_UNREACHABLE} if no response comes in time
      * @see Capability#MANAGEMENT_DATAGRAMS
@@ -247,8 +251,8 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * Serves a management class, in all its versions. The device itself tells those who ask for a class that nobody
-     * serves that it is not supported.
+     * Serves a management class, in all its versions. The device answers a request for any class that is not served
+     * with the status "unsupported".
      *
      * @throws RdmaException with {@link Cause#ADDRESS_IN_USE} if the class is being served at this address
      * @see Capability#MANAGEMENT_DATAGRAMS
@@ -256,7 +260,7 @@ public final class Device implements AutoCloseable {
     public ManagementAgent serveManagement(int managementClass) throws RdmaException {
         info.require(Capability.MANAGEMENT_DATAGRAMS);
         ManagementAgent.checkClass(managementClass);
-        return lifetime.adopt(() -> new ManagementAgent(this, managementClass));
+        return lifetime.createChild(() -> new ManagementAgent(this, managementClass));
     }
 
     /**
@@ -273,7 +277,7 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * What the device has counted since it was opened, by name: {@code faults}, {@code requests_flushed},
+     * The device's counters since it was opened, by name: {@code faults}, {@code requests_flushed},
      * {@code connections_established}, {@code connects_failed} and others, with the sum of its
      * {@linkplain QueuePair#counters queue pairs' traffic}. Flight Recorder gets these as {@code dev.verbena.Counter}.
      */
@@ -283,7 +287,7 @@ public final class Device implements AutoCloseable {
         return Collections.unmodifiableMap(counters);
     }
 
-    /** Closes everything made from the device. Waits a moment, at most 2 s, for peers to take what was sent. */
+    /** Closes everything made from the device. Waits up to 2 s for peers to receive what was sent. */
     @Override
     public void close() {
         lifetime.close();

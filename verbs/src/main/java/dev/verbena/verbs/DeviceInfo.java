@@ -34,7 +34,10 @@ public final class DeviceInfo {
         return facts.usable();
     }
 
-    /** An adapter's firmware version. Like {@link #ports}, it is told only by {@link ProviderInfo#devices}. */
+    /**
+     * An adapter's firmware version. Like {@link #ports}, it is present only in the results of
+     * {@link ProviderInfo#devices}.
+     */
     public Optional<String> firmware() {
         return facts.firmware();
     }

@@ -48,16 +48,17 @@ public final class DeviceOptions {
     }
 
     /**
-     * How long a software listener waits for a caller to send its request, and then for the program to answer it.
-     * 10 s by default.
+     * How long a software listener waits for a client to send its connection request, and then for the program to
+     * answer it. 10 s by default.
      */
     public DeviceOptions withHandshakeTimeout(Duration timeout) {
         return with(copy -> copy.handshakeTimeout = Checks.positive("timeout", timeout));
     }
 
     /**
-     * How long a software provider bears with a peer that takes no bytes, answers no Read or leaves a frame
-     * unfinished. 30 s by default. An idle connection is not stalled, but after this long its peer is probed.
+     * How long a software provider waits for a stalled peer: one that takes no bytes, does not respond to a Read, or
+     * leaves a frame unfinished. 30 s by default. An idle connection is not stalled, but after this long its peer is
+     * probed.
      */
     public DeviceOptions withStallTimeout(Duration timeout) {
         return with(copy -> copy.stallTimeout = Checks.positive("timeout", timeout));
@@ -69,8 +70,8 @@ public final class DeviceOptions {
     }
 
     /**
-     * The MPA revision that software iWARP calls with, 2 by default. Revision 1 cannot negotiate read depths, so both
-     * ends must be set alike. A listener answers each caller in the caller's revision.
+     * The MPA revision that software iWARP uses on the active side, 2 by default. Revision 1 cannot negotiate read
+     * depths, so both ends must be set alike. A listener answers each client in the client's revision.
      */
     public DeviceOptions withMpaRevision(int revision) {
         return with(copy -> copy.mpaRevision = Checks.between("revision", revision, 1, 2));
@@ -99,9 +100,9 @@ public final class DeviceOptions {
     }
 
     /**
-     * Lets the accepting end of software iWARP send after this delay, even though the caller has sent nothing. MPA
-     * forbids that, so by default its requests wait. Our own callers send a ready-to-receive message at once; Linux's
-     * {@code siw} and revision 1 callers do not, and a server that speaks first needs this option for them.
+     * Lets the passive side of software iWARP send after this delay, even if the client has sent nothing. MPA forbids
+     * that, so by default its requests wait. Verbena's clients send a ready-to-receive message at once; Linux's
+     * {@code siw} and revision 1 clients do not, and a server that sends first needs this option for them.
      */
     public DeviceOptions withSpeakFirstAfter(Duration delay) {
         return with(copy -> copy.speakFirstAfter = Checks.positive("delay", delay));

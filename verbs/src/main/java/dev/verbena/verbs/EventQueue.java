@@ -38,7 +38,7 @@ final class EventQueue implements EventSink {
             case null, default -> {}
         }
         try (var _ = lock.hold()) {
-            // Anyone can call a listener, so its events must not push out those of the program's own resources.
+            // Any host can cause a listener's events, so they must not push out those of other resources.
             if (subject instanceof Listener && events.size() >= CAPACITY / 2) {
                 dropped++;
                 return;
@@ -71,8 +71,8 @@ final class EventQueue implements EventSink {
         }
     }
 
-    /** Drops the events of a closed resource, which would otherwise keep its rings on the heap. */
-    void forget(Object resource) {
+    /** Drops the events of a closed resource, which would otherwise keep it and its queues reachable. */
+    void removeEventsOf(Object resource) {
         try (var _ = lock.hold()) {
             events.removeIf(event -> event.isAbout(resource));
         }

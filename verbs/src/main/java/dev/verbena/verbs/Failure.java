@@ -92,8 +92,8 @@ public final class Failure implements Serializable {
     }
 
     /**
-     * The status that belongs to the request at fault, if one was. On iWARP a Send or Write can complete with success
-     * before the peer refuses it, and its status then shows only here.
+     * The status of the work request that caused the failure, if one did. On iWARP a Send or Write can complete with
+     * success before the peer refuses it, and its status then shows only here.
      */
     public Optional<Status> status() {
         return Optional.ofNullable(status);

@@ -3,12 +3,12 @@ package dev.verbena.verbs;
 import dev.verbena.verbs.spi.GrantHandle;
 
 /**
- * Opens part of a region to the peer of one queue pair. C name: a memory window of type 2.
+ * A memory window of type 2, which gives the peer of one queue pair access to part of a region. C name: {@code ibv_mw}.
  *
- * <p>A grant is made once and used many times: {@link SendBatch#grant} opens it under a new key, and
- * {@link SendBatch#revoke} or the peer's {@link SendBatch#sendInvalidating} shuts it again. The getters tell of the
- * latest {@code grant} call, at once, so that a Send in the same batch can carry them. Like a batch, a grant is for
- * one thread at a time.
+ * <p>A grant is made once and used many times: {@link SendBatch#grant} binds it under a new rkey, and
+ * {@link SendBatch#revoke} or the peer's {@link SendBatch#sendInvalidating} invalidates it. The getters return the
+ * values of the latest {@code grant} call even before it is posted, so that a Send in the same batch can carry them.
+ * Like a batch, a grant is for one thread at a time.
  */
 public final class Grant implements AutoCloseable {
     final GrantHandle handle;

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Ties a resource to its parents, so that closing one closes what depends on it first. */
+/** A node in a device's tree of resources. Closing a resource first closes the resources that depend on it. */
 final class Lifetime {
     /** The kinds of resource, in the order in which a parent closes them. */
     enum Kind {
@@ -33,7 +33,7 @@ final class Lifetime {
     }
 
     /** Makes a resource. */
-    interface Maker<T> {
+    interface Factory<T> {
         T make() throws RdmaException;
     }
 
@@ -48,12 +48,12 @@ final class Lifetime {
     private final @Nullable Runnable onClosed;
     private volatile boolean closed;
 
-    /** A device's. */
+    /** Creates the root, for a device. */
     Lifetime(Runnable release, @Nullable ResourceWatcher watcher) {
         this(Kind.DEVICE, release, new ProgressLock(), watcher, List.of());
     }
 
-    /** Any other's, which is made inside {@link #adopt}. */
+    /** Creates a child. Call it only inside {@link #createChild}. */
     Lifetime(Kind kind, Runnable release, Lifetime... parents) {
         this(kind, release, parents[0].lock, parents[0].watcher, List.of(parents));
     }
@@ -69,12 +69,12 @@ final class Lifetime {
         parents.forEach(parent -> parent.children.add(this));
     }
 
-    /** Makes a child, while nothing on the device can close. */
-    <T> T adopt(Maker<T> maker) throws RdmaException {
+    /** Runs the factory under the device's lock, so that no resource can close meanwhile. */
+    <T> T createChild(Factory<T> factory) throws RdmaException {
         return CarrierPinning.call(() -> {
             try (var _ = lock.hold()) {
                 checkOpen();
-                return maker.make();
+                return factory.make();
             }
         });
     }

@@ -1,6 +1,6 @@
 package dev.verbena.verbs;
 
-/** The most that a device allows of something. C name: the fields of {@code ibv_device_attr}. */
+/** The limits of a device. C name: the fields of {@code ibv_device_attr}. */
 public enum Limit {
     /** Queue pairs open at once. */
     QUEUE_PAIRS,
@@ -26,7 +26,7 @@ public enum Limit {
     GRANTS,
     /** Bytes of private data in a connection request. */
     CONNECT_DATA_BYTES,
-    /** Bytes of private data in an acceptance. */
+    /** Bytes of private data in the reply that accepts a connection request. */
     ACCEPT_DATA_BYTES,
     /** Bytes of private data in a rejection. */
     REJECT_DATA_BYTES,

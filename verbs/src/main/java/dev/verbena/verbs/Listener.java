@@ -9,8 +9,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * A port that takes connection requests. A caller that it drops, for being silent or for speaking another protocol,
- * shows as a {@code CONNECT_ERROR} event. C name: a listening {@code rdma_cm_id}.
+ * A port that receives connection requests. If it drops a client, because the client sends nothing or speaks another
+ * protocol, it raises a {@code CONNECT_ERROR} event. C name: a listening {@code rdma_cm_id}.
  */
 public final class Listener implements AutoCloseable {
     /** Opens the provider's side. */
@@ -36,45 +36,55 @@ public final class Listener implements AutoCloseable {
     }
 
     /**
-     * Waits for a caller, until the listener is closed. C name: {@code rdma_get_request}.
+     * Waits for a connection request, until the listener is closed. C name: {@code rdma_get_request}.
      *
-     * @throws RdmaException only once the listener has stopped for good, mostly with {@link Cause#CLOSED}. No caller can
-     *     cause that.
+     * @throws RdmaException only once the listener has stopped for good, mostly with {@link Cause#CLOSED}. No client
+     *     can cause that.
      */
     public ConnectionRequest take() throws RdmaException, InterruptedException {
         return take(Duration.ofNanos(Timeouts.FOREVER));
     }
 
-    /** Waits for a caller, and throws with {@link Cause#TIMED_OUT} if none comes in time. */
+    /** Waits for a connection request, and throws with {@link Cause#TIMED_OUT} if none comes in time. */
     public ConnectionRequest take(Duration timeout) throws RdmaException, InterruptedException {
         return poll(timeout)
                 .orElseThrow(() -> Failure.of(
                                 Cause.TIMED_OUT,
-                                "Nobody called " + Addresses.format(address()) + " within "
+                                "No connection request came to " + Addresses.format(address()) + " within "
                                         + Timeouts.describe(Timeouts.nanos(timeout)))
                         .toException());
     }
 
-    /** Waits for a caller, and returns nothing if none comes in time. */
+    /**
+     * Waits for a connection request, and returns nothing if none comes in time. With {@link Duration#ZERO} it never
+     * waits.
+     */
     public Optional<ConnectionRequest> poll(Duration timeout) throws RdmaException, InterruptedException {
         return Optional.ofNullable(handle.take(Timeouts.nanos(timeout)))
                 .map(request -> new ConnectionRequest(device, request));
     }
 
     /**
-     * Takes the oldest event about this listener, if there is one. Each tells of a dropped caller, and the newest 64 are kept.
-     * {@link Device#pollEvent} has the same events, and taking one here does not take it there.
+     * Takes the oldest event about this listener, if there is one. Each reports a dropped client. The newest 64 are
+     * kept, until the listener is closed. {@link Device#pollEvent} has the same events, and taking one here does not
+     * take it there.
      */
     public Optional<AsyncEvent> pollEvent() {
         return events.poll();
     }
 
-    /** Asks for the notifier to run at the next caller. Returns false if one is waiting, or the listener has stopped. */
+    /**
+     * Asks for the notifier to run at the next connection request. Returns false if one is waiting, or the listener has
+     * stopped.
+     */
     boolean arm() {
         return handle.arm(notifier);
     }
 
-    /** Frees the port and rejects the callers that were not taken. Those that were, and connections, are left alone. */
+    /**
+     * Frees the port and rejects the connection requests that were not taken. Requests that were taken, and
+     * connections, are not affected.
+     */
     @Override
     public void close() {
         lifetime.close();
@@ -84,6 +94,6 @@ public final class Listener implements AutoCloseable {
         handle.close();
         notifier.run();
         events.close();
-        device.events.forget(this);
+        device.events.removeEventsOf(this);
     }
 }

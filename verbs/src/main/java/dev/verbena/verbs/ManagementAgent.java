@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Takes the requests of one management class. It holds 64 that have not been taken, and drops further ones, which
- * their senders repeat. C name: {@code umad_register}.
+ * Receives the requests of one management class. It queues up to 64 and drops further ones, which their senders then
+ * retransmit. C name: {@code umad_register}.
  */
 public final class ManagementAgent implements AutoCloseable {
     private static final int CONNECTION_MANAGEMENT = 0x07;

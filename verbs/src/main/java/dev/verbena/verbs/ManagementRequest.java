@@ -3,7 +3,7 @@ package dev.verbena.verbs;
 import dev.verbena.verbs.spi.AgentHandle;
 import java.net.InetAddress;
 
-/** A request that a {@link ManagementAgent} took. One whose response was lost comes again. */
+/** A request that a {@link ManagementAgent} received. If its response is lost, the request arrives again. */
 public final class ManagementRequest {
     private static final int RESPONSE = 0x80;
 
@@ -29,7 +29,7 @@ public final class ManagementRequest {
      */
     public void respond(int status, byte[] data) {
         ManagementDatagram asked = datagram();
-        // A Set is answered as a Get is.
+        // The response to both Get and Set is GetResp.
         int method = asked.method() == ManagementDatagram.SET ? ManagementDatagram.GET : asked.method();
         inquiry.reply()
                 .accept(ManagementDatagram.of(

@@ -9,13 +9,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory that a device can reach. C name: {@code ibv_mr}.
+ * Memory that is registered with a device. C name: {@code ibv_mr}.
  *
  * <p>A completion makes the request's data visible to the thread that took it. A peer's Write has no completion here.
- * Its bytes land in no set order, but only after those of the peer's earlier Writes. So to watch memory, have the
- * peer write the data and then a flag of one byte, and read the flag with
- * {@code ValueLayout.JAVA_BYTE.varHandle().getAcquire}. A thread that also polls a completion queue as it watches
- * sees the flag soonest.
+ * Its bytes are placed in no set order, but only after those of the peer's earlier Writes. So to poll memory for data,
+ * have the peer write the data and then a flag of one byte, and read the flag with
+ * {@code ValueLayout.JAVA_BYTE.varHandle().getAcquire}. A thread that also polls a completion queue in that loop sees
+ * the flag soonest.
  */
 public final class MemoryRegion implements AutoCloseable {
     final RegionHandle handle;
@@ -54,15 +54,15 @@ public final class MemoryRegion implements AutoCloseable {
         return Rights.toSet(rights);
     }
 
-    /** What a peer needs to reach the region, as far as its rights allow. */
+    /** The address, rkey and length that a peer needs to access the region. */
     public RemoteRegion remote() {
         lifetime.checkOpen();
         return new RemoteRegion(handle.remoteAddress(), handle.remoteKey(), length);
     }
 
     /**
-     * Takes the memory out of the device's reach, and then frees it if the region owns it. A request that still needs
-     * it fails its queue pair. C name: {@code ibv_dereg_mr}.
+     * Deregisters the memory, and then frees it if the region owns it. A request that still needs it fails its queue
+     * pair. C name: {@code ibv_dereg_mr}.
      */
     @Override
     public void close() {

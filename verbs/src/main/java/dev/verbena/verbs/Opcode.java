@@ -10,6 +10,6 @@ public enum Opcode {
     REVOKE,
     FETCH_ADD,
     COMPARE_SWAP,
-    /** A receive that a Write with immediate data took. Its buffers are untouched. */
+    /** A receive that was consumed by a Write with immediate data. Its buffers are untouched. */
     RECEIVE_WRITE
 }

@@ -8,7 +8,7 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a port is on an InfiniBand or RoCE network, for {@linkplain QueuePair#modify connecting by hand} and for
+ * The address of a port on an InfiniBand or RoCE network, for {@linkplain QueuePair#modify connecting manually} and for
  * datagrams. Immutable.
  */
 public final class PortAddress {
@@ -20,7 +20,7 @@ public final class PortAddress {
     private final byte[] gid;
     private final int lid;
 
-    /** A global identifier of 16 bytes, and on InfiniBand a local one, which is otherwise 0. */
+    /** Takes a GID of 16 bytes and a LID. The LID is 0 except on InfiniBand. */
     public PortAddress(byte[] gid, int lid) {
         Checks.between("the length of gid", gid.length, GID_BYTES, GID_BYTES);
         this.gid = gid.clone();

@@ -8,7 +8,7 @@ import java.util.OptionalInt;
 import java.util.SortedMap;
 
 /**
- * One port of an adapter, as it was when {@link Device#providers} was called. Whatever the host would not tell is
+ * One port of an adapter, as it was when {@link Device#providers} was called. A value that the host does not report is
  * empty, and all text is printable ASCII. C name: {@code ibv_query_port}.
  */
 public final class PortInfo {
@@ -57,7 +57,7 @@ public final class PortInfo {
         return facts.rate();
     }
 
-    /** The active MTU in bytes. Only a {@linkplain DeviceInfo#isUsable usable} device tells it. */
+    /** The active MTU in bytes. Only a {@linkplain DeviceInfo#isUsable usable} device reports it. */
     public OptionalInt mtu() {
         return facts.mtu();
     }

@@ -10,11 +10,11 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
-/** Regions and the queue pairs that may reach them. C name: {@code ibv_pd}. */
+/** A set of memory regions, and the queue pairs that may access them. C name: {@code ibv_pd}. */
 public final class ProtectionDomain implements AutoCloseable {
 
-    // Never started: only a segment that is not confined is accessible by it.
-    private static final Thread STRANGER =
+    // This thread is never started, so a segment is accessible by it only if the segment is not confined.
+    private static final Thread OTHER_THREAD =
             Thread.ofPlatform().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
     final DomainHandle handle;
@@ -38,7 +38,7 @@ public final class ProtectionDomain implements AutoCloseable {
         Arena arena = Arena.ofShared();
         try {
             MemorySegment memory = handle.allocate(arena, length);
-            return lifetime.adopt(() -> new MemoryRegion(this, memory, rights, arena));
+            return lifetime.createChild(() -> new MemoryRegion(this, memory, rights, arena));
         } catch (OutOfMemoryError e) {
             arena.close();
             throw Failure.of(
@@ -56,17 +56,17 @@ public final class ProtectionDomain implements AutoCloseable {
      * Registers the caller's memory, which may be a mapped file. C name: {@code ibv_reg_mr}.
      *
      * <p>The caller must keep the memory's arena open until the region is closed. A software provider fails a queue
-     * pair that touches memory which is gone; an adapter cannot tell.
+     * pair that touches freed memory, but an adapter cannot detect that.
      *
-     * @throws IllegalArgumentException for memory that is on the heap, confined to a thread, freed or empty, or that
-     *     is read-only and to be written
+     * @throws IllegalArgumentException for memory that is on the heap, confined to a thread, freed or empty, or that is
+     *     read-only and to be written
      */
     public MemoryRegion register(MemorySegment memory, Access... access) throws RdmaException {
         int rights = rightsOf(access);
         if (!memory.isNative()) {
             throw new IllegalArgumentException("memory is on the heap, where it can move. Use native memory.");
         }
-        if (!memory.isAccessibleBy(STRANGER)) {
+        if (!memory.isAccessibleBy(OTHER_THREAD)) {
             throw new IllegalArgumentException("memory is confined to one thread. Use Arena.ofShared().");
         }
         if (!memory.scope().isAlive()) {
@@ -77,7 +77,7 @@ public final class ProtectionDomain implements AutoCloseable {
         }
         Checks.between(
                 "the length of memory", memory.byteSize(), 1, device.info().limit(Limit.REGION_BYTES));
-        return lifetime.adopt(() -> new MemoryRegion(this, memory, rights, null));
+        return lifetime.createChild(() -> new MemoryRegion(this, memory, rights, null));
     }
 
     /** Makes a queue pair with default options, whose sends and receives complete on one queue. */
@@ -104,7 +104,7 @@ public final class ProtectionDomain implements AutoCloseable {
                     "sends is in progress group " + sends.group() + ", but receives is in " + receives.group());
         }
         options.checkAgainst(this);
-        return lifetime.adopt(() -> new QueuePair(this, sends, receives, options));
+        return lifetime.createChild(() -> new QueuePair(this, sends, receives, options));
     }
 
     /**
@@ -117,18 +117,18 @@ public final class ProtectionDomain implements AutoCloseable {
         info.require(Capability.SHARED_RECEIVE_QUEUE);
         Checks.between("depth", depth, 1, info.limit(Limit.QUEUE_DEPTH));
         Checks.between("scatterEntries", scatterEntries, 1, info.limit(Limit.LIST_ENTRIES));
-        return lifetime.adopt(() -> new SharedReceiveQueue(this, depth, scatterEntries));
+        return lifetime.createChild(() -> new SharedReceiveQueue(this, depth, scatterEntries));
     }
 
     /**
-     * Finds the way to a port, for datagrams. C name: {@code ibv_create_ah}.
+     * Makes an address handle, for sending datagrams to a port. C name: {@code ibv_create_ah}.
      *
      * @see Capability#DATAGRAMS
      */
     public AddressHandle createAddressHandle(PortAddress address) throws RdmaException {
         device.info().require(Capability.DATAGRAMS);
         requireNonNull(address, "address");
-        return lifetime.adopt(() -> new AddressHandle(this, address));
+        return lifetime.createChild(() -> new AddressHandle(this, address));
     }
 
     private int rightsOf(Access... access) {

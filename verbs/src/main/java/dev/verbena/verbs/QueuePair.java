@@ -26,13 +26,15 @@ import org.jspecify.annotations.Nullable;
  * the queue is full.
  */
 public final class QueuePair implements AutoCloseable {
-    /** The stages of a queue pair's life, which it never goes back through. C name: {@code ibv_qp_state}. */
+    /** The states of a queue pair. It never returns to an earlier one. C name: {@code ibv_qp_state}. */
     public enum State {
-        /** It takes receives, but no other requests. */
+        /** Only receives can be posted. */
         INIT,
         /** As {@link #INIT}, with a connection request under way. */
         CONNECTING,
-        /** Connected by hand, it answers its peer but takes only receives. C name: {@code IBV_QPS_RTR}. */
+        /**
+         * Connected manually, it responds to its peer, but only receives can be posted. C name: {@code IBV_QPS_RTR}.
+         */
         READY_TO_RECEIVE,
         /** It is connected. C name: {@code IBV_QPS_RTS}. */
         READY_TO_SEND,
@@ -41,7 +43,7 @@ public final class QueuePair implements AutoCloseable {
         CLOSED
     }
 
-    /** The bytes ahead of a received datagram. C name: {@code ibv_grh}. */
+    /** The size of the global route header (GRH) at the start of a received datagram. C name: {@code ibv_grh}. */
     public static final int DATAGRAM_HEADER_BYTES = 40;
 
     final QueuePairHandle handle;
@@ -103,14 +105,25 @@ public final class QueuePair implements AutoCloseable {
     }
 
     /**
-     * Takes the oldest event about this queue pair, if there is one. They tell when it connects, fails or disconnects.
-     * {@link Device#pollEvent} has the same events, and taking one here does not take it there.
+     * Takes the oldest event about this queue pair, if there is one. It never waits. A connection gives
+     * {@code ESTABLISHED}, then an event such as {@code QP_FATAL} if it fails, and {@code DISCONNECTED} however it
+     * ends. A failed attempt to connect gives {@code CONNECT_ERROR}, and no {@code DISCONNECTED}. Closing the queue
+     * pair drops its events.
+     *
+     * <p>Events are not ordered with completions: after {@code DISCONNECTED}, the completion queue may still hold
+     * messages that arrived earlier.
+     *
+     * <p>{@link Device#pollEvent} has the same events, and taking one here does not take it there.
      */
     public Optional<AsyncEvent> pollEvent() {
         return events.poll();
     }
 
-    /** Keeps any object with the queue pair, so that {@link Completions#queuePair} leads to it. C name: {@code qp_context}. */
+    /**
+     * Attaches an object to the queue pair, in place of any earlier one. With a shared completion queue,
+     * {@code completions.queuePair().attachment()} then finds a connection's state. Attach it before posting.
+     * C name: {@code qp_context}.
+     */
     public void attach(@Nullable Object attachment) {
         this.attachment = attachment;
     }
@@ -175,31 +188,33 @@ public final class QueuePair implements AutoCloseable {
         }
     }
 
-    /** Makes a grant, shut, for this queue pair's peer. C name: {@code ibv_alloc_mw}. */
+    /** Allocates an unbound memory window for this queue pair's peer. C name: {@code ibv_alloc_mw}. */
     public Grant createGrant() throws RdmaException {
-        return lifetime.adopt(() -> new Grant(this));
+        return lifetime.createChild(() -> new Grant(this));
     }
 
     /**
      * Connects to a listener. If that fails or is interrupted, the queue pair is left in {@link State#ERROR} with its
      * receives flushed. C name: {@code rdma_connect}.
      *
-     * @throws RejectedException if nobody listens there, or the listener says no
+     * @throws RejectedException if nobody listens there, or the listener rejects the request
      */
     public void connect(InetSocketAddress peer, byte[] privateData, Duration timeout)
             throws RdmaException, InterruptedException {
         beginConnect(peer, privateData, timeout);
-        finishOrAbandon();
+        finishConnectOrDisconnect();
     }
 
-    /** As {@link #connect(InetSocketAddress, byte[], Duration)}, to a bare service ID. C name: {@code ib_send_cm_req}. */
+    /**
+     * As {@link #connect(InetSocketAddress, byte[], Duration)}, to a bare service ID. C name: {@code ib_send_cm_req}.
+     */
     public void connect(ServiceAddress service, byte[] privateData, Duration timeout)
             throws RdmaException, InterruptedException {
         beginConnect(service, privateData, timeout);
-        finishOrAbandon();
+        finishConnectOrDisconnect();
     }
 
-    private void finishOrAbandon() throws RdmaException, InterruptedException {
+    private void finishConnectOrDisconnect() throws RdmaException, InterruptedException {
         try {
             finishConnect();
         } catch (InterruptedException e) {
@@ -233,9 +248,9 @@ public final class QueuePair implements AutoCloseable {
     }
 
     /**
-     * Connects by hand, with numbers that the two ends have exchanged some other way: first to
-     * {@link State#READY_TO_RECEIVE}, then to {@link State#READY_TO_SEND}. Nothing goes on the wire, and the peer is not
-     * told of a disconnect. C name: {@code ibv_modify_qp}.
+     * Connects manually, with attributes that the two sides have exchanged out of band. Move first to
+     * {@link State#READY_TO_RECEIVE}, then to {@link State#READY_TO_SEND}. Nothing goes on the wire, and the peer is
+     * not told of a disconnect. C name: {@code ibv_modify_qp}.
      *
      * @throws IllegalArgumentException naming the attributes that the step needs and lacks
      * @throws RdmaException if the device refuses. The queue pair then stays as it was.
@@ -244,12 +259,12 @@ public final class QueuePair implements AutoCloseable {
     public void modify(State state, QueuePairAttributes attributes) throws RdmaException {
         domain.device().info().require(Capability.MANUAL_CONNECTION);
         synchronized (claimed) {
-            attributes.checkStep(state(), state);
+            attributes.checkTransition(state(), state);
             handle.modify(state, attributes);
         }
     }
 
-    /** Takes the queue pair for its one connection. */
+    /** Reserves the queue pair for a connect or an accept, which it can do only once. */
     void claim() {
         State state = state();
         Failures.checkTakesReceives(state);
@@ -273,7 +288,9 @@ public final class QueuePair implements AutoCloseable {
         }
     }
 
-    /** What the peer sent when it called or accepted. Some transports pad it with zeros. */
+    /**
+     * The private data that the peer sent when it connected, accepted or rejected. Some transports pad it with zeros.
+     */
     public byte[] privateData() {
         return handle.peer().privateData().clone();
     }
@@ -299,13 +316,14 @@ public final class QueuePair implements AutoCloseable {
     }
 
     /**
-     * Ends the connection, or the attempt at one, and flushes every outstanding request. What has completed is still
-     * delivered to a peer that takes it within 10 s, or within 2 s of the device's closing. C name: {@code rdma_disconnect}.
+     * Ends the connection, or the attempt at one, and flushes every outstanding request. The data of completed Sends
+     * and Writes is still delivered, if the peer takes it within 10 s, or within 2 s once the device is closing.
+     * C name: {@code rdma_disconnect}.
      */
     public void disconnect() {
         InetSocketAddress peer = handle.peer().address();
         String summary = peer == null
-                ? "The queue pair was shut before it connected"
+                ? "The queue pair was closed before it connected"
                 : "The connection to " + Addresses.format(peer) + " ended";
         handle.disconnect(Failure.of(Cause.DISCONNECTED, summary, "This side closed it.")
                 .withAdvice("Check why this program closed it, if that was not expected."));
@@ -317,9 +335,9 @@ public final class QueuePair implements AutoCloseable {
     }
 
     /**
-     * What the queue pair has counted, by name. Its traffic is in {@code sends_}, {@code writes_}, {@code reads_},
-     * {@code atomics_} and {@code bytes_}, each with {@code sent} and {@code received}. {@code docs/monitoring.md} has the
-     * others. One that does not apply to the device is 0, or absent.
+     * The queue pair's counters, by name. Its traffic is in {@code sends_}, {@code writes_}, {@code reads_},
+     * {@code atomics_} and {@code bytes_}, each with {@code sent} and {@code received}. {@code docs/monitoring.md} has
+     * the others. One that does not apply to the device is 0, or absent.
      *
      * @see Capability#TRAFFIC_COUNTERS
      */
@@ -327,7 +345,10 @@ public final class QueuePair implements AutoCloseable {
         return Collections.unmodifiableMap(handle.readCounters());
     }
 
-    /** Disconnects. The completions of its flushed requests can still be polled. C name: {@code ibv_destroy_qp}. */
+    /**
+     * Disconnects, and frees the queue pair. Its completions, flushed ones too, stay in their completion queues and
+     * take up room there until they are polled. C name: {@code ibv_destroy_qp}.
+     */
     @Override
     public void close() {
         lifetime.close();
@@ -337,7 +358,7 @@ public final class QueuePair implements AutoCloseable {
         disconnect();
         handle.close();
         events.close();
-        domain.device().events.forget(this);
+        domain.device().events.removeEventsOf(this);
     }
 
     @Override

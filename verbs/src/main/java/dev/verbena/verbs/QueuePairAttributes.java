@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a queue pair must be told to {@linkplain QueuePair#modify connect by hand}. The rest comes from its
+ * The attributes that a queue pair needs to {@linkplain QueuePair#modify connect manually}. The rest comes from its
  * {@link QueuePairOptions}. Immutable: each {@code with} method returns a changed copy. C name: {@code ibv_qp_attr}.
  */
 public final class QueuePairAttributes {
@@ -79,8 +79,8 @@ public final class QueuePairAttributes {
         return optional(pathMtu);
     }
 
-    /** Throws unless the step is one that a queue pair can take, and all that it needs is here. */
-    void checkStep(QueuePair.State from, QueuePair.State to) {
+    /** Throws unless the state transition is legal and all its required attributes are set. */
+    void checkTransition(QueuePair.State from, QueuePair.State to) {
         List<String> missing = new ArrayList<>();
         QueuePair.State before;
         switch (to) {

@@ -80,9 +80,9 @@ public final class QueuePairOptions {
     }
 
     /**
-     * Makes a queue pair for unreliable datagrams, which is ready to send at once and takes those sent with this Q_Key.
-     * Each Send names where it goes {@linkplain SendBatch#to to}. The first {@link QueuePair#DATAGRAM_HEADER_BYTES} of a
-     * receive, and of its length, are the network's header. C name: {@code IBV_QPT_UD}.
+     * Makes a queue pair for unreliable datagrams, which is ready to send at once and receives datagrams with this
+     * Q_Key. Each Send gives its destination with {@link SendBatch#to}. A receive buffer starts with the GRH, whose
+     * {@link QueuePair#DATAGRAM_HEADER_BYTES} count in the completion's length. C name: {@code IBV_QPT_UD}.
      *
      * @see Capability#DATAGRAMS
      */

@@ -27,7 +27,7 @@ public final class ReceiveBatch {
         return this;
     }
 
-    /** Adds a buffer, with {@link Access#LOCAL_WRITE}, to the scatter list of the receive under way. */
+    /** Adds a buffer, with {@link Access#LOCAL_WRITE}, to the scatter list of the current receive. */
     public ReceiveBatch into(MemoryRegion region, long offset, long length) {
         builder.addEntry(builder.current(), region, offset, length, Access.LOCAL_WRITE);
         return this;

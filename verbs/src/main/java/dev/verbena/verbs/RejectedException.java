@@ -2,7 +2,7 @@ package dev.verbena.verbs;
 
 import java.io.Serial;
 
-/** Nobody listens at the address, or the listener said no. */
+/** Nobody listens at the address, or the listener rejected the connection request. */
 public final class RejectedException extends RdmaException {
     @Serial
     private static final long serialVersionUID = 1;

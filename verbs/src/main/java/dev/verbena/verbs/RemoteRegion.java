@@ -5,9 +5,9 @@ import dev.verbena.verbs.support.Failures;
 import java.nio.ByteBuffer;
 
 /**
- * Memory that a peer has opened to us.
+ * A peer's memory, as an RDMA Read or Write addresses it.
  *
- * @param address where it starts, as the peer's device counts
+ * @param address its first address, as the peer's device sees it
  * @param key the peer's remote key, which iWARP calls an STag
  * @param length its size in bytes
  */

@@ -8,7 +8,7 @@ import dev.verbena.verbs.support.ClosedResourceException;
 import dev.verbena.verbs.support.Failures;
 import org.jspecify.annotations.Nullable;
 
-/** What both kinds of batch do: collects requests and checks their local buffers. */
+/** Collects work requests and checks their local buffers, for {@link SendBatch} and {@link ReceiveBatch}. */
 final class RequestBuilder {
     final WorkList list;
     private final ProtectionDomain domain;
@@ -79,7 +79,7 @@ final class RequestBuilder {
                 + Cause.BAD_LOCAL_BUFFER.id() + "]";
     }
 
-    /** Drops the request under way, so that half of it can never be posted. */
+    /** Drops the current request, so that half of it can never be posted. */
     <T extends Exception> T refuse(T reason) {
         list.removeLast();
         building = false;

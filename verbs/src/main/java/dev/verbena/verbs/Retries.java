@@ -4,13 +4,13 @@ import dev.verbena.verbs.support.Checks;
 import java.time.Duration;
 
 /**
- * How a queue pair bears with lost packets and with a peer that has no receive posted. Immutable: each {@code with}
- * method returns a changed copy. Times are rounded up to the next that InfiniBand can express.
+ * A queue pair's retry counts and timers, for lost packets and for a receiver that is not ready (RNR). Immutable: each
+ * {@code with} method returns a changed copy. Times are rounded up to the next value that InfiniBand can encode.
  *
  * @see Capability#RETRIES
  */
 public final class Retries {
-    /** As the number of retries for a receiver that is not ready: no limit. */
+    /** The RNR retry count that means no limit. */
     public static final int ENDLESS = 7;
 
     private static final Retries DEFAULTS = new Retries(7, Duration.ofMillis(500), ENDLESS, Duration.ofNanos(640_000));
@@ -32,8 +32,8 @@ public final class Retries {
     }
 
     /**
-     * How often, from 0 to 7, to send again what was not acknowledged in time, before failing with
-     * {@code RETRY_EXC_ERR}; 7 and 500 ms by default. C names: {@code retry_cnt} and {@code timeout}.
+     * How often, from 0 to 7, to retransmit after an ACK timeout, before failing with {@code RETRY_EXC_ERR}; 7 and 500
+     * ms by default. C names: {@code retry_cnt} and {@code timeout}.
      */
     public Retries withTimeouts(int retries, Duration ackTimeout) {
         return new Retries(
@@ -44,14 +44,14 @@ public final class Retries {
     }
 
     /**
-     * How often, from 0 to 6 or by default {@link #ENDLESS}, to send again a message that found no receive, before
-     * failing with {@code RNR_RETRY_EXC_ERR}. C name: {@code rnr_retry}.
+     * How often, from 0 to 6 or by default {@link #ENDLESS}, to retransmit after an RNR NAK, before failing with
+     * {@code RNR_RETRY_EXC_ERR}. C name: {@code rnr_retry}.
      */
     public Retries withNotReady(int retries) {
         return new Retries(timeouts, ackTimeout, Checks.between("retries", retries, 0, ENDLESS), notReadyDelay);
     }
 
-    /** How long our peer is to wait when we have no receive, 0.64 ms by default. C name: {@code min_rnr_timer}. */
+    /** How long this side's RNR NAKs tell the peer to wait, 0.64 ms by default. C name: {@code min_rnr_timer}. */
     public Retries withNotReadyDelay(Duration delay) {
         return new Retries(timeouts, ackTimeout, notReady, Checks.positive("delay", delay));
     }

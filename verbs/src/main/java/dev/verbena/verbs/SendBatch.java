@@ -15,12 +15,13 @@ import java.lang.foreign.ValueLayout;
  * boolean posted = batch.post();
  * }
  *
- * <p>A batch is reusable, allocates nothing, and is for one thread at a time; a queue pair can have many. A call that
- * is misused throws, and drops the request under way but not the earlier ones.
+ * <p>A batch is reusable, allocates nothing, and is for one thread at a time; a queue pair can have many. The current
+ * request is the one that was begun last. A call that is misused throws, and drops the current request but not the
+ * earlier ones.
  *
- * <p>Requests run and complete in the order in which they were posted. From posting until its completion, or that of
- * a later request, a request's buffers belong to the device. A request that fails on the way completes with an error,
- * and its queue pair flushes all later ones, and any earlier one that has not finished.
+ * <p>Requests run and complete in the order in which they were posted. From posting until its completion, or that of a
+ * later request, a request's buffers belong to the device. A request that fails after it was posted completes with an
+ * error, and its queue pair flushes all later ones, and any earlier one that has not finished.
  */
 public final class SendBatch {
     private final QueuePair queuePair;
@@ -39,8 +40,8 @@ public final class SendBatch {
     }
 
     /**
-     * Begins a Send, which takes one of the peer's receives. On iWARP, it completes when it has left, not when it has
-     * arrived, and it ends the connection if no receive is waiting. C name: {@code ibv_wr_send}.
+     * Begins a Send, which takes one of the peer's receives. On iWARP, it completes when it has been sent, not when it
+     * has arrived, and it ends the connection if no receive is posted. C name: {@code ibv_wr_send}.
      */
     public SendBatch send(long id) {
         builder.begin(Opcode.SEND, id);
@@ -48,7 +49,8 @@ public final class SendBatch {
     }
 
     /**
-     * Begins a Send that also revokes the peer's grant with this key. C name: {@code ibv_wr_send_inv}.
+     * Begins a Send with Invalidate, which also revokes the peer's grant with this key.
+     * C name: {@code ibv_wr_send_inv}.
      *
      * @see Capability#REMOTE_INVALIDATION
      */
@@ -62,8 +64,8 @@ public final class SendBatch {
     }
 
     /**
-     * Begins a Write to the peer's memory, of which the peer's program is not told. On iWARP, it completes when it has
-     * left; once a later Read completes, it has arrived. C name: {@code ibv_wr_rdma_write}.
+     * Begins an RDMA Write, which gives the peer no completion. On iWARP, it completes when it has been sent; once a
+     * later Read completes, it has arrived. C name: {@code ibv_wr_rdma_write}.
      */
     public SendBatch write(long id, long remoteAddress, int remoteKey) {
         return beginRemote(Opcode.WRITE, id, remoteAddress, remoteKey);
@@ -81,9 +83,9 @@ public final class SendBatch {
     }
 
     /**
-     * Begins to add to the 8 bytes at an aligned address, which the peer keeps in its own byte order. Their old value
-     * lands in the one buffer of 8 bytes given to {@link #into}. It counts against the read depth. C name:
-     * {@code ibv_wr_atomic_fetch_add}.
+     * Begins an atomic fetch-and-add on 8 bytes at an aligned address, which the peer keeps in its own byte order.
+     * Their old value is placed in the one buffer of 8 bytes given to {@link #into}. It counts against the read depth.
+     * C name: {@code ibv_wr_atomic_fetch_add}.
      *
      * @see Capability#ATOMICS
      */
@@ -131,9 +133,10 @@ public final class SendBatch {
     }
 
     /**
-     * Adds a request that opens part of a region to this queue pair's peer, under the key that {@link Grant#key} gives
-     * from now on. The region needs {@link Access#GRANT}, and {@link Access#LOCAL_WRITE} too if the peer is to write.
-     * The request fails with {@code MW_BIND_ERR} if the grant is still open. C name: {@code ibv_wr_bind_mw}.
+     * Adds a request that binds a grant (a memory window) to part of a region. This queue pair's peer can then access
+     * that part, with the rkey that {@link Grant#key} gives from now on. The region needs {@link Access#GRANT}, and
+     * {@link Access#LOCAL_WRITE} too if the peer is to write. The request fails with {@code MW_BIND_ERR} if the grant
+     * is still bound. C name: {@code ibv_wr_bind_mw}.
      *
      * @param access {@link Access#REMOTE_READ} or {@link Access#REMOTE_WRITE}
      * @throws RdmaException if the device must register the memory to grant it, and cannot
@@ -180,8 +183,8 @@ public final class SendBatch {
     }
 
     /**
-     * Adds a request that shuts a grant. Once it has completed, the peer cannot reach the memory, and the grant can be
-     * opened again. Revoking a grant that is shut does nothing. C name: {@code ibv_wr_local_inv}.
+     * Adds a request that invalidates a grant. Once it has completed, the peer cannot reach the memory, and the grant
+     * can be bound again. Revoking an unbound grant does nothing. C name: {@code ibv_wr_local_inv}.
      */
     public SendBatch revoke(long id, Grant grant) {
         beginOn(grant, Opcode.REVOKE, id).remoteKey = grant.key();
@@ -199,7 +202,7 @@ public final class SendBatch {
         return request;
     }
 
-    /** Adds a buffer to the gather list of the Send or Write under way. C name: {@code ibv_wr_set_sge_list}. */
+    /** Adds a buffer to the gather list of the current Send or Write. C name: {@code ibv_wr_set_sge_list}. */
     public SendBatch from(MemoryRegion region, long offset, long length) {
         WorkRequest request = outgoing("from");
         if (request.inline) {
@@ -210,8 +213,8 @@ public final class SendBatch {
     }
 
     /**
-     * Copies bytes into the Send or Write under way, so that they need no region and can be changed at once. C name:
-     * {@code ibv_wr_set_inline_data}.
+     * Copies bytes into the current Send or Write, so that they need no region and can be changed at once.
+     * C name: {@code ibv_wr_set_inline_data}.
      *
      * @see QueuePairOptions#withInlineBytes
      */
@@ -240,7 +243,7 @@ public final class SendBatch {
         return request;
     }
 
-    /** Adds a buffer, with {@link Access#READ_SINK}, to the Read under way, or one for an atomic's old value. */
+    /** Adds a buffer, with {@link Access#READ_SINK}, to the current Read, or one for an atomic's old value. */
     public SendBatch into(MemoryRegion region, long offset, long length) {
         WorkRequest request = builder.current();
         if (isAtomic(request)) {
@@ -259,7 +262,7 @@ public final class SendBatch {
     }
 
     /**
-     * Lets the request under way succeed without a completion. Its place in the send queue stays taken until the
+     * Lets the current request succeed without a completion. Its place in the send queue stays taken until the
      * completion of a later request has been polled, so signal one before the queue is full.
      */
     public SendBatch unsignalled() {
@@ -267,7 +270,7 @@ public final class SendBatch {
         return this;
     }
 
-    /** Holds the request under way back until all earlier Reads have completed. C name: {@code IBV_SEND_FENCE}. */
+    /** Holds the current request back until all earlier Reads have completed. C name: {@code IBV_SEND_FENCE}. */
     public SendBatch fenced() {
         builder.current().fenced = true;
         return this;
@@ -284,7 +287,7 @@ public final class SendBatch {
     }
 
     /**
-     * Adds 32 bits to the Send or Write under way, for the peer's completion. A Write then takes one of the peer's
+     * Adds 32 bits to the current Send or Write, for the peer's completion. A Write then takes one of the peer's
      * receives. C names: {@code ibv_wr_send_imm} and {@code ibv_wr_rdma_write_imm}.
      *
      * @see Capability#IMMEDIATE_DATA
@@ -304,7 +307,7 @@ public final class SendBatch {
         return this;
     }
 
-    /** Says where the datagram under way goes. C name: {@code ibv_wr_set_ud_addr}. */
+    /** Sets the destination of the current datagram. C name: {@code ibv_wr_set_ud_addr}. */
     public SendBatch to(AddressHandle port, int remoteQueuePair, int queueKey) {
         WorkRequest request = builder.current();
         try {
@@ -328,8 +331,8 @@ public final class SendBatch {
         return request.opcode == Opcode.FETCH_ADD || request.opcode == Opcode.COMPARE_SWAP;
     }
 
-    /** What can be told only once a request is whole. */
-    private void checkWhole(WorkRequest request) {
+    /** Makes the checks that need the finished request. */
+    private void checkComplete(WorkRequest request) {
         if (isAtomic(request) && (request.entries != 1 || request.length != Long.BYTES)) {
             throw new IllegalStateException("Request " + request.id + " is an atomic, and needs one buffer of 8 bytes");
         }
@@ -354,14 +357,14 @@ public final class SendBatch {
 
     /**
      * Posts all the requests and empties the batch; or, if the send queue lacks room for them all, posts none, keeps
-     * them and returns false. Polling a completion makes room. A queue pair that has failed takes requests and flushes
-     * them. C name: {@code ibv_wr_complete}.
+     * them and returns false. Polling a completion makes room. A queue pair that has failed accepts requests and
+     * flushes them. C name: {@code ibv_wr_complete}.
      *
-     * @throws IllegalStateException if the queue pair is not connected yet or is closed, or a request is not whole
+     * @throws IllegalStateException if the queue pair is not connected yet or is closed, or a request is incomplete
      */
     public boolean post() {
         for (int index = 0; index < size(); index++) {
-            checkWhole(builder.list.get(index));
+            checkComplete(builder.list.get(index));
         }
         boolean posted = queuePair.handle.postSends(builder.list);
         if (posted) {

@@ -6,8 +6,8 @@ import dev.verbena.verbs.support.Addresses;
 import java.net.InetAddress;
 
 /**
- * A host and one of its InfiniBand service IDs. A call to it carries no IP addressing header, so all
- * {@link Limit#SERVICE_DATA_BYTES} of its private data are the caller's, and neither end has a port: their socket
+ * A host and one of its InfiniBand service IDs. A connection request to it carries no IP addressing header, so the
+ * client can use all {@link Limit#SERVICE_DATA_BYTES} of its private data. Neither side has a port: their socket
  * addresses show port 0.
  *
  * @see Capability#SERVICE_IDS

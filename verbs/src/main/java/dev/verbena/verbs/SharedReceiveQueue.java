@@ -5,8 +5,9 @@ import dev.verbena.verbs.support.Checks;
 import java.util.Optional;
 
 /**
- * Receives that any of several queue pairs may take. Each completes on the queue of the queue pair that took it, and a
- * queue pair that fails flushes none of the rest. C name: {@code ibv_srq}.
+ * A receive queue that several queue pairs share. A receive completes on the completion queue of the queue pair that
+ * consumed it. A queue pair that fails does not flush the receives that are still in the shared queue.
+ * C name: {@code ibv_srq}.
  */
 public final class SharedReceiveQueue implements AutoCloseable {
     final SharedReceiveQueueHandle handle;
@@ -59,7 +60,7 @@ public final class SharedReceiveQueue implements AutoCloseable {
     }
 
     /**
-     * Takes the oldest event about this queue, if there is one. The newest 64 are kept.
+     * Takes the oldest event about this queue, if there is one. The newest 64 are kept, until the queue is closed.
      * {@link Device#pollEvent} has the same events, and taking one here does not take it there.
      */
     public Optional<AsyncEvent> pollEvent() {
@@ -75,6 +76,6 @@ public final class SharedReceiveQueue implements AutoCloseable {
     private void release() {
         handle.close();
         events.close();
-        domain.device().events.forget(this);
+        domain.device().events.removeEventsOf(this);
     }
 }

@@ -3,7 +3,7 @@ package dev.verbena.verbs;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** How a request ended. C name: {@code ibv_wc_status}, whose names and numbers these are. */
+/** The status of a work completion. The names and numbers are those of {@code ibv_wc_status}. */
 public enum Status {
     SUCCESS(0),
     /** The message was longer than the receive, or than the port allows. */
@@ -11,19 +11,19 @@ public enum Status {
     /** The device could not make sense of the request. */
     LOC_QP_OP_ERR(2),
     LOC_EEC_OP_ERR(3),
-    /** Local memory was out of the device's reach. */
+    /** The device could not access a local buffer. */
     LOC_PROT_ERR(4),
     /** The queue pair had failed or disconnected, so the request was abandoned. It may have had some effect. */
     WR_FLUSH_ERR(5),
-    /** A grant could not be opened or revoked. */
+    /** A grant could not be bound or invalidated. */
     MW_BIND_ERR(6),
     /** The peer's response made no sense. */
     BAD_RESP_ERR(7),
-    /** An incoming request named memory that it may not touch. */
+    /** An incoming request tried to access memory without the right to. */
     LOC_ACCESS_ERR(8),
-    /** The peer called the request invalid. */
+    /** The peer rejected the request as invalid. */
     REM_INV_REQ_ERR(9),
-    /** The peer refused the key, the range or the right. */
+    /** The peer found the rkey, the range or the access rights wrong. */
     REM_ACCESS_ERR(10),
     /** The peer failed on its own side. */
     REM_OP_ERR(11),

@@ -4,19 +4,22 @@ import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Timeouts;
 import java.util.Optional;
 
-/** How the waits of a {@link Connection} end. */
+/** Builds the exceptions that the blocking calls of a {@link Connection} throw. */
 final class Waits {
     private Waits() {}
 
-    /** A call of an interrupted thread does nothing, even if it would not have to wait. */
+    /** Throws if the thread is interrupted, so that a call fails even if it would not have had to wait. */
     static void checkInterrupt() throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
     }
 
-    /** The end of the connection, if another thread's closing it is what the misuse came from. */
-    static RdmaException endedOr(QueuePair queuePair, IllegalStateException misuse) {
+    /**
+     * Returns the connection's failure if the queue pair has been closed, which explains the exception. Otherwise
+     * rethrows it.
+     */
+    static RdmaException endedOrRethrow(QueuePair queuePair, IllegalStateException misuse) {
         if (queuePair.lifetime.isOpen()) {
             throw misuse;
         }

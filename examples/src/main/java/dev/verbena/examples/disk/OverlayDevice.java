@@ -11,16 +11,16 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * A throwaway, writable view of another device, which it never changes.
  *
- * <p>Written blocks stay on the heap, which must have room for them, and are lost on closing even if they were
- * flushed. The base stays the caller's, so many overlays can share it. Nothing may write to it meanwhile.
+ * <p>Written blocks stay on the heap, which must have room for them, and are lost on closing even if they were flushed.
+ * The caller remains the owner of the base, so many overlays can share it. Nothing may write to it meanwhile.
  */
 public final class OverlayDevice implements BlockDevice {
     private final BlockDevice base;
 
-    // Hosts take two disks with one serial for two paths to one disk, so the base's serial will not do.
+    // Multipath treats disks with the same serial number as one disk, so the overlay needs its own.
     private final String serial = UUID.randomUUID().toString();
 
-    // By offset. Several threads call at once, so a block is replaced and never changed: none sees half a write.
+    // Keyed by offset. A block is replaced and never changed, so no concurrent read sees half a write.
     private final Map<Long, byte[]> written = new ConcurrentHashMap<>();
 
     public OverlayDevice(BlockDevice base) {
@@ -66,7 +66,7 @@ public final class OverlayDevice implements BlockDevice {
     @Override
     public void write(long offset, MemorySegment from) {
         for (long at = 0; at < from.byteSize(); at += blockSize()) {
-            // A copy, since the segment is ours only until this returns.
+            // A copy, since the segment is valid only until this returns.
             written.put(offset + at, from.asSlice(at, blockSize()).toArray(ValueLayout.JAVA_BYTE));
         }
     }

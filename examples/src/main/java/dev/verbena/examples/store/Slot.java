@@ -19,7 +19,7 @@ record Slot(String key, String value) {
     static final int BYTES = HEADER_BYTES + MAX_KEY_BYTES + MAX_VALUE_BYTES;
     static final Slot FREE = new Slot("", "");
 
-    /** Where the search for a key looks at each step. The server and its clients must agree on this. */
+    /** The offset that linear probing tries for a key at each step. The server and its clients must agree on this. */
     static long offset(String key, int step, long tableBytes) {
         return Math.floorMod((long) key.hashCode() + step, tableBytes / BYTES) * BYTES;
     }

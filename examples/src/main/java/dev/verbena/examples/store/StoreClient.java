@@ -32,7 +32,7 @@ public final class StoreClient implements AutoCloseable {
         this.sink = connection.allocate(Slot.BYTES, Access.READ_SINK);
     }
 
-    /** Connects. The timeout bounds this and every later wait for the server. The device stays the caller's. */
+    /** Connects. The timeout bounds this and every later wait for the server. The caller still owns the device. */
     public static StoreClient connect(Device device, InetSocketAddress server, Duration timeout)
             throws RdmaException, InterruptedException {
         var connection = device.connect(server, ConnectionOptions.defaults().withTimeout(timeout));
@@ -73,7 +73,7 @@ public final class StoreClient implements AutoCloseable {
             connection.send(entry.encode());
             reply = connection.receive();
         } catch (RdmaException | InterruptedException e) {
-            close(); // A late reply would be taken for that of the next put.
+            close(); // A late reply would be mistaken for the reply to the next put.
             throw e;
         }
         switch (reply.length == 1 ? reply[0] : Reply.MALFORMED) {
@@ -83,14 +83,14 @@ public final class StoreClient implements AutoCloseable {
         }
     }
 
-    /** Reads a slot again and again, until a Read does not overlap a put. */
+    /** Rereads a slot until a Read does not overlap a put. */
     private Slot readWhole(long offset) throws IOException, InterruptedException {
         long start = System.nanoTime();
         do {
             try {
                 connection.read(table, offset, sink, 0, Slot.BYTES);
             } catch (RdmaException | InterruptedException e) {
-                close(); // The Read may still run, and land in the sink.
+                close(); // The Read may still run, and write to the sink.
                 throw e;
             }
             var slot = Slot.decode(sink.memory().toArray(ValueLayout.JAVA_BYTE));

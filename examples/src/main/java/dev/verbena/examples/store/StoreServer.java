@@ -19,10 +19,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 
 /**
- * Keeps a hash table in memory that clients read for themselves, so there is no code here for a get.
+ * Keeps a hash table in memory that clients fetch with RDMA Reads, so there is no code here for a get.
  *
- * <p>The table does not grow, and keys are never removed. Whoever can connect may read and put any key, up to
- * 256 clients at once.
+ * <p>The table does not grow, and keys are never removed. Whoever can connect may read and put any key, up to 256
+ * clients at once.
  */
 public final class StoreServer implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(StoreServer.class.getName());
@@ -38,7 +38,7 @@ public final class StoreServer implements AutoCloseable {
         this.listener = listener;
     }
 
-    /** Serves up to {@code capacity} keys at a port, or at any free one for 0. The device stays the caller's. */
+    /** Serves up to {@code capacity} keys at a port, or at any free one for 0. The caller still owns the device. */
     public static StoreServer start(Device device, int port, int capacity) throws RdmaException {
         if (capacity < 1) {
             throw new IllegalArgumentException("The capacity must be at least 1, but is " + capacity);
@@ -89,7 +89,7 @@ public final class StoreServer implements AutoCloseable {
     }
 
     private void serve(ConnectionRequest request) {
-        // The acceptance tells the client where the table is.
+        // The reply's private data tells the client where the table is.
         try (request;
                 var connection = request.accept(table.remote().encode())) {
             while (true) {
@@ -110,7 +110,7 @@ public final class StoreServer implements AutoCloseable {
         }
     }
 
-    // The lock keeps puts apart. Reads take no lock, which is why a slot has a checksum.
+    // The lock serializes puts. Reads take no lock, which is why a slot has a checksum.
     private synchronized byte put(Slot entry) {
         for (int step = 0; step < table.length() / Slot.BYTES; step++) {
             var memory = table.memory().asSlice(Slot.offset(entry.key(), step, table.length()), Slot.BYTES);

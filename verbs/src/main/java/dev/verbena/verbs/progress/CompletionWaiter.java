@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Polls one completion queue, spins on it and sleeps on it. It is safe from any number of threads. */
 public final class CompletionWaiter {
-    /** Reaches what the API's classes do not export. {@link CompletionQueue} installs it. */
+    /** Gives this package access to package-private members of the API. {@link CompletionQueue} installs it. */
     public interface Access {
         CompletionWaiter waiterOf(CompletionQueue queue);
 
@@ -109,7 +109,7 @@ public final class CompletionWaiter {
         }
     }
 
-    /** Sleeps until the waiter is woken or the deadline passes, while the provider does the network's work. */
+    /** Sleeps until the waiter is woken or the deadline passes, while the provider does the network I/O. */
     void sleep(WaitSet.Waiter waiter, long deadline) throws InterruptedException {
         progress.beginSleep();
         try {

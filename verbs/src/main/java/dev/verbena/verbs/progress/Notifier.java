@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
-/** The waker that a provider is given for a resource. It passes each call on to all that wait for the resource. */
+/**
+ * The callback that a provider runs when an armed resource becomes ready. It passes the call on to every subscriber.
+ */
 public final class Notifier implements Runnable {
     private static final Runnable[] NONE = {};
 

@@ -47,7 +47,7 @@ public final class Poller {
     private int fetched;
     private long signals;
 
-    /** The sleepers that armed the queue and handed the network's work to the provider. The others are followers. */
+    /** The sleepers that armed the queue and left the network I/O to the provider. The others are followers. */
     private int armedSleepers;
 
     private volatile boolean armed;
@@ -98,8 +98,8 @@ public final class Poller {
     }
 
     /**
-     * Gives up the lock until completions have been handled, {@link #signalAll} is called or the time is up. It may also
-     * return for no reason. With a timeout of 0 it polls once.
+     * Gives up the lock until completions have been handled, {@link #signalAll} is called or the time is up. It may
+     * also return for no reason. With a timeout of 0 it polls once.
      *
      * @param bulk whether a large transfer is under way, for {@link SpinPolicy#budget}
      * @return the nanoseconds that are left, or 0 or less if the time is up
@@ -122,7 +122,7 @@ public final class Poller {
                 }
             }
         } finally {
-            // A thread that leaves must not leave the others with nobody to poll for them.
+            // If no thread now polls or sleeps on the armed queue, a follower must take over.
             if (!hasLeader && queue != null && !(armed && armedSleepers > 0)) {
                 sleepers.wakeOne();
             }
@@ -130,7 +130,7 @@ public final class Poller {
         return timeout - (clock.now() - start);
     }
 
-    /** After a sleep that no signal ended, takes the completions that may have ended it. */
+    /** Polls once after a sleep, unless a signal ended it. A completion may have been the reason for waking. */
     private void leadOnce(long seen) {
         if (signals == seen && queue != null && !hasLeader) {
             lead(queue, 0, 0, false);
@@ -214,7 +214,7 @@ public final class Poller {
         }
     }
 
-    /** Runs without the lock. The thread that it wakes polls for all. */
+    /** Runs without the lock. It wakes one thread, which polls for all the others. */
     private void onNotified() {
         armed = false;
         sleepers.wakeOne();

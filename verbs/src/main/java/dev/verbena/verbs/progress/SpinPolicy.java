@@ -9,15 +9,15 @@ public final class SpinPolicy {
     private static final long SHORT_SPIN_NANOS = 50_000;
     private static final long BULK_SPIN_NANOS = 1_000_000;
 
-    /** On one core, a thread that spins only keeps the answer from being made. */
+    /** On one core, a spinning thread only delays the thread that it is waiting for. */
     private static final boolean HAS_SPARE_CORE = Runtime.getRuntime().availableProcessors() > 1;
 
     private boolean shortSpinPays = true;
     private boolean bulkSpinPays = true;
 
     /**
-     * The time to spin for. A wait in a bulk transfer may spin for longer, since a Read completes only at its last byte.
-     * A virtual thread may not: the thread that is to answer may need its carrier.
+     * The time to spin for. A wait in a bulk transfer may spin for longer, since a Read completes only at its last
+     * byte. A virtual thread may not: the thread that it is waiting for may need its carrier.
      */
     public long budget(boolean bulk) {
         if (!HAS_SPARE_CORE) {
@@ -29,7 +29,7 @@ public final class SpinPolicy {
         return shortSpinPays ? SHORT_SPIN_NANOS : 0;
     }
 
-    /** Called between two polls. In a bulk transfer the thread that is to answer may be waiting for this core. */
+    /** Called between two polls. In a bulk transfer the peer's thread may need this core. */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     public static void pause(long budget) {
         if (budget > SHORT_SPIN_NANOS) {

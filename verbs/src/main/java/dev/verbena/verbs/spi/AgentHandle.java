@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A management class that is being served. */
 public interface AgentHandle {
-    /** A request, and the way to send its response. */
+    /** A received request, with the function that sends its response. */
     record Inquiry(InetAddress sender, ManagementDatagram datagram, Consumer<ManagementDatagram> reply) {}
 
     /** The next request, or null if none came in time. */

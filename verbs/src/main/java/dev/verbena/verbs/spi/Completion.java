@@ -19,10 +19,10 @@ public final class Completion {
     public int sourceQueuePair;
     public @Nullable QueuePair queuePair;
 
-    /** Why a request failed that left its queue pair working. */
+    /** Why the request failed, for an error that does not fail the queue pair. */
     public @Nullable Failure failure;
 
-    /** Sets what every completion has, and clears the rest, but for the queue pair. */
+    /** Sets the fields that every completion has, and clears the others except the queue pair. */
     public void set(long id, Opcode opcode, Status status, long length) {
         this.id = id;
         this.opcode = opcode;

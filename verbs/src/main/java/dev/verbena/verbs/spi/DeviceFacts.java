@@ -20,7 +20,7 @@ public record DeviceFacts(
         Optional<String> firmware,
         List<PortFacts> ports) {
 
-    /** A usable device, with nothing said of its hardware. */
+    /** A usable device, with no firmware version or ports. */
     public DeviceFacts(
             String provider, String name, Transport transport, Set<Capability> capabilities, Map<Limit, Long> limits) {
         this(provider, name, transport, capabilities, limits, true, Optional.empty(), List.of());

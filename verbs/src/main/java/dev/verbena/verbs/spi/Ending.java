@@ -8,9 +8,9 @@ import dev.verbena.verbs.QueuePairOptions;
 import java.util.ArrayList;
 import java.util.List;
 
-/** How a queue pair that has stopped is counted and announced, which is the same on every provider. */
+/** Decides which counters and events apply when a queue pair enters the error state, so that all providers agree. */
 public record Ending(QueuePair.State before, Failure failure) {
-    /** Whether such an event only repeats a failure that another has told. */
+    /** Whether an event of this kind only repeats a failure that an earlier event reported. */
     public static boolean isEcho(AsyncEvent.Kind kind) {
         return kind == AsyncEvent.Kind.DISCONNECTED || kind == AsyncEvent.Kind.QP_LAST_WQE_REACHED;
     }
@@ -23,7 +23,7 @@ public record Ending(QueuePair.State before, Failure failure) {
         return !isFailedConnect() && failure.cause() != Cause.DISCONNECTED;
     }
 
-    /** In the order in which to raise them. */
+    /** The events to raise, in order. */
     public List<AsyncEvent.Kind> events(AsyncEvent.Kind ofFault, QueuePairOptions options) {
         List<AsyncEvent.Kind> events = new ArrayList<>();
         if (isFailedConnect()) {

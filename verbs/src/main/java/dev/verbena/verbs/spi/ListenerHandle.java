@@ -12,7 +12,9 @@ public interface ListenerHandle {
     @Nullable
     RequestHandle take(long timeout) throws RdmaException, InterruptedException;
 
-    /** As {@link CompletionQueueHandle#arm}, for the next request. Returns false if {@link #take} would not wait now. */
+    /**
+     * As {@link CompletionQueueHandle#arm}, for the next request. Returns false if {@link #take} would not wait now.
+     */
     boolean arm(Runnable waker);
 
     void close();

@@ -4,7 +4,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of the other end of a connection, and what was agreed with it. */
-@SuppressWarnings("ArrayRecordComponent") // Copied on its way out of the API.
+@SuppressWarnings("ArrayRecordComponent") // The API returns only copies of the array.
 public record Peer(
         @Nullable InetSocketAddress localAddress,
         @Nullable InetSocketAddress address,

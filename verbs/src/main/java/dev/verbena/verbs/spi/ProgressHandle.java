@@ -3,7 +3,7 @@ package dev.verbena.verbs.spi;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * What a waiting thread needs from one progress group: its clock, its network work, and how to sleep. The defaults suit
+ * What a waiting thread needs from one progress group: its clock, its network I/O, and how to sleep. The defaults suit
  * an adapter, which makes progress by itself. No method needs a lock.
  */
 public interface ProgressHandle {
@@ -14,7 +14,7 @@ public interface ProgressHandle {
         return System.nanoTime();
     }
 
-    /** Does a bounded amount of the network's work, unless another thread is doing it. Never waits. */
+    /** Does a bounded amount of the network I/O, unless another thread is doing it. Never waits. */
     default void poll() {}
 
     /** Asks to poll in a loop. If that is allowed, {@link #endSpin} must follow. */
@@ -24,7 +24,7 @@ public interface ProgressHandle {
 
     default void endSpin() {}
 
-    /** The caller stops polling to sleep, so the provider must do the network's work. {@link #endSleep} must follow. */
+    /** The caller stops polling to sleep, so the provider must do the network I/O. {@link #endSleep} must follow. */
     default void beginSleep() {}
 
     default void endSleep() {}

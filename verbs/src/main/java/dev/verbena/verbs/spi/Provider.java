@@ -34,6 +34,6 @@ public interface Provider {
 
     DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException;
 
-    /** What a provider finds on this host, and what stands in its way. */
+    /** The devices that a provider finds on this host, and the problems that affect them. */
     record Report(String summary, List<DeviceFacts> devices, List<String> warnings) {}
 }

@@ -45,7 +45,7 @@ public interface QueuePairHandle {
 
     Map<String, Long> readCounters();
 
-    /** Only with {@link Capability#MANUAL_CONNECTION}, and with all that the step needs. */
+    /** Only with {@link Capability#MANUAL_CONNECTION}, and with all the attributes that the transition needs. */
     default void modify(QueuePair.State state, QueuePairAttributes attributes) throws RdmaException {
         throw new UnsupportedOperationException();
     }

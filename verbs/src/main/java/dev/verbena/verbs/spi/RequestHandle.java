@@ -2,9 +2,9 @@ package dev.verbena.verbs.spi;
 
 import dev.verbena.verbs.RdmaException;
 
-/** A caller that waits for an answer. The API answers at most once. */
+/** A pending connection request. The API accepts or rejects it at most once. */
 public interface RequestHandle {
-    /** The caller, with the read depths as this side would have them if it agreed to all that was asked. */
+    /** The client. The read depths are what this side would have if it agreed to the client's values. */
     Peer peer();
 
     void accept(QueuePairHandle queuePair, byte[] privateData) throws RdmaException;

@@ -3,7 +3,7 @@ package dev.verbena.verbs.spi;
 import dev.verbena.verbs.Opcode;
 import java.util.Arrays;
 
-/** The requests behind one doorbell. */
+/** The work requests that one call posts. */
 public final class WorkList {
     private final WorkRequest[] requests;
     private int size;

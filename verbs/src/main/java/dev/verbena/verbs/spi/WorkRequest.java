@@ -20,18 +20,20 @@ public final class WorkRequest {
     public boolean hasImmediate;
     public int immediate;
 
-    /** What to add or to compare with, and what to swap in. */
+    /** An atomic's value to add or to compare with. C name: {@code compare_add}. */
     public long operand;
 
     public long swap;
 
-    /** A datagram's way to the queue pair {@link #remoteQueuePair}, whose Q_Key is {@link #remoteKey}. */
+    /**
+     * The address handle for a datagram to the queue pair {@link #remoteQueuePair}, whose Q_Key is {@link #remoteKey}.
+     */
     public @Nullable RouteHandle route;
 
     public int remoteQueuePair;
     public long remoteAddress;
 
-    /** The peer's key, or the key that a grant takes on. */
+    /** The peer's key, or the new key of a window that is being bound. */
     public int remoteKey;
 
     /** The bytes in all entries, or in {@link #inlineData}. */
@@ -41,7 +43,7 @@ public final class WorkRequest {
     public boolean inline;
     public final byte[] inlineData;
 
-    /** The window to open onto entry 0 with {@link #rights}, or to revoke. */
+    /** The memory window to bind to entry 0 with {@link #rights}, or to invalidate. */
     public @Nullable GrantHandle grant;
 
     public int rights;
@@ -127,7 +129,7 @@ public final class WorkRequest {
         }
     }
 
-    // A slot mostly sees the same region again, and storing a reference costs a collector's barrier.
+    // A slot usually gets the same region again, and skipping the store saves a GC write barrier.
     @SuppressWarnings("ReferenceEquality")
     private void setRegion(int entry, RegionHandle region) {
         if (regions[entry] != region) {

@@ -9,11 +9,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.util.Locale;
 
-/** The failures and phrases that the API and every provider word alike. */
+/** Failures and message fragments that the API and all providers share. */
 public final class Failures {
     private Failures() {}
 
-    /** A wait or a poll met something that this side had closed. */
+    /** The exception for a wait or a poll on a closed resource. */
     public static RdmaException closed(String what) {
         return Failure.of(Cause.CLOSED, "The " + what + " is closed").toException();
     }

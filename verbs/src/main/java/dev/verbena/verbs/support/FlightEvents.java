@@ -15,7 +15,7 @@ import jdk.jfr.Period;
 import jdk.jfr.StackTrace;
 import org.jspecify.annotations.Nullable;
 
-/** The events themselves. Recordings outlive releases, so their names and fields are API. */
+/** The Flight Recorder event types. Recordings outlive releases, so their names and fields are API. */
 final class FlightEvents {
     @Name("dev.verbena.Fault")
     @Label("RDMA Fault")

@@ -3,7 +3,7 @@ package dev.verbena.verbs.support;
 import java.time.Duration;
 import java.util.stream.IntStream;
 
-/** How InfiniBand writes sizes and times. */
+/** InfiniBand's encodings of the MTU, timeouts and the RNR NAK timer. */
 public final class InfinibandCodes {
     private static final int LONGEST_NOT_READY = 32;
 

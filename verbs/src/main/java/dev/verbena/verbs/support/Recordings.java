@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 
 /** Tells JDK Flight Recorder of faults and counters. Until the recorder is started, that costs nothing. */
 public final class Recordings {
-    /** Something that counts, from when it is {@linkplain #watch watched} until this is closed. */
+    /** A source of counters, which is recorded from {@link #watch} until it is closed. */
     public static final class Counted implements AutoCloseable {
         final String source;
         final Supplier<Map<String, Long>> counters;
@@ -47,7 +47,10 @@ public final class Recordings {
         return counted;
     }
 
-    /** Ignores an orderly end. It runs no user code and waits for nothing, so it may be called under a lock. */
+    /**
+     * Records a fault, but not an orderly disconnect or a close. It runs no user code and waits for nothing, so it may
+     * be called under a lock.
+     */
     public static void fault(String source, String kind, Failure failure) {
         if (RECORDER_IS_UP.get() && failure.cause() != Cause.DISCONNECTED && failure.cause() != Cause.CLOSED) {
             FlightEvents.fault(source, kind, failure);

@@ -4,7 +4,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
 
-/** Turns an unchecked exception or error into a failure, so that it costs one connection and is never lost. */
+/** Turns an unchecked exception or error into a failure, so that it ends only one connection and is always reported. */
 public final class UnexpectedErrors {
     private static final System.Logger LOG = System.getLogger("dev.verbena");
 
@@ -52,7 +52,7 @@ public final class UnexpectedErrors {
         try {
             LOG.log(System.Logger.Level.ERROR, summary, error);
         } catch (RuntimeException | Error loggerFailed) {
-            // A logger needs memory and, the first time, descriptors. Their lack may be the very error.
+            // A logger needs memory and, the first time, descriptors. The error may be that there are none left.
             error.printStackTrace();
         }
     }

@@ -2,7 +2,7 @@ package dev.verbena.verbs.support;
 
 import java.util.function.BooleanSupplier;
 
-/** For short waits without which closing would be left half done. */
+/** Short waits that must finish despite an interrupt, such as those while closing. */
 public final class Uninterruptibly {
     /** One round of waiting. */
     public interface Wait {

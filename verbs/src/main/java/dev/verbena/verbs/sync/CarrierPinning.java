@@ -6,8 +6,9 @@ import java.util.Set;
  * Runs code during which a virtual thread keeps its carrier, even if it blocks. A virtual thread that unmounts may wait
  * a long time for a carrier, so it must not unmount while it holds a lock that other threads need.
  *
- * <p>The JDK has no public call for this. A virtual thread is pinned while a native frame is on its stack (JEP 491), and
- * {@link StackWalker#walk} calls its function from one. That costs a few microseconds, so use it only off the fast path.
+ * <p>The JDK has no public call for this. A virtual thread is pinned while a native frame is on its stack (JEP 491),
+ * and {@link StackWalker#walk} calls its function from one. That costs a few microseconds, so use it only off the fast
+ * path.
  */
 public final class CarrierPinning {
     private static final StackWalker WALKER = StackWalker.getInstance(Set.of(StackWalker.Option.DROP_METHOD_INFO), 1);

@@ -7,8 +7,9 @@ import java.util.concurrent.locks.ReentrantLock;
 /**
  * A reentrant lock for short critical sections that platform threads and virtual threads share.
  *
- * <p>It is never handed to a waiter: whichever thread runs first takes it. A virtual thread waits for it without leaving
- * its carrier, so it cannot be left without one while it holds an outer lock, or while pollers give way to it.
+ * <p>It is never handed to a waiter: whichever thread runs first takes it. A virtual thread waits for it without
+ * leaving its carrier, for up to 15 ms. If it unmounted it might get no carrier back, and would block both the threads
+ * that need an outer lock that it holds and the pollers that yield to it.
  *
  * {@snippet :
  * try (var _ = lock.hold()) {
@@ -17,7 +18,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * }
  */
 public final class ProgressLock {
-    /** The holder is mostly in one short system call, which costs less than sleeping. */
+    /** The holder is usually in one short system call, and spinning through that costs less than sleeping. */
     private static final int SPINS_BEFORE_SLEEPING = 500;
 
     /**
@@ -83,7 +84,7 @@ public final class ProgressLock {
         if (!Thread.currentThread().isVirtual()) {
             return sleep(sleeping, Long.MAX_VALUE);
         }
-        // If another has waited in vain for this holder, so would this one.
+        // If another virtual thread has already timed out on this holder, this one unmounts at once.
         return unmounted.isEmpty() && CarrierPinning.call(() -> sleep(sleeping, MAX_PINNED_NANOS));
     }
 

@@ -21,7 +21,10 @@ public final class WaitSet {
 
         private Waiter() {}
 
-        /** This is the truth, since any other wait of the thread may use up the permit of {@link LockSupport}. */
+        /**
+         * Check this flag and do not rely on the permit of {@link LockSupport}, which any other wait of the thread may
+         * use up.
+         */
         public boolean isWoken() {
             return woken;
         }
