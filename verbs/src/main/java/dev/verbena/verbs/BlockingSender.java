@@ -6,6 +6,7 @@ import dev.verbena.verbs.progress.Poller;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Iterator;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
@@ -148,10 +149,11 @@ final class BlockingSender implements Poller.Handler {
         if (deferred.isEmpty()) {
             return;
         }
-        for (DeferredClose entry : deferred) {
+        for (Iterator<DeferredClose> entries = deferred.iterator(); entries.hasNext(); ) {
+            DeferredClose entry = entries.next();
             if (entry.request() <= upToRequest) {
                 entry.resource().close();
-                deferred.remove(entry);
+                entries.remove();
             }
         }
     }

@@ -81,7 +81,7 @@ class CompletionChannelTest extends Contract {
         watch(pair.client().receives());
         watch(pair.server().receives());
 
-        for (Pair direction : List.of(pair, new Pair(pair.server(), pair.client()))) {
+        for (Pair direction : List.of(pair, new Pair(/* client= */ pair.server(), /* server= */ pair.client()))) {
             Task<Integer> waiting =
                     fabric.start(() -> channel.await(PATIENCE.multipliedBy(2))).blocked();
             deliver(direction, seen.size());
