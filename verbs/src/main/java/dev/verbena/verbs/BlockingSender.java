@@ -6,6 +6,7 @@ import dev.verbena.verbs.progress.Poller;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Iterator;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ final class BlockingSender implements Poller.Handler {
     /** The largest buffer that is kept between calls of {@link #sendCopy}. A longer message gets one of its own. */
     private static final int MAX_KEPT_COPY_BYTES = 128 * 1024;
 
-    // A Read of no bytes touches no memory, but adapters want a key other than 0.
+    // A zero-length Read touches no memory, but adapters need an rkey other than 0.
     private static final int ANY_KEY = 1;
 
     /** A resource that a queued request still needs. */
@@ -39,7 +40,7 @@ final class BlockingSender implements Poller.Handler {
     private @Nullable Failure queueFailure;
     private long copyRequest;
 
-    // These two are also read by close(), which runs under the device's lock and so cannot take ours.
+    // close() also reads the next two fields. It runs under the device's lock, and so cannot take this lock.
     private volatile @Nullable MemoryRegion copy;
 
     /** At most {@link #DEPTH}, since each has a request in the send queue. */
@@ -54,7 +55,7 @@ final class BlockingSender implements Poller.Handler {
         poller.setQueue(queue);
     }
 
-    /** A Send, or a Write or Read in as many messages as it takes. */
+    /** Performs a Send, Write or Read. A Write or Read that is longer than the device's longest message is split. */
     void transfer(Opcode opcode, MemoryRegion region, long offset, long length, long remoteAddress, int remoteKey)
             throws RdmaException, InterruptedException {
         requireNonNull(region, "region");
@@ -69,7 +70,7 @@ final class BlockingSender implements Poller.Handler {
         } while (done < length);
     }
 
-    void readNothing() throws RdmaException, InterruptedException {
+    void readZeroBytes() throws RdmaException, InterruptedException {
         try (var _ = lock.hold()) {
             long left = awaitRoom(false);
             await(post(Opcode.READ, null, 0, 0, 0, ANY_KEY), left);
@@ -84,7 +85,7 @@ final class BlockingSender implements Poller.Handler {
                 MemorySegment.copy(message, 0, region.memory(), ValueLayout.JAVA_BYTE, 0, message.length);
                 copyRequest = post(Opcode.SEND, region, 0, message.length, 0, 0);
             } catch (IllegalStateException e) {
-                throw Waits.endedOr(queuePair, e);
+                throw Waits.endedOrRethrow(queuePair, e);
             } finally {
                 MemoryRegion region = copy;
                 if (region != null && region.length() > MAX_KEPT_COPY_BYTES) {
@@ -101,8 +102,8 @@ final class BlockingSender implements Poller.Handler {
         if (current != null && current.length() >= length) {
             return current;
         }
-        // As a child of the open queue pair, so that closing the connection cannot miss the new region.
-        return queuePair.lifetime.adopt(() -> {
+        // The queue pair cannot close meanwhile, so closing the connection cannot miss the new region.
+        return queuePair.lifetime.createChild(() -> {
             long bytes = Math.max(length, Math.clamp(length + length / 2L, 1024, MAX_KEPT_COPY_BYTES));
             MemoryRegion larger = queuePair.domain().allocate(bytes);
             if (current != null) {
@@ -128,7 +129,7 @@ final class BlockingSender implements Poller.Handler {
                 granted = true;
                 return grant;
             } catch (IllegalStateException e) {
-                throw Waits.endedOr(queuePair, e);
+                throw Waits.endedOrRethrow(queuePair, e);
             } finally {
                 if (grant != null && !granted) {
                     closeAfter(request, grant.lifetime);
@@ -148,10 +149,11 @@ final class BlockingSender implements Poller.Handler {
         if (deferred.isEmpty()) {
             return;
         }
-        for (DeferredClose entry : deferred) {
+        for (Iterator<DeferredClose> entries = deferred.iterator(); entries.hasNext(); ) {
+            DeferredClose entry = entries.next();
             if (entry.request() <= upToRequest) {
                 entry.resource().close();
-                deferred.remove(entry);
+                entries.remove();
             }
         }
     }
@@ -195,7 +197,7 @@ final class BlockingSender implements Poller.Handler {
             }
             return ringDoorbell();
         } catch (IllegalStateException e) {
-            throw Waits.endedOr(queuePair, e);
+            throw Waits.endedOrRethrow(queuePair, e);
         }
     }
 
