@@ -16,6 +16,6 @@ record BareSocketTrial(Class<?> main, BareSocket.Traffic traffic, int size) impl
 
     @Override
     public Sample run(Times times) throws IOException, InterruptedException {
-        return JavaPair.run(main, List.of(), traffic, size, times);
+        return JavaPair.run(JavaPair.java(JavaPair.OWN_CLASS_PATH, main), List.of(), traffic, size, times);
     }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -47,5 +48,10 @@ record BenchTrial(List<String> wrapper, Path launcher, String subcommand, String
                 result.required("latency_us").required("mean").asDouble(),
                 result.required("ops_per_s").asDouble(),
                 result.required("mib_per_s").asDouble());
+    }
+
+    @Override
+    public Optional<Trial> on(Checkout other) {
+        return Optional.of(new BenchTrial(wrapper, other.launcher(), subcommand, options));
     }
 }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -36,6 +37,12 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--ucx", paramLabel = "PATH", description = "A ucx_perftest besides those on the PATH. Repeatable.")
     private List<Path> extraUcx = new ArrayList<>();
+
+    @Option(
+            names = "--baseline",
+            paramLabel = "DIR",
+            description = "Compares with another checkout of Verbena, in place of the peers.")
+    private @Nullable Path baseline;
 
     @Option(names = "--list", description = "Lists the rows.")
     private boolean list;
@@ -82,9 +89,15 @@ public final class Benchmark implements Callable<Integer> {
         }
 
         Machine.describe().forEach(out::println);
-        builds.forEach(build -> out.println(build.name() + ": " + build.program()));
-        if (builds.isEmpty()) {
+        if (baseline != null) {
+            Checkout other = new Checkout(baseline.toAbsolutePath());
+            other.build();
+            out.println("Baseline: " + other.root());
+            rows = rows.stream().map(row -> row.against(other)).toList();
+        } else if (builds.isEmpty()) {
             out.println("No UCX was found, so its figures are left out. " + Ucx.HOW_TO_GET);
+        } else {
+            builds.forEach(build -> out.println(build.name() + ": " + build.program()));
         }
         Trial.Times times = new Trial.Times(warmUpSeconds, seconds);
         out.println("Medians of " + runs + (runs == 1 ? " run" : " runs") + " of " + times.measuredText()

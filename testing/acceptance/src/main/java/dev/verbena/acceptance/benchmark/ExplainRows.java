@@ -7,9 +7,11 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +78,13 @@ final class ExplainRows {
             }
             double seconds = (System.nanoTime() - start) / 1e9;
             return new Sample(seconds * 1e6, 1 / seconds, Files.size(file) / seconds / MIB);
+        }
+
+        @Override
+        public Optional<Trial> on(Checkout other) {
+            List<String> theirs = new ArrayList<>(command);
+            theirs.set(0, other.launcher().toString());
+            return command.contains("explain") ? Optional.of(new Reading(name, theirs, answer, log)) : Optional.empty();
         }
     }
 

@@ -8,13 +8,19 @@ import java.util.Map;
 
 /** Runs a class of this package as a server, which prints its port, and as a caller, which prints its rate. */
 final class JavaPair {
+    static final String OWN_CLASS_PATH = System.getProperty("java.class.path");
+
     private JavaPair() {}
 
-    static Trial.Sample run(Class<?> main, List<String> first, BareSocket.Traffic traffic, int size, Trial.Times times)
+    static List<String> java(String classPath, Class<?> main) {
+        return List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", classPath, main.getName());
+    }
+
+    static Trial.Sample run(
+            List<String> program, List<String> first, BareSocket.Traffic traffic, int size, Trial.Times times)
             throws IOException, InterruptedException {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        List<String> command =
-                new ArrayList<>(List.of(java, "-cp", System.getProperty("java.class.path"), main.getName()));
+        List<String> command = new ArrayList<>(program);
         command.addAll(first);
         command.addAll(List.of(traffic.name(), Integer.toString(size)));
         try (Child server = new Child(List.copyOf(command), Map.of())) {

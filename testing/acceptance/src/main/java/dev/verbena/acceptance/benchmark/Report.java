@@ -13,13 +13,13 @@ final class Report {
         List<String> lines = new ArrayList<>();
         lines.add(row.title() + " [" + row.id() + "]");
         for (Row.Contender contender : row.contenders()) {
-            lines.add(String.format("  %-20s", contender.name())
+            lines.add(String.format("  %-31s", contender.name())
                     + figures.best(contender.name())
                             .map(series -> describe(series, row.quantity()))
                             .orElse("not measured"));
         }
         for (Row.Ratio ratio : row.ratios()) {
-            lines.add(String.format("  %-34s", ratio.subject() + " / " + ratio.baseline())
+            lines.add(String.format("  %-54s", ratio.subject() + " / " + ratio.baseline())
                     + figures.best(ratio.subject())
                             .flatMap(subject -> figures.best(ratio.baseline())
                                     .map(baseline -> subject.median() / baseline.median()))

@@ -41,6 +41,23 @@ final class Row {
         return add(new Ratio(subject, baseline, OptionalDouble.of(target)));
     }
 
+    /** The same row with no peers, in which each of our contenders takes turns with itself in another checkout. */
+    Row against(Checkout baseline) {
+        Row row = new Row(id, title, quantity);
+        for (Contender contender : contenders) {
+            List<Trial> theirs = contender.trials().stream()
+                    .flatMap(trial -> trial.on(baseline).stream())
+                    .toList();
+            if (!theirs.isEmpty()) {
+                String name = contender.name() + " (baseline)";
+                row.with(contender.name(), contender.trials())
+                        .with(name, theirs)
+                        .ratio(contender.name(), name);
+            }
+        }
+        return row;
+    }
+
     private Row add(Ratio ratio) {
         List<String> names = contenders.stream().map(Contender::name).toList();
         if (!names.contains(ratio.subject()) || !names.contains(ratio.baseline())) {

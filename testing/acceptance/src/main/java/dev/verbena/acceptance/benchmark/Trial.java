@@ -3,6 +3,7 @@ package dev.verbena.acceptance.benchmark;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Optional;
 
 /** One way of measuring one contender, which can be run again and again. */
 interface Trial {
@@ -32,4 +33,9 @@ interface Trial {
     String name();
 
     Sample run(Times times) throws IOException, InterruptedException;
+
+    /** The same trial of another checkout, or nothing if this one does not measure Verbena. */
+    default Optional<Trial> on(Checkout other) {
+        return Optional.empty();
+    }
 }

@@ -68,6 +68,24 @@ class ReportTest {
         assertThatThrownBy(() -> rows.select(List.of("idel"))).hasMessageContainingAll("'idel'", "send-latency");
     }
 
+    @Test
+    void againstABaselineEveryRowHasOurOwnContendersTwiceAndNoPeer() {
+        Checkout baseline = new Checkout(Path.of("old"));
+
+        List<Row> rows = new Rows(Path.of("verbena"), List.of())
+                .all().stream().map(row -> row.against(baseline)).toList();
+
+        assertThat(rows)
+                .allSatisfy(row -> assertThat(row.contenders())
+                        .isNotEmpty()
+                        .hasSize(2 * row.ratios().size()));
+        assertThat(rows.getFirst().contenders())
+                .extracting(Row.Contender::name)
+                .containsExactly("Verbena", "Verbena (baseline)", "Verbena with CRC", "Verbena with CRC (baseline)");
+        assertThat(rows.getFirst().contenders().get(1).trials().getFirst())
+                .hasFieldOrPropertyWithValue("launcher", Path.of("old", "verbena"));
+    }
+
     private static List<String> report(Row row, int runs) throws Exception {
         Figures figures = Figures.measure(row, runs, new Trial.Times(0, 1), new PrintWriter(Writer.nullWriter()));
         return Report.of(row, figures).stream()

@@ -23,8 +23,11 @@ final class RetainedBuffersProbe {
         while (closed.size() <= DEVICES / 2) {
             useAndClose(closed);
         }
-        Gauges.report("bytes a closed device", (Gauges.memoryBytes() - before) / DEVICES);
-        Reference.reachabilityFence(closed);
+        try {
+            Gauges.report("bytes a closed device", (Gauges.memoryBytes() - before) / DEVICES);
+        } finally {
+            Reference.reachabilityFence(closed);
+        }
 
         try (Loopback loopback = new Loopback(Loopback.IWARP)) {
             Loopback.Ends<Connection> ends =
