@@ -17,7 +17,10 @@ import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.ClosedResourceException;
 import dev.verbena.verbs.support.Threads;
+import dev.verbena.verbs.support.Timeouts;
 import dev.verbena.verbs.support.UnexpectedErrors;
+import dev.verbena.verbs.sync.LockCondition;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -31,7 +34,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,11 @@ final class Backlog {
     private static final System.Logger LOG = System.getLogger(Backlog.class.getName());
     private static final int MOST_CALLERS = 1024;
 
+    /** Each handshake in progress has a thread. This is more than the default backlog of 50. */
+    private static final int MAX_HANDSHAKES = 64;
+
+    private final ProgressLock lock = new ProgressLock();
+    private final LockCondition changed = new LockCondition(lock);
     private final Sdp sdp;
     private final Closeable socket;
     private final List<Listener> listeners;
@@ -71,7 +78,7 @@ final class Backlog {
             sdp.admit(() -> sdp.backlogs.add(backlog));
             try {
                 for (Listener listener : listeners) {
-                    startThread(() -> backlog.takeCallers(listener));
+                    Threads.start(Threads.daemon("verbena-sdp-listener", () -> backlog.takeCallers(listener)));
                 }
             } catch (RdmaException e) {
                 sdp.backlogs.remove(backlog);
@@ -84,13 +91,6 @@ final class Backlog {
                     ? Errors.because(refused.failure(), "Cannot bind", BindException::new)
                     : new SocketException(e.getMessage(), e);
         }
-    }
-
-    private static void startThread(Runnable work) throws RdmaException {
-        Threads.start(Thread.ofVirtual()
-                .name("verbena-sdp-listener")
-                .inheritInheritableThreadLocals(false)
-                .unstarted(work));
     }
 
     int port() {
@@ -107,7 +107,7 @@ final class Backlog {
                 }
                 // On RoCE, accepting waits for the caller, and a silent one must not hold up the next.
                 try {
-                    startThread(() -> fillPlace(greet(caller)));
+                    Threads.start(Threads.daemon("verbena-sdp-handshake", () -> fillPlace(greet(caller))));
                 } catch (RdmaException e) {
                     caller.close();
                     fillPlace(null);
@@ -129,12 +129,14 @@ final class Backlog {
         closeSocket();
     }
 
-    private synchronized boolean reservePlace() throws InterruptedException {
-        while (!closed && ready.size() + greeting >= capacity) {
-            wait();
+    private boolean reservePlace() throws InterruptedException {
+        try (var _ = lock.hold()) {
+            while (!closed && (ready.size() + greeting >= capacity || greeting >= MAX_HANDSHAKES)) {
+                changed.await(Timeouts.FOREVER);
+            }
+            greeting++;
+            return !closed;
         }
-        greeting++;
-        return !closed;
     }
 
     private @Nullable Connected greet(ConnectionRequest caller) {
@@ -177,14 +179,18 @@ final class Backlog {
         }
     }
 
-    private synchronized void fillPlace(@Nullable Connected connected) {
-        greeting--;
-        if (connected != null && closed) {
-            connected.stream().abort();
-        } else if (connected != null) {
-            ready.add(connected);
+    private void fillPlace(@Nullable Connected connected) {
+        try (var _ = lock.hold()) {
+            greeting--;
+            changed.signalAll();
+            if (connected != null && !closed) {
+                ready.add(connected);
+                return;
+            }
         }
-        notifyAll();
+        if (connected != null) {
+            connected.stream().abort();
+        }
     }
 
     /** Waits with no lock held between tries: an interrupt closes the socket, whose lock comes before this one. */
@@ -196,22 +202,24 @@ final class Backlog {
         return requireNonNull(taken.get());
     }
 
-    private synchronized boolean awaitCaller(long nanos, AtomicReference<Connected> taken)
+    private boolean awaitCaller(long nanos, AtomicReference<Connected> taken)
             throws SocketException, InterruptedException {
-        long deadline = System.nanoTime() + nanos;
-        for (long left = nanos; ready.isEmpty() && !closed && left > 0; left = deadline - System.nanoTime()) {
-            TimeUnit.NANOSECONDS.timedWait(this, left);
+        try (var _ = lock.hold()) {
+            long deadline = System.nanoTime() + nanos;
+            for (long left = nanos; ready.isEmpty() && !closed && left > 0; left = deadline - System.nanoTime()) {
+                changed.await(left);
+            }
+            if (closed) {
+                Failure reason = failure;
+                throw reason == null ? Errors.closed() : Errors.because(reason, "Socket closed", SocketException::new);
+            }
+            if (ready.isEmpty()) {
+                return false;
+            }
+            taken.set(ready.remove());
+            changed.signalAll();
+            return true;
         }
-        if (closed) {
-            Failure reason = failure;
-            throw reason == null ? Errors.closed() : Errors.because(reason, "Socket closed", SocketException::new);
-        }
-        if (ready.isEmpty()) {
-            return false;
-        }
-        taken.set(ready.remove());
-        notifyAll();
-        return true;
     }
 
     /** Closes from the outside in, since an accept loop goes on until its socket says that it is closed. */
@@ -223,11 +231,13 @@ final class Backlog {
     void close() {
         listeners.forEach(Listener::close);
         sdp.backlogs.remove(this);
-        synchronized (this) {
+        List<Connected> unaccepted;
+        try (var _ = lock.hold()) {
             closed = true;
-            ready.forEach(connected -> connected.stream().abort());
+            unaccepted = List.copyOf(ready);
             ready.clear();
-            notifyAll();
+            changed.signalAll();
         }
+        unaccepted.forEach(connected -> connected.stream().abort());
     }
 }

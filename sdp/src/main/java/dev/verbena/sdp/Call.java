@@ -14,6 +14,7 @@ import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.RejectedException;
 import dev.verbena.verbs.ServiceAddress;
 import dev.verbena.verbs.support.UnexpectedErrors;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -32,6 +33,7 @@ final class Call {
     private static final int FIRST_DYNAMIC_PORT = 49_152;
     private static final int DYNAMIC_PORTS = 16_384;
 
+    private final ProgressLock lock = new ProgressLock();
     private final Sdp sdp;
     private final InetSocketAddress peer;
     private @Nullable Endpoint endpoint;
@@ -72,7 +74,7 @@ final class Call {
     private Connected attempt(boolean byServiceId, long deadline, Closeable socket) throws IOException, Violation {
         Endpoint opened = sdp.openEndpoint();
         try {
-            synchronized (this) {
+            try (var _ = lock.hold()) {
                 checkWanted();
                 endpoint = opened;
             }
@@ -117,16 +119,20 @@ final class Call {
                 : Errors.because(failure, "Cannot connect", ConnectException::new);
     }
 
-    private synchronized void checkWanted() throws SocketException {
-        if (abandoned) {
-            throw Errors.closed();
+    private void checkWanted() throws SocketException {
+        try (var _ = lock.hold()) {
+            if (abandoned) {
+                throw Errors.closed();
+            }
         }
     }
 
-    synchronized void abandon() {
-        abandoned = true;
-        if (endpoint != null) {
-            endpoint.queuePair().close();
+    void abandon() {
+        try (var _ = lock.hold()) {
+            abandoned = true;
+            if (endpoint != null) {
+                endpoint.queuePair().close();
+            }
         }
     }
 }

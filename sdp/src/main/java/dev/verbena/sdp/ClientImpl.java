@@ -2,6 +2,7 @@ package dev.verbena.sdp;
 
 import dev.verbena.sdp.stream.Errors;
 import dev.verbena.sdp.stream.SdpStream;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What stands behind an {@link SdpSocket}, whether it called or was accepted. */
 final class ClientImpl extends BaseImpl {
+    private final ProgressLock lock = new ProgressLock();
     private volatile @Nullable Connected connected;
     private @Nullable Call call;
     private boolean closed;
@@ -42,25 +44,27 @@ final class ClientImpl extends BaseImpl {
         }
         boolean toSelf = given.getAddress().isAnyLocalAddress();
         Call attempt = new Call(sdp, toSelf ? new InetSocketAddress(sdp.device.address(), given.getPort()) : given);
-        synchronized (this) {
+        try (var _ = lock.hold()) {
             checkOpen();
             call = attempt;
         }
         adopt(attempt.make(timeoutMillis, owner()));
     }
 
-    synchronized void adopt(Connected made) throws SocketException {
-        call = null;
-        if (closed) {
-            made.stream().abort();
+    void adopt(Connected made) throws SocketException {
+        try (var _ = lock.hold()) {
+            call = null;
+            if (closed) {
+                made.stream().abort();
+            }
+            checkOpen();
+            address = made.remote().getAddress();
+            port = made.remote().getPort();
+            localport = made.local().getPort();
+            made.stream().belongTo(owner());
+            made.stream().configure(options.settings());
+            connected = made;
         }
-        checkOpen();
-        address = made.remote().getAddress();
-        port = made.remote().getPort();
-        localport = made.local().getPort();
-        made.stream().belongTo(owner());
-        made.stream().configure(options.settings());
-        connected = made;
     }
 
     private void checkOpen() throws SocketException {
@@ -140,10 +144,12 @@ final class ClientImpl extends BaseImpl {
     }
 
     @Override
-    public synchronized void setOption(int id, Object value) throws SocketException {
-        super.setOption(id, value);
-        if (connected != null && id != SO_TIMEOUT) {
-            stream().configure(options.settings());
+    public void setOption(int id, Object value) throws SocketException {
+        try (var _ = lock.hold()) {
+            super.setOption(id, value);
+            if (connected != null && id != SO_TIMEOUT) {
+                stream().configure(options.settings());
+            }
         }
     }
 
@@ -154,7 +160,7 @@ final class ClientImpl extends BaseImpl {
 
     @Override
     protected void close() throws IOException {
-        synchronized (this) {
+        try (var _ = lock.hold()) {
             closed = true;
             if (call != null) {
                 call.abandon();

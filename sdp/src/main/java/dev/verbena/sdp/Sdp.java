@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbena.sdp.stream.BackgroundPoller;
 import dev.verbena.sdp.stream.Endpoint;
+import dev.verbena.sdp.stream.GuardedSet;
 import dev.verbena.sdp.stream.SdpStream;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ServerSocketFactory;
 import javax.net.SocketFactory;
@@ -35,15 +35,16 @@ public final class Sdp implements AutoCloseable {
 
     final Device device;
     final SdpOptions options;
-    final Set<SdpStream> streams = ConcurrentHashMap.newKeySet();
+    final GuardedSet<SdpStream> streams = new GuardedSet<>();
     final BackgroundPoller background;
-    final Set<Backlog> backlogs = ConcurrentHashMap.newKeySet();
+    final GuardedSet<Backlog> backlogs = new GuardedSet<>();
     private final Thread atExit = Thread.ofPlatform()
             .name("verbena-sdp-exit")
             .inheritInheritableThreadLocals(false)
             .unstarted(this::linger);
     private final AtomicInteger opened = new AtomicInteger();
-    private boolean closed;
+    private final ProgressLock lock = new ProgressLock();
+    private volatile boolean closed;
 
     private Sdp(Device device, SdpOptions options) {
         this.device = requireNonNull(device, "device");
@@ -91,16 +92,18 @@ public final class Sdp implements AutoCloseable {
     }
 
     /** Starts something that {@link #close} is to find, unless it is too late for that. */
-    synchronized void admit(Start start) throws IOException {
-        checkOpen();
-        start.run();
+    void admit(Start start) throws IOException {
+        try (var _ = lock.hold()) {
+            checkOpen();
+            start.run();
+        }
     }
 
-    synchronized boolean isClosed() {
+    boolean isClosed() {
         return closed;
     }
 
-    synchronized void checkOpen() throws SocketException {
+    void checkOpen() throws SocketException {
         if (closed) {
             throw new SocketException("The Sdp that made this socket is closed");
         }
@@ -112,7 +115,7 @@ public final class Sdp implements AutoCloseable {
      */
     @Override
     public void close() {
-        synchronized (this) {
+        try (var _ = lock.hold()) {
             closed = true;
         }
         backlogs.forEach(Backlog::closeSocket);

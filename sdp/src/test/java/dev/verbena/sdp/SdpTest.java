@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Device;
+import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.sync.CarrierPinning;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.BindException;
@@ -16,7 +19,10 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -302,6 +308,69 @@ class SdpTest {
         assertThat(read.thrown()).isInstanceOf(SocketException.class);
         assertThatThrownBy(() -> Bytes.write(client, "x")).isInstanceOf(SocketException.class);
         assertThatThrownBy(() -> hosts.call(7)).isInstanceOf(SocketException.class);
+    }
+
+    @Test
+    void aClosedSocketThatIsStillDeliveringIsReleasedWhenItsDeviceCloses() throws Exception {
+        connect(SdpOptions.defaults().withProbeInterval(Duration.ofMillis(10)));
+        client.getOutputStream().write(new byte[1_800_000]);
+        client.close();
+        assertThat(hosts.sdps.getFirst().streams.isEmpty()).isFalse();
+
+        hosts.devices.getFirst().close();
+
+        Task.await(hosts.sdps.getFirst().streams::isEmpty);
+    }
+
+    @Test
+    void platformThreadsConnectAndAcceptWhileEveryCarrierIsTaken() throws Exception {
+        hosts = new Hosts(network);
+        int carriers = Runtime.getRuntime().availableProcessors();
+        CountDownLatch taken = new CountDownLatch(carriers);
+        Semaphore finished = new Semaphore(0);
+        // The extra threads take any spare carriers that the scheduler has made.
+        int threads = carriers + 16;
+        try {
+            for (int thread = 0; thread < threads; thread++) {
+                Thread.startVirtualThread(() -> CarrierPinning.run(() -> {
+                    taken.countDown();
+                    finished.acquireUninterruptibly();
+                }));
+            }
+            Task.await(() -> taken.getCount() == 0);
+
+            Task<String> exchange = Task.call(() -> {
+                Hosts.Pair pair = hosts.connect();
+                Bytes.write(pair.client(), "hello");
+                return Bytes.read(pair.server(), 5);
+            });
+
+            assertThat(exchange.get()).isEqualTo("hello");
+        } finally {
+            finished.release(threads);
+        }
+    }
+
+    @Test
+    void socketsAreSpreadEvenlyOverTheProgressGroupsOfTheDevice() throws Exception {
+        hosts = new Hosts(network);
+        DeviceOptions options =
+                DeviceOptions.defaults().withProvider(network.provider()).withProgressGroups(3);
+        hosts.devices.getLast().close();
+        Sdp sdp = hosts.keep(Sdp.on(hosts.keep(Device.at(Network.HOST, options))));
+        ServerSocket listener = hosts.keep(sdp.serverSocketFactory().createServerSocket(0));
+
+        for (int count = 0; count < 6; count++) {
+            Socket connected = hosts.call(listener.getLocalPort());
+            Socket accepted = hosts.accept(listener);
+            Bytes.write(connected, "?");
+            Bytes.write(accepted, Bytes.read(accepted, 1));
+            assertThat(Bytes.read(connected, 1)).isEqualTo("?");
+        }
+
+        List<Integer> groups = new ArrayList<>();
+        sdp.streams.forEach(stream -> groups.add(stream.progressGroup()));
+        assertThat(groups).containsExactlyInAnyOrder(0, 0, 1, 1, 2, 2);
     }
 
     @Test

@@ -7,8 +7,8 @@ import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
@@ -25,11 +25,12 @@ public final class BackgroundPoller {
 
     private final CompletionChannel channel = CompletionChannel.open();
     private final long watchdogNanos;
-    private final Set<Pump> sockets = ConcurrentHashMap.newKeySet();
+    private final GuardedSet<Pump> sockets = new GuardedSet<>();
 
-    /** The sockets whose callers have polled lately. */
-    private final Set<Pump> standingBy = ConcurrentHashMap.newKeySet();
+    /** The sockets whose application threads have polled lately. A check takes each out, and it may add itself again. */
+    private final Queue<Pump> standingBy = new ArrayDeque<>();
 
+    private final ProgressLock standByLock = new ProgressLock();
     private final ProgressLock threadLock = new ProgressLock();
     private boolean running;
     private volatile long standByNanos = LEAST_STAND_BY_NANOS;
@@ -55,18 +56,27 @@ public final class BackgroundPoller {
 
     void remove(Pump socket) {
         sockets.remove(socket);
-        standingBy.remove(socket);
     }
 
     void standBy(Pump socket) {
-        standingBy.add(socket);
+        try (var _ = standByLock.hold()) {
+            standingBy.add(socket);
+        }
         if (!hasStandByTimer) {
             channel.wakeUp();
         }
     }
 
-    void endStandBy(Pump socket) {
-        standingBy.remove(socket);
+    private int standingByCount() {
+        try (var _ = standByLock.hold()) {
+            return standingBy.size();
+        }
+    }
+
+    private Pump nextStandingBy() {
+        try (var _ = standByLock.hold()) {
+            return standingBy.remove();
+        }
     }
 
     /** A socket that is not watched has something to send, so its callers must not be missed for long. */
@@ -105,7 +115,7 @@ public final class BackgroundPoller {
             long timeout = lastWatchdog + watchdogNanos - now;
             // Cleared before the set is read, so that a socket which is added meanwhile wakes the channel.
             hasStandByTimer = false;
-            if (standingBy.isEmpty()) {
+            if (standingByCount() == 0) {
                 standByNanos = LEAST_STAND_BY_NANOS;
             } else {
                 hasStandByTimer = true;
@@ -125,7 +135,9 @@ public final class BackgroundPoller {
         standByNanos = hurried ? LEAST_STAND_BY_NANOS : Math.min(2 * standByNanos, MOST_STAND_BY_NANOS);
         // A socket that still has something to send asks again when it is checked.
         hurried = false;
-        standingBy.forEach(socket -> serve(socket, Pump::checkCallers));
+        for (int left = standingByCount(); left > 0; left--) {
+            serve(nextStandingBy(), Pump::checkCallers);
+        }
     }
 
     /** Returns false once the channel is closed. */
@@ -145,7 +157,7 @@ public final class BackgroundPoller {
 
     private boolean stopIfUnused() {
         try (var _ = threadLock.hold()) {
-            running = !sockets.isEmpty();
+            running = !sockets.isEmpty() || standingByCount() > 0;
             return !running;
         }
     }

@@ -99,6 +99,12 @@ final class Pump implements Poller.Handler {
     }
 
     private boolean attempt(Step step) throws IOException {
+        boolean hadEnded = conversation.hasEnded();
+        // Advancing after the step can end the connection, and no completion or signal would follow to end a wait.
+        return stepAndAdvance(step) || (!hadEnded && conversation.hasEnded() && stepAndAdvance(step));
+    }
+
+    private boolean stepAndAdvance(Step step) throws IOException {
         try {
             return step.isDone();
         } catch (IllegalStateException e) {
@@ -193,12 +199,16 @@ final class Pump implements Poller.Handler {
     /** Has the background thread watch the queue again, if no caller has polled since the last check. */
     void checkCallers() {
         try (var _ = lock.hold()) {
-            if (!callerPolled && !watched && registration != null) {
+            if (registration == null) {
+                return;
+            }
+            if (callerPolled) {
+                background.standBy(this);
+            } else {
                 watched = true;
-                background.endStandBy(this);
                 registration.resume();
-                advance();
-            } else if (poller.hasWaiters() || conversation.hasUndelivered()) {
+            }
+            if (watched || poller.hasWaiters() || conversation.hasUndelivered()) {
                 advance();
             }
             callerPolled = false;

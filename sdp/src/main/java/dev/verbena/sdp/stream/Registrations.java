@@ -4,6 +4,7 @@ import dev.verbena.verbs.Access;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.ProtectionDomain;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Registrations {
     private static final int MOST = 64;
 
+    private final ProgressLock lock = new ProgressLock();
     private final ProtectionDomain domain;
     private final List<MemoryRegion> regions = new CopyOnWriteArrayList<>();
 
@@ -21,19 +23,21 @@ final class Registrations {
         this.domain = domain;
     }
 
-    synchronized void add(ByteBuffer buffer) throws RdmaException {
-        ByteBuffer whole = buffer.duplicate().clear();
-        if (find(whole) != null) {
-            return;
+    void add(ByteBuffer buffer) throws RdmaException {
+        try (var _ = lock.hold()) {
+            ByteBuffer whole = buffer.duplicate().clear();
+            if (find(whole) != null) {
+                return;
+            }
+            if (regions.size() == MOST) {
+                throw new IllegalArgumentException("buffer is one too many: a socket registers at most " + MOST);
+            }
+            MemorySegment memory = MemorySegment.ofBuffer(whole);
+            regions.add(
+                    buffer.isReadOnly()
+                            ? domain.register(memory, Access.GRANT)
+                            : domain.register(memory, Access.GRANT, Access.READ_SINK));
         }
-        if (regions.size() == MOST) {
-            throw new IllegalArgumentException("buffer is one too many: a socket registers at most " + MOST);
-        }
-        MemorySegment memory = MemorySegment.ofBuffer(whole);
-        regions.add(
-                buffer.isReadOnly()
-                        ? domain.register(memory, Access.GRANT)
-                        : domain.register(memory, Access.GRANT, Access.READ_SINK));
     }
 
     /** The region that holds what remains of the buffer, with the rights that the buffer has. */

@@ -9,7 +9,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
-import java.util.Set;
 
 /** A connected byte stream with blocking calls, safe from any thread. It outlives its socket until it has ended. */
 public final class SdpStream {
@@ -20,7 +19,7 @@ public final class SdpStream {
     private final Reading reading;
     private final Writing writing;
     private final Registrations registrations;
-    private final Set<SdpStream> living;
+    private final GuardedSet<SdpStream> living;
     private volatile Closeable socket = this::close;
 
     /** The stream is among the living from {@link #start} until its memory is freed. */
@@ -30,7 +29,7 @@ public final class SdpStream {
             String peer,
             Settings settings,
             BackgroundPoller background,
-            Set<SdpStream> living) {
+            GuardedSet<SdpStream> living) {
         this.endpoint = endpoint;
         this.living = living;
         conversation = new Conversation(endpoint, hello, peer, settings);
@@ -53,6 +52,10 @@ public final class SdpStream {
         if (caller && endpoint.isIwarp()) {
             pump.run(conversation.messenger::sendUpdate);
         }
+    }
+
+    public int progressGroup() {
+        return endpoint.queue.group();
     }
 
     /** Names what an interrupt closes. */
