@@ -2,14 +2,20 @@ package dev.verbena.sdp;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.sdp.protocol.SocketResources;
+import dev.verbena.sdp.protocol.StreamSettings;
 import dev.verbena.sdp.stream.BackgroundPoller;
-import dev.verbena.sdp.stream.Endpoint;
 import dev.verbena.sdp.stream.GuardedSet;
 import dev.verbena.sdp.stream.SdpStream;
+import dev.verbena.sdp.wire.Hello;
 import dev.verbena.verbs.Device;
+import dev.verbena.verbs.DeviceInfo;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,17 +33,17 @@ import javax.net.SocketFactory;
  * }
  * }
  *
- * <p>No kernel goes on sending for a socket that is closed, so this object does. Close it before its device. If the
- * JVM exits first, a shutdown hook waits for the closed sockets instead.
+ * <p>This object delivers the remaining data of closed sockets, as the kernel does for TCP. So close it before its
+ * device. If the JVM exits first, a shutdown hook waits for that data instead.
  */
 public final class Sdp implements AutoCloseable {
-    private static final Duration LONGEST_FAREWELL = Duration.ofSeconds(10);
+    private static final Duration MAX_LINGER = Duration.ofSeconds(10);
 
-    final Device device;
-    final SdpOptions options;
-    final GuardedSet<SdpStream> streams = new GuardedSet<>();
-    final BackgroundPoller background;
-    final GuardedSet<Backlog> backlogs = new GuardedSet<>();
+    private final Device device;
+    private final SdpOptions options;
+    private final GuardedSet<SdpStream> streams = new GuardedSet<>();
+    private final BackgroundPoller background;
+    private final GuardedSet<AcceptQueue> acceptQueues = new GuardedSet<>();
     private final Thread atExit = Thread.ofPlatform()
             .name("verbena-sdp-exit")
             .inheritInheritableThreadLocals(false)
@@ -64,7 +70,7 @@ public final class Sdp implements AutoCloseable {
 
     /** A socket that is not connected yet. */
     public SdpSocket newSocket() throws SocketException {
-        return new SdpSocket(new ClientImpl(this));
+        return new SdpSocket(new SdpSocketImpl(this));
     }
 
     /** A server socket that is not bound yet. */
@@ -74,29 +80,61 @@ public final class Sdp implements AutoCloseable {
 
     /** Makes {@link SdpSocket}s. */
     public SocketFactory socketFactory() {
-        return new ClientFactory(this);
+        return new SdpSocketFactory(this);
     }
 
     /** Makes {@link SdpServerSocket}s. */
     public ServerSocketFactory serverSocketFactory() {
-        return new ServerFactory(this);
+        return new SdpServerSocketFactory(this);
     }
 
-    /** The sockets take the device's progress groups in turn. */
-    Endpoint openEndpoint() throws RdmaException {
-        return Endpoint.open(device, Math.floorMod(opened.getAndIncrement(), device.progressGroups()));
+    Device device() {
+        return device;
     }
 
-    interface Start {
-        void run() throws IOException;
+    InetAddress address() {
+        return device.address();
     }
 
-    /** Starts something that {@link #close} is to find, unless it is too late for that. */
-    void admit(Start start) throws IOException {
+    DeviceInfo deviceInfo() {
+        return device.info();
+    }
+
+    SdpOptions options() {
+        return options;
+    }
+
+    /** The streams whose resources have not been released. */
+    GuardedSet<SdpStream> streams() {
+        return streams;
+    }
+
+    /** Sockets are assigned to the device's progress groups round-robin. */
+    SocketResources openResources() throws RdmaException {
+        return SocketResources.open(device, Math.floorMod(opened.getAndIncrement(), device.progressGroups()));
+    }
+
+    /** Holds the lock, so that {@link #close} either finds the stream or makes this throw. */
+    SdpStream startStream(SocketResources resources, Hello hello, InetSocketAddress remote, boolean active)
+            throws IOException {
+        StreamSettings settings = new SocketOptionValues(options).settings();
+        SdpStream stream = new SdpStream(resources, hello, Addresses.format(remote), settings, background, streams);
         try (var _ = lock.hold()) {
             checkOpen();
-            start.run();
+            stream.start(active);
         }
+        return stream;
+    }
+
+    void addAcceptQueue(AcceptQueue queue) throws SocketException {
+        try (var _ = lock.hold()) {
+            checkOpen();
+            acceptQueues.add(queue);
+        }
+    }
+
+    void removeAcceptQueue(AcceptQueue queue) {
+        acceptQueues.remove(queue);
     }
 
     boolean isClosed() {
@@ -118,7 +156,7 @@ public final class Sdp implements AutoCloseable {
         try (var _ = lock.hold()) {
             closed = true;
         }
-        backlogs.forEach(Backlog::closeSocket);
+        acceptQueues.forEach(AcceptQueue::closeSocket);
         streams.forEach(SdpStream::closeSocket);
         linger();
         streams.forEach(SdpStream::destroy);
@@ -127,7 +165,7 @@ public final class Sdp implements AutoCloseable {
     }
 
     private void linger() {
-        long deadline = System.nanoTime() + Math.min(LONGEST_FAREWELL.toNanos(), options.closeTimeout.toNanos());
+        long deadline = System.nanoTime() + Math.min(MAX_LINGER.toNanos(), options.closeTimeout.toNanos());
         streams.forEach(stream -> stream.linger(deadline - System.nanoTime()));
     }
 

@@ -8,14 +8,16 @@ import java.nio.channels.ByteChannel;
 import java.nio.channels.ClosedChannelException;
 
 /**
- * A blocking channel over an {@link SdpSocket}, which it can share with the socket's streams. It takes any buffer. A
- * large write from a {@linkplain #register registered} one is fetched by the peer from where it lies, and a large read
- * into one is fetched straight into it. Timeouts, interrupts and exceptions are the socket's.
+ * A blocking channel over an {@link SdpSocket}, which can be used alongside the socket's streams. It takes any buffer.
+ * Large writes from a {@linkplain #register registered} buffer, and large reads into one, use RDMA Read with no copy.
+ * Timeouts, interrupts and exceptions are the socket's.
  */
 public final class SdpChannel implements ByteChannel {
     private final SdpSocket socket;
+    private final SdpSocketImpl impl;
 
-    SdpChannel(SdpSocket socket) {
+    SdpChannel(SdpSocket socket, SdpSocketImpl impl) {
+        this.impl = impl;
         this.socket = socket;
     }
 
@@ -35,10 +37,10 @@ public final class SdpChannel implements ByteChannel {
         if (buffer.isReadOnly()) {
             throw new IllegalArgumentException("buffer is read-only");
         }
-        return stream().read(buffer, socket.impl.timeoutMillis());
+        return stream().read(buffer, impl.timeoutMillis());
     }
 
-    /** Writes all that remains of the buffer, which is the caller's again when this returns or throws. */
+    /** Writes all the remaining bytes. Once this returns or throws, the peer can no longer read the buffer. */
     @Override
     public int write(ByteBuffer buffer) throws IOException {
         return stream().write(buffer);
@@ -48,7 +50,7 @@ public final class SdpChannel implements ByteChannel {
         if (!isOpen()) {
             throw new ClosedChannelException();
         }
-        return socket.impl.stream();
+        return impl.stream();
     }
 
     @Override

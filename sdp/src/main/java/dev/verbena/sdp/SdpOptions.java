@@ -5,8 +5,8 @@ import java.time.Duration;
 
 /** What the sockets of an {@link Sdp} start with. Immutable: each {@code with} method returns a changed copy. */
 public final class SdpOptions {
-    static final int LEAST_BUFFER_BYTES = 4 << 10;
-    static final int MOST_BUFFER_BYTES = 64 << 20;
+    static final int MIN_BUFFER_BYTES = 4 << 10;
+    static final int MAX_BUFFER_BYTES = 64 << 20;
 
     private static final SdpOptions DEFAULTS =
             new SdpOptions(1 << 20, 64 << 10, Duration.ofSeconds(60), Duration.ofSeconds(5));
@@ -30,15 +30,15 @@ public final class SdpOptions {
     /** The first value of {@code SO_SNDBUF} and {@code SO_RCVBUF}, from 4 KiB to 64 MiB. 1 MiB by default. */
     public SdpOptions withBufferBytes(int bytes) {
         return new SdpOptions(
-                Checks.between("bytes", bytes, LEAST_BUFFER_BYTES, MOST_BUFFER_BYTES),
+                Checks.between("bytes", bytes, MIN_BUFFER_BYTES, MAX_BUFFER_BYTES),
                 advertBytes,
                 closeTimeout,
                 probeInterval);
     }
 
     /**
-     * From how many bytes on, at least 1,024, a write is advertised for the peer to fetch by RDMA Read. 64 KiB by
-     * default. {@link Integer#MAX_VALUE} means never, which is for a peer that does not know SrcAvail.
+     * The smallest write that is advertised for the peer to fetch by RDMA Read: at least 1,024 bytes, and 64 KiB by
+     * default. {@link Integer#MAX_VALUE} means never, which is for a peer that does not support SrcAvail.
      */
     public SdpOptions withAdvertBytes(int bytes) {
         return new SdpOptions(

@@ -4,18 +4,18 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.SocketException;
 
-/** A server socket over RDMA. As with TCP, a caller is connected and can write before it is accepted. */
+/** A server socket over RDMA. As with TCP, a client is connected and can write before it is accepted. */
 public final class SdpServerSocket extends ServerSocket {
     private final Sdp sdp;
 
     SdpServerSocket(Sdp sdp) {
-        this(sdp, new ServerImpl(sdp));
+        this(sdp, new SdpServerSocketImpl(sdp));
     }
 
-    private SdpServerSocket(Sdp sdp, ServerImpl impl) {
+    private SdpServerSocket(Sdp sdp, SdpServerSocketImpl impl) {
         super(impl);
         this.sdp = sdp;
-        impl.belongTo(this);
+        impl.setOwner(this);
     }
 
     @Override

@@ -12,14 +12,14 @@ import java.nio.channels.SocketChannel;
  * cause. It has no {@link SocketChannel}, which only the JDK can select on, but a {@link #channel} of its own.
  */
 public final class SdpSocket extends Socket {
-    final ClientImpl impl;
+    private final SdpSocketImpl impl;
     private final SdpChannel channel;
 
-    SdpSocket(ClientImpl impl) throws SocketException {
+    SdpSocket(SdpSocketImpl impl) throws SocketException {
         super(impl);
         this.impl = impl;
-        channel = new SdpChannel(this);
-        impl.belongTo(this);
+        channel = new SdpChannel(this, impl);
+        impl.setOwner(this);
     }
 
     /** The same stream for {@link ByteBuffer}s, which need no copying once they are registered. */

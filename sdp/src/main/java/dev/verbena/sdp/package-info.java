@@ -1,2 +1,7 @@
-/** Sockets over RDMA. Start at {@link dev.verbena.sdp.Sdp}. */
+/**
+ * Sockets over RDMA. Start at {@link dev.verbena.sdp.Sdp}.
+ *
+ * <p>Besides the API, this package holds what adapts SDP to {@code java.net}: the {@code SocketImpl}s, socket options,
+ * connecting and accepting.
+ */
 package dev.verbena.sdp;

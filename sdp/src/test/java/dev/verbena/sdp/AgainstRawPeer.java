@@ -9,13 +9,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Tests in which a {@link RawPeer} has called one of our sockets. */
 @ParameterizedClass
-@EnumSource(value = Network.class, names = "TCP", mode = EnumSource.Mode.EXCLUDE)
+@EnumSource(value = SocketTransport.class, names = "TCP", mode = EnumSource.Mode.EXCLUDE)
 abstract class AgainstRawPeer {
     @org.junit.jupiter.params.Parameter
-    Network network;
+    SocketTransport network;
 
     @AutoClose
-    Hosts hosts;
+    SocketHosts hosts;
 
     ServerSocket listener;
     RawPeer peer;
@@ -23,7 +23,7 @@ abstract class AgainstRawPeer {
 
     @BeforeEach
     void connect() throws Exception {
-        hosts = new Hosts(network);
+        hosts = new SocketHosts(network);
         listener = hosts.listen(1);
         peer = call(RawPeer.hello());
         socket = (SdpSocket) hosts.accept(listener);

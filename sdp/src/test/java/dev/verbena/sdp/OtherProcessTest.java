@@ -20,18 +20,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What shows only when the peer is a process of its own. */
 @ParameterizedClass
-@EnumSource(value = Network.class, names = "TCP", mode = EnumSource.Mode.EXCLUDE)
+@EnumSource(value = SocketTransport.class, names = "TCP", mode = EnumSource.Mode.EXCLUDE)
 class OtherProcessTest {
     private static final int LENGTH = 1_800_000;
 
-    private final Network network;
+    private final SocketTransport network;
 
     @AutoClose
-    private final Hosts hosts;
+    private final SocketHosts hosts;
 
-    OtherProcessTest(Network network) throws IOException {
+    OtherProcessTest(SocketTransport network) throws IOException {
         this.network = network;
-        hosts = new Hosts(network, SdpOptions.defaults().withProbeInterval(Duration.ofMillis(100)));
+        hosts = new SocketHosts(network, SdpOptions.defaults().withProbeInterval(Duration.ofMillis(100)));
     }
 
     /** Writes, and when its input ends closes the socket and exits, with no care for the rest. */
@@ -42,7 +42,7 @@ class OtherProcessTest {
             InetSocketAddress server = new InetSocketAddress(args[1], Integer.parseInt(args[2]));
             Device device = Device.toward(server, DeviceOptions.defaults().withProvider(args[0]));
             try (Socket socket = Sdp.on(device).socketFactory().createSocket(server.getAddress(), server.getPort())) {
-                socket.getOutputStream().write(Bytes.random(LENGTH));
+                socket.getOutputStream().write(SocketBytes.random(LENGTH));
                 System.in.readAllBytes();
             }
             System.out.println("closed");
@@ -57,7 +57,7 @@ class OtherProcessTest {
                         System.getProperty("java.class.path"),
                         Careless.class.getName(),
                         network.provider(),
-                        Network.HOST.getHostAddress(),
+                        SocketTransport.HOST.getHostAddress(),
                         Integer.toString(listener.getLocalPort()))
                 .redirectErrorStream(true)
                 .start();
@@ -85,7 +85,7 @@ class OtherProcessTest {
         peer.getOutputStream().close();
         assertThat(peer.inputReader().readLine()).isEqualTo("closed");
 
-        Bytes.assertSame(socket.getInputStream().readAllBytes(), Bytes.random(LENGTH));
-        assertThat(peer.waitFor(Hosts.DEADLINE)).isTrue();
+        SocketBytes.assertSame(socket.getInputStream().readAllBytes(), SocketBytes.random(LENGTH));
+        assertThat(peer.waitFor(SocketHosts.DEADLINE)).isTrue();
     }
 }

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 /** What goes on the wire, also for messages that our own sockets never send. */
 class ProtocolTest extends AgainstRawPeer {
     private static final int INLINE = 64;
-    private static final byte[] LARGE = Bytes.random(100_000);
+    private static final byte[] LARGE = SocketBytes.random(100_000);
 
     private static byte[] rest(int from) {
         return Arrays.copyOfRange(LARGE, from, LARGE.length);
@@ -63,7 +63,7 @@ class ProtocolTest extends AgainstRawPeer {
         ByteBuffer advert = peer.expect(SRC_AVAIL);
         assertThat(advert.getInt(0)).isEqualTo(LARGE.length);
         assertThat(advert.slice(16, advert.limit() - 16)).isEqualTo(ByteBuffer.wrap(LARGE, 0, INLINE));
-        Bytes.assertSame(peer.fetch(advert, INLINE, LARGE.length - INLINE), rest(INLINE));
+        SocketBytes.assertSame(peer.fetch(advert, INLINE, LARGE.length - INLINE), rest(INLINE));
         peer.send(RDMA_RD_COMPL, RawPeer.count(1000));
         peer.send(RDMA_RD_COMPL, RawPeer.count(LARGE.length - INLINE - 1000));
         peer.expect(DIS_CONN);
@@ -77,13 +77,14 @@ class ProtocolTest extends AgainstRawPeer {
         peer.send(RDMA_RD_COMPL, RawPeer.count(1000));
         peer.send(SEND_SM);
 
-        Bytes.assertSame(peer.expectData(LARGE.length - INLINE - 1000), rest(INLINE + 1000));
+        SocketBytes.assertSame(peer.expectData(LARGE.length - INLINE - 1000), rest(INLINE + 1000));
     }
 
     @Test
     void aLoanThatThePeerLeavesUnreadIsCancelledAndCopied() throws Exception {
         ByteBuffer buffer = registeredLarge();
-        Task<Integer> write = Task.call(() -> socket.channel().write(buffer));
+        BackgroundTask<Integer> write =
+                BackgroundTask.call(() -> socket.channel().write(buffer));
         peer.expect(SRC_AVAIL);
         peer.expect(SRC_AVAIL_CANCEL);
         write.staysBlocked();
@@ -91,15 +92,16 @@ class ProtocolTest extends AgainstRawPeer {
         peer.send(SEND_SM);
 
         assertThat(write.get()).isEqualTo(LARGE.length);
-        Bytes.assertSame(peer.expectData(LARGE.length - INLINE), rest(INLINE));
+        SocketBytes.assertSame(peer.expectData(LARGE.length - INLINE), rest(INLINE));
     }
 
     @Test
     void aLoanIsOutOfThePeersReachOnceTheWriteHasReturned() throws Exception {
         ByteBuffer buffer = registeredLarge();
-        Task<Integer> write = Task.call(() -> socket.channel().write(buffer));
+        BackgroundTask<Integer> write =
+                BackgroundTask.call(() -> socket.channel().write(buffer));
         ByteBuffer advert = peer.expect(SRC_AVAIL);
-        Bytes.assertSame(peer.fetch(advert, INLINE, LARGE.length - INLINE), rest(INLINE));
+        SocketBytes.assertSame(peer.fetch(advert, INLINE, LARGE.length - INLINE), rest(INLINE));
         peer.send(RDMA_RD_COMPL, RawPeer.count(LARGE.length - INLINE));
         write.get();
 
@@ -111,13 +113,14 @@ class ProtocolTest extends AgainstRawPeer {
     @Test
     void closingTakesALoanBackFromAPeerThatNeverAnswers() throws Exception {
         ByteBuffer buffer = registeredLarge();
-        Task<Integer> write = Task.call(() -> socket.channel().write(buffer));
+        BackgroundTask<Integer> write =
+                BackgroundTask.call(() -> socket.channel().write(buffer));
         peer.expect(SRC_AVAIL);
 
         socket.close();
 
         assertThat(write.thrown()).isInstanceOf(SocketException.class).hasMessage("Socket closed");
-        assertThat(peer.connection.awaitDisconnect(Hosts.DEADLINE)).isTrue();
+        assertThat(peer.connection.awaitDisconnect(SocketHosts.DEADLINE)).isTrue();
     }
 
     @Test
@@ -125,21 +128,21 @@ class ProtocolTest extends AgainstRawPeer {
         peer.offer(LARGE);
 
         assertThat(peer.expect(RDMA_RD_COMPL).getInt()).isEqualTo(LARGE.length - 1);
-        Bytes.assertSame(socket.getInputStream().readNBytes(LARGE.length), LARGE);
+        SocketBytes.assertSame(socket.getInputStream().readNBytes(LARGE.length), LARGE);
     }
 
     @Test
     void aCancelIsAnsweredWithWhatWasReadAndThenSendSm() throws Exception {
         socket.setReceiveBufferSize(8192);
         peer.offer(LARGE);
-        Task.await(() -> socket.getInputStream().available() == 8192);
+        BackgroundTask.await(() -> socket.getInputStream().available() == 8192);
 
         peer.send(SRC_AVAIL_CANCEL);
 
         assertThat(peer.expect(RDMA_RD_COMPL).getInt()).isEqualTo(8191);
         peer.expect(SEND_SM);
         peer.send(DATA, Arrays.copyOfRange(LARGE, 8192, 9000));
-        Bytes.assertSame(socket.getInputStream().readNBytes(9000), Arrays.copyOf(LARGE, 9000));
+        SocketBytes.assertSame(socket.getInputStream().readNBytes(9000), Arrays.copyOf(LARGE, 9000));
     }
 
     @Test
@@ -158,8 +161,8 @@ class ProtocolTest extends AgainstRawPeer {
         peer.send(
                 SINK_AVAIL,
                 ByteBuffer.allocate(21).putInt(4096).put(20, (byte) 'x').array());
-        assertThat(Bytes.read(socket, 1)).isEqualTo("x");
-        Bytes.write(socket, "y");
+        assertThat(SocketBytes.read(socket, 1)).isEqualTo("x");
+        SocketBytes.write(socket, "y");
         peer.expect(DATA);
 
         peer.send(SINK_AVAIL_CANCEL);
@@ -171,11 +174,11 @@ class ProtocolTest extends AgainstRawPeer {
     void afterAModeChangeEverythingGoesAsData() throws Exception {
         peer.send(MODE_CHANGE, RawPeer.count(0));
         peer.send(DATA, (byte) 'x');
-        assertThat(Bytes.read(socket, 1)).isEqualTo("x");
+        assertThat(SocketBytes.read(socket, 1)).isEqualTo("x");
 
         socket.getOutputStream().write(LARGE);
 
-        Bytes.assertSame(peer.expectData(LARGE.length), LARGE);
+        SocketBytes.assertSame(peer.expectData(LARGE.length), LARGE);
     }
 
     @Test
@@ -193,13 +196,13 @@ class ProtocolTest extends AgainstRawPeer {
 
         peer.send(DIS_CONN);
 
-        assertThat(peer.connection.awaitDisconnect(Hosts.DEADLINE)).isTrue();
+        assertThat(peer.connection.awaitDisconnect(SocketHosts.DEADLINE)).isTrue();
     }
 
     @Test
     void anAbortConnThatAcknowledgesOurDisConnIsNoDelivery() throws Exception {
-        Bytes.write(socket, "dropped");
-        Task<?> finish = Task.run(socket::finishOutput);
+        SocketBytes.write(socket, "dropped");
+        BackgroundTask<?> finish = BackgroundTask.run(socket::finishOutput);
         peer.expect(DATA);
         peer.expect(DIS_CONN);
 

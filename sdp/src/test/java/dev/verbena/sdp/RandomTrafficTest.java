@@ -16,26 +16,26 @@ import net.jqwik.api.constraints.IntRange;
 /** Writes and reads of random sizes, both ways at once. On SDP they mix streams, plain and registered buffers. */
 class RandomTrafficTest {
     private static final int TOTAL_BYTES = 3 << 20;
-    private static final byte[] DATA = Bytes.random(TOTAL_BYTES);
+    private static final byte[] DATA = SocketBytes.random(TOTAL_BYTES);
 
     @Property(tries = 30, seed = "6", shrinking = net.jqwik.api.ShrinkingMode.OFF)
     void everyByteArrivesInOrder(
-            @ForAll Network network,
+            @ForAll SocketTransport network,
             @ForAll long seed,
             @ForAll @IntRange(min = 12, max = 20) int bufferBits,
             @ForAll @IntRange(min = 10, max = 17) int advertBits)
             throws Exception {
         SdpOptions options =
                 SdpOptions.defaults().withBufferBytes((1 << bufferBits) + 13).withAdvertBytes(1 << advertBits);
-        try (Hosts hosts = new Hosts(network, options)) {
-            Hosts.Pair pair = hosts.connect();
+        try (SocketHosts hosts = new SocketHosts(network, options)) {
+            SocketHosts.Pair pair = hosts.connect();
             SplittableRandom random = new SplittableRandom(seed);
-            List<Task<Boolean>> tasks = new ArrayList<>();
+            List<BackgroundTask<Boolean>> tasks = new ArrayList<>();
             for (Socket socket : List.of(pair.client(), pair.server())) {
                 tasks.add(new Mover(socket, random.split()).start(Mover::writeAll));
                 tasks.add(new Mover(socket, random.split()).start(Mover::readAll));
             }
-            for (Task<Boolean> task : tasks) {
+            for (BackgroundTask<Boolean> task : tasks) {
                 assertThat(task.get()).isTrue();
             }
         }
@@ -61,8 +61,8 @@ class RandomTrafficTest {
             }
         }
 
-        Task<Boolean> start(Job job) {
-            return new Task<>(
+        BackgroundTask<Boolean> start(Job job) {
+            return new BackgroundTask<>(
                     random.nextBoolean()
                             ? Thread.ofVirtual()
                             : Thread.ofPlatform().daemon(),

@@ -43,7 +43,7 @@ final class RawPeer implements AutoCloseable {
 
     RawPeer(Device device, int port, ByteBuffer hello) throws IOException, InterruptedException {
         connection = device.connect(
-                new InetSocketAddress(Network.HOST, port),
+                new InetSocketAddress(SocketTransport.HOST, port),
                 ConnectionOptions.defaults().withPrivateData(all(hello)).withReceives(2 * BUFFERS, BUFFER_BYTES));
     }
 
@@ -99,7 +99,7 @@ final class RawPeer implements AutoCloseable {
     /** The next message that is not a credit update. */
     Message receive() throws IOException, InterruptedException {
         while (true) {
-            ByteBuffer bytes = ByteBuffer.wrap(connection.receive(Hosts.DEADLINE));
+            ByteBuffer bytes = ByteBuffer.wrap(connection.receive(SocketHosts.DEADLINE));
             assertThat(bytes.getInt(4)).as("Len").isEqualTo(bytes.capacity());
             assertThat(bytes.getInt(8)).as("MSeq").isEqualTo(++received);
             Message message = new Message(

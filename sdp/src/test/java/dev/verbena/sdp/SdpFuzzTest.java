@@ -41,7 +41,7 @@ class SdpFuzzTest extends FuzzTarget {
         try (Fabric fabric = Fabric.open(FabricOptions.of(transport).withStrict(false));
                 Sdp sdp = Sdp.on(fabric.server().device(), SMALL);
                 ExecutorService writer = Executors.newSingleThreadExecutor();
-                FuzzedPeer peer = new FuzzedPeer(fabric.client().device(), input, this::reach)) {
+                FuzzedSdpPeer peer = new FuzzedSdpPeer(fabric.client().device(), input, this::reach)) {
             fabric.expect(causesButBugs());
             try (SdpSocket socket = input.flip() ? call(sdp, peer, writer) : answer(sdp, peer)) {
                 if (socket != null) {
@@ -51,17 +51,15 @@ class SdpFuzzTest extends FuzzTarget {
         }
     }
 
-    private SdpSocket answer(Sdp sdp, FuzzedPeer peer) throws Exception {
+    private SdpSocket answer(Sdp sdp, FuzzedSdpPeer peer) throws Exception {
         try (SdpServerSocket listener = sdp.newServerSocket()) {
-            listener.bind(new InetSocketAddress(sdp.device.address(), 0));
+            listener.bind(new InetSocketAddress(sdp.address(), 0));
             listener.setSoTimeout(DEADLINE_MILLIS);
-            return peer.call(new InetSocketAddress(sdp.device.address(), listener.getLocalPort()))
-                    ? listener.accept()
-                    : null;
+            return peer.call(new InetSocketAddress(sdp.address(), listener.getLocalPort())) ? listener.accept() : null;
         }
     }
 
-    private SdpSocket call(Sdp sdp, FuzzedPeer peer, ExecutorService thread) throws Exception {
+    private SdpSocket call(Sdp sdp, FuzzedSdpPeer peer, ExecutorService thread) throws Exception {
         SdpSocket socket = sdp.newSocket();
         try (Listener listener = peer.listen()) {
             Future<?> accepted = thread.submit(() -> peer.accept(listener));
@@ -105,7 +103,7 @@ class SdpFuzzTest extends FuzzTarget {
 
     private final class Program {
         private final SdpSocket socket;
-        private final FuzzedPeer peer;
+        private final FuzzedSdpPeer peer;
         private final ExecutorService writer;
         private final Input input;
         private final ByteBuffer memory = ByteBuffer.allocateDirect(2 * (MARGIN + SINK_BYTES));
@@ -113,7 +111,7 @@ class SdpFuzzTest extends FuzzTarget {
         private final ByteArrayOutputStream read = new ByteArrayOutputStream();
         private final List<Future<?>> writes = new ArrayList<>();
 
-        Program(SdpSocket socket, FuzzedPeer peer, ExecutorService writer, Input input) {
+        Program(SdpSocket socket, FuzzedSdpPeer peer, ExecutorService writer, Input input) {
             this.socket = socket;
             this.peer = peer;
             this.writer = writer;

@@ -30,32 +30,33 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What SDP's sockets do beyond any socket. */
 @ParameterizedClass
-@EnumSource(value = Network.class, names = "TCP", mode = EnumSource.Mode.EXCLUDE)
+@EnumSource(value = SocketTransport.class, names = "TCP", mode = EnumSource.Mode.EXCLUDE)
 class SdpTest {
     private static final SdpOptions HASTY =
             SdpOptions.defaults().withCloseTimeout(Duration.ofMillis(50)).withProbeInterval(Duration.ofMillis(10));
 
-    private final Network network;
+    private final SocketTransport network;
 
     @AutoClose
-    private Hosts hosts;
+    private SocketHosts hosts;
 
     private SdpSocket client;
     private SdpSocket server;
 
-    SdpTest(Network network) {
+    SdpTest(SocketTransport network) {
         this.network = network;
     }
 
     private void connect(SdpOptions options) throws IOException {
-        hosts = new Hosts(network, options);
-        Hosts.Pair pair = hosts.connect();
+        hosts = new SocketHosts(network, options);
+        SocketHosts.Pair pair = hosts.connect();
         client = (SdpSocket) pair.client();
         server = (SdpSocket) pair.server();
     }
 
     private void awaitNoStreams() throws Exception {
-        Task.await(() -> hosts.sdps.stream().allMatch(sdp -> sdp.streams.isEmpty()));
+        BackgroundTask.await(
+                () -> hosts.sdps.stream().allMatch(sdp -> sdp.streams().isEmpty()));
     }
 
     @Test
@@ -64,9 +65,9 @@ class SdpTest {
         long before = hosts.count("sends_sent");
 
         for (int round = 0; round < 100; round++) {
-            Bytes.write(client, "?");
-            Bytes.write(server, Bytes.read(server, 1));
-            assertThat(Bytes.read(client, 1)).isEqualTo("?");
+            SocketBytes.write(client, "?");
+            SocketBytes.write(server, SocketBytes.read(server, 1));
+            assertThat(SocketBytes.read(client, 1)).isEqualTo("?");
         }
 
         assertThat(hosts.count("sends_sent") - before).isEqualTo(200);
@@ -75,10 +76,10 @@ class SdpTest {
     @Test
     void twoEndsThatAreBothFullFallSilent() throws Exception {
         connect(SdpOptions.defaults().withBufferBytes(4096));
-        Task<?> one = Task.run(() -> Bytes.writeForever(client));
-        Task.run(() -> Bytes.writeForever(server));
+        BackgroundTask<?> one = BackgroundTask.run(() -> SocketBytes.writeForever(client));
+        BackgroundTask.run(() -> SocketBytes.writeForever(server));
 
-        Task.await(() -> {
+        BackgroundTask.await(() -> {
             long sent = hosts.count("sends_sent");
             one.staysBlocked();
             return hosts.count("sends_sent") == sent;
@@ -89,11 +90,11 @@ class SdpTest {
     void aLargeWriteGoesByRdmaReadUnlessThatIsTurnedOff() throws Exception {
         for (int advertBytes : new int[] {65_536, Integer.MAX_VALUE}) {
             connect(SdpOptions.defaults().withAdvertBytes(advertBytes));
-            try (Hosts used = hosts) {
-                byte[] data = Bytes.random(300_000);
+            try (SocketHosts used = hosts) {
+                byte[] data = SocketBytes.random(300_000);
                 client.getOutputStream().write(data);
 
-                Bytes.assertSame(server.getInputStream().readNBytes(data.length), data);
+                SocketBytes.assertSame(server.getInputStream().readNBytes(data.length), data);
                 assertThat(used.count("reads_sent")).isEqualTo(advertBytes == 65_536 ? 1 : 0);
             }
         }
@@ -102,7 +103,7 @@ class SdpTest {
     @Test
     void registeredBuffersNeedNoRoomInEitherSocket() throws Exception {
         connect(SdpOptions.defaults().withBufferBytes(4096));
-        byte[] data = Bytes.random(1 << 20);
+        byte[] data = SocketBytes.random(1 << 20);
         ByteBuffer from = ByteBuffer.allocateDirect(data.length).put(0, data).asReadOnlyBuffer();
         ByteBuffer into = ByteBuffer.allocateDirect(data.length);
         client.channel().register(from);
@@ -110,10 +111,12 @@ class SdpTest {
 
         // A writer that loses patience copies, which a busy machine can cause. So the reader asks until it sees none
         // do.
-        Task.await(() -> {
-            Task<Integer> read =
-                    Task.call(() -> server.channel().read(into.clear())).staysBlocked();
-            Task<Integer> write = Task.call(() -> client.channel().write(from.clear()));
+        BackgroundTask.await(() -> {
+            BackgroundTask<Integer> read = BackgroundTask.call(
+                            () -> server.channel().read(into.clear()))
+                    .staysBlocked();
+            BackgroundTask<Integer> write =
+                    BackgroundTask.call(() -> client.channel().write(from.clear()));
             int first = read.get();
             while (into.hasRemaining()) {
                 server.channel().read(into);
@@ -133,7 +136,7 @@ class SdpTest {
         int length = 500_000;
         client.getOutputStream().write(new byte[length]);
         InputStream in = server.getInputStream();
-        long deadline = System.nanoTime() + Hosts.DEADLINE.toNanos();
+        long deadline = System.nanoTime() + SocketHosts.DEADLINE.toNanos();
 
         for (int left = length; left > 0; left -= server.channel().read(into.clear())) {
             // Any pause here would let the socket's own thread step in.
@@ -147,7 +150,7 @@ class SdpTest {
 
     @Test
     void aSlowReaderReportsItsProgressSoThatAClosedPeerWaits() throws Exception {
-        hosts = new Hosts(network, HASTY);
+        hosts = new SocketHosts(network, HASTY);
         ServerSocket listener = hosts.listen(1);
         RawPeer peer = new RawPeer(hosts.devices.getFirst(), listener.getLocalPort(), RawPeer.hello());
         Socket slow = hosts.accept(listener);
@@ -164,15 +167,15 @@ class SdpTest {
     @Test
     void twoPeersThatBothLendFirstFinish() throws IOException {
         connect(SdpOptions.defaults());
-        byte[] data = Bytes.random(1_500_000);
+        byte[] data = SocketBytes.random(1_500_000);
         ByteBuffer buffer = ByteBuffer.allocateDirect(data.length).put(0, data);
         for (SdpSocket socket : List.of(client, server)) {
             socket.channel().register(buffer);
             socket.channel().write(buffer.clear());
         }
 
-        Bytes.assertSame(client.getInputStream().readNBytes(data.length), data);
-        Bytes.assertSame(server.getInputStream().readNBytes(data.length), data);
+        SocketBytes.assertSame(client.getInputStream().readNBytes(data.length), data);
+        SocketBytes.assertSame(server.getInputStream().readNBytes(data.length), data);
     }
 
     @Test
@@ -199,12 +202,12 @@ class SdpTest {
     @Test
     void whatIsUnsupportedSaysSo() throws IOException {
         connect(SdpOptions.defaults());
-        List<Task.Action> uses = List.of(
+        List<BackgroundTask.Action> uses = List.of(
                 () -> client.setTrafficClass(4),
                 () -> client.setOOBInline(true),
                 () -> client.sendUrgentData(1),
                 () -> client.setOption(StandardSocketOptions.SO_REUSEPORT, true),
-                () -> hosts.clients.createSocket(Network.HOST, 7, null, 7777));
+                () -> hosts.clients.createSocket(SocketTransport.HOST, 7, null, 7777));
 
         assertThat(uses).allSatisfy(use -> assertThatThrownBy(use::run).hasMessageContaining("not supported"));
         assertThatThrownBy(() -> hosts.servers.createServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.99")))
@@ -215,11 +218,11 @@ class SdpTest {
     @Test
     void aClosedSocketGoesOnDeliveringAndThenFreesItsMemory() throws Exception {
         connect(SdpOptions.defaults());
-        byte[] data = Bytes.random(1_800_000);
+        byte[] data = SocketBytes.random(1_800_000);
         client.getOutputStream().write(data);
         client.close();
 
-        Bytes.assertSame(server.getInputStream().readAllBytes(), data);
+        SocketBytes.assertSame(server.getInputStream().readAllBytes(), data);
         server.close();
         awaitNoStreams();
     }
@@ -230,7 +233,7 @@ class SdpTest {
         client.getOutputStream().write(new byte[1_800_000]);
         client.close();
 
-        Task.await(hosts.sdps.getFirst().streams::isEmpty);
+        BackgroundTask.await(hosts.sdps.getFirst().streams()::isEmpty);
 
         assertThatThrownBy(() -> server.getInputStream().readAllBytes()).isInstanceOf(SocketException.class);
     }
@@ -239,13 +242,13 @@ class SdpTest {
     void finishingTheOutputWaitsForDeliveryAndTellsOfALoss() throws Exception {
         connect(SdpOptions.defaults());
         server.getOutputStream().write(new byte[1_800_000]);
-        Task<?> lost = Task.run(server::finishOutput).staysBlocked();
-        Bytes.write(client, "delivered");
+        BackgroundTask<?> lost = BackgroundTask.run(server::finishOutput).staysBlocked();
+        SocketBytes.write(client, "delivered");
         client.finishOutput();
 
-        Hosts.reset(client);
+        SocketHosts.reset(client);
 
-        assertThat(Bytes.failureOf(lost.thrown()).cause()).isEqualTo(Cause.DISCONNECTED);
+        assertThat(SocketBytes.failureOf(lost.thrown()).cause()).isEqualTo(Cause.DISCONNECTED);
         assertThat(server.getInputStream()).hasContent("delivered");
     }
 
@@ -254,22 +257,22 @@ class SdpTest {
         connect(HASTY);
         client.setKeepAlive(true);
 
-        Task.await(() -> hosts.count("writes_sent") >= 3);
+        BackgroundTask.await(() -> hosts.count("writes_sent") >= 3);
 
-        Bytes.write(client, "still here");
-        assertThat(Bytes.read(server, 10)).isEqualTo("still here");
+        SocketBytes.write(client, "still here");
+        assertThat(SocketBytes.read(server, 10)).isEqualTo("still here");
     }
 
     @Test
     void closingTheFactoryDeliversWhatWasWrittenAndMakesNoMore() throws Exception {
         connect(SdpOptions.defaults());
-        byte[] data = Bytes.random(500_000);
+        byte[] data = SocketBytes.random(500_000);
         client.getOutputStream().write(data);
 
         hosts.sdps.getFirst().close();
         hosts.devices.getFirst().close();
 
-        Bytes.assertSame(server.getInputStream().readAllBytes(), data);
+        SocketBytes.assertSame(server.getInputStream().readAllBytes(), data);
         assertThatThrownBy(() -> hosts.call(7))
                 .isInstanceOf(SocketException.class)
                 .hasMessageContaining("closed");
@@ -284,12 +287,12 @@ class SdpTest {
         hosts.sdps.getLast().close();
 
         assertThat(List.of(listener.isClosed(), server.isClosed())).containsOnly(true);
-        assertThatThrownBy(() -> Bytes.read(client, 1)).hasMessageStartingWith("Connection reset");
+        assertThatThrownBy(() -> SocketBytes.read(client, 1)).hasMessageStartingWith("Connection reset");
     }
 
     @Test
     void closingTheDeviceClosesItsServerSocketsSoThatAcceptLoopsEnd() throws Exception {
-        hosts = new Hosts(network);
+        hosts = new SocketHosts(network);
         ServerSocket listener = hosts.listen(1);
 
         hosts.devices.getLast().close();
@@ -301,12 +304,13 @@ class SdpTest {
     @Test
     void closingTheDeviceUnderASocketGivesSocketExceptions() throws Exception {
         connect(SdpOptions.defaults());
-        Task<String> read = Task.call(() -> Bytes.read(client, 1)).staysBlocked();
+        BackgroundTask<String> read =
+                BackgroundTask.call(() -> SocketBytes.read(client, 1)).staysBlocked();
 
         hosts.devices.getFirst().close();
 
         assertThat(read.thrown()).isInstanceOf(SocketException.class);
-        assertThatThrownBy(() -> Bytes.write(client, "x")).isInstanceOf(SocketException.class);
+        assertThatThrownBy(() -> SocketBytes.write(client, "x")).isInstanceOf(SocketException.class);
         assertThatThrownBy(() -> hosts.call(7)).isInstanceOf(SocketException.class);
     }
 
@@ -315,16 +319,16 @@ class SdpTest {
         connect(SdpOptions.defaults().withProbeInterval(Duration.ofMillis(10)));
         client.getOutputStream().write(new byte[1_800_000]);
         client.close();
-        assertThat(hosts.sdps.getFirst().streams.isEmpty()).isFalse();
+        assertThat(hosts.sdps.getFirst().streams().isEmpty()).isFalse();
 
         hosts.devices.getFirst().close();
 
-        Task.await(hosts.sdps.getFirst().streams::isEmpty);
+        BackgroundTask.await(hosts.sdps.getFirst().streams()::isEmpty);
     }
 
     @Test
     void platformThreadsConnectAndAcceptWhileEveryCarrierIsTaken() throws Exception {
-        hosts = new Hosts(network);
+        hosts = new SocketHosts(network);
         int carriers = Runtime.getRuntime().availableProcessors();
         CountDownLatch taken = new CountDownLatch(carriers);
         Semaphore finished = new Semaphore(0);
@@ -337,12 +341,12 @@ class SdpTest {
                     finished.acquireUninterruptibly();
                 }));
             }
-            Task.await(() -> taken.getCount() == 0);
+            BackgroundTask.await(() -> taken.getCount() == 0);
 
-            Task<String> exchange = Task.call(() -> {
-                Hosts.Pair pair = hosts.connect();
-                Bytes.write(pair.client(), "hello");
-                return Bytes.read(pair.server(), 5);
+            BackgroundTask<String> exchange = BackgroundTask.call(() -> {
+                SocketHosts.Pair pair = hosts.connect();
+                SocketBytes.write(pair.client(), "hello");
+                return SocketBytes.read(pair.server(), 5);
             });
 
             assertThat(exchange.get()).isEqualTo("hello");
@@ -353,23 +357,23 @@ class SdpTest {
 
     @Test
     void socketsAreSpreadEvenlyOverTheProgressGroupsOfTheDevice() throws Exception {
-        hosts = new Hosts(network);
+        hosts = new SocketHosts(network);
         DeviceOptions options =
                 DeviceOptions.defaults().withProvider(network.provider()).withProgressGroups(3);
         hosts.devices.getLast().close();
-        Sdp sdp = hosts.keep(Sdp.on(hosts.keep(Device.at(Network.HOST, options))));
+        Sdp sdp = hosts.keep(Sdp.on(hosts.keep(Device.at(SocketTransport.HOST, options))));
         ServerSocket listener = hosts.keep(sdp.serverSocketFactory().createServerSocket(0));
 
         for (int count = 0; count < 6; count++) {
             Socket connected = hosts.call(listener.getLocalPort());
             Socket accepted = hosts.accept(listener);
-            Bytes.write(connected, "?");
-            Bytes.write(accepted, Bytes.read(accepted, 1));
-            assertThat(Bytes.read(connected, 1)).isEqualTo("?");
+            SocketBytes.write(connected, "?");
+            SocketBytes.write(accepted, SocketBytes.read(accepted, 1));
+            assertThat(SocketBytes.read(connected, 1)).isEqualTo("?");
         }
 
         List<Integer> groups = new ArrayList<>();
-        sdp.streams.forEach(stream -> groups.add(stream.progressGroup()));
+        sdp.streams().forEach(stream -> groups.add(stream.progressGroup()));
         assertThat(groups).containsExactlyInAnyOrder(0, 0, 1, 1, 2, 2);
     }
 

@@ -7,23 +7,23 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The suite of what programs expect of any socket. Each test runs on every {@link Network}. */
+/** The suite of what programs expect of any socket. Each test runs on every {@link SocketTransport}. */
 @ParameterizedClass
-@EnumSource(Network.class)
+@EnumSource(SocketTransport.class)
 abstract class SocketBehaviour {
     @org.junit.jupiter.params.Parameter
-    Network network;
+    SocketTransport network;
 
     @AutoClose
-    Hosts hosts;
+    SocketHosts hosts;
 
     Socket client;
     Socket server;
 
     @BeforeEach
     void connect() throws IOException {
-        hosts = new Hosts(network);
-        Hosts.Pair pair = hosts.connect();
+        hosts = new SocketHosts(network);
+        SocketHosts.Pair pair = hosts.connect();
         client = pair.client();
         server = pair.server();
     }

@@ -13,52 +13,54 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * The one thread that serves the sockets of an {@code Sdp} while their callers are elsewhere, as a kernel would. It sends
- * what was written, returns credits, and runs the {@linkplain Watchdog watchdogs}. An idle socket is only an armed
- * completion queue in its channel. The thread runs while there are sockets.
+ * The one thread that makes progress for the sockets of an {@code Sdp} while no application thread polls them. It sends
+ * buffered data, returns credits, and runs each socket's watchdog. An idle socket is only an armed completion queue in
+ * its channel. The thread starts with the first socket, and ends within a probe interval of the last.
  */
 public final class BackgroundPoller {
-    /** How often it checks that callers still poll. It slows down while no socket has anything left to send. */
-    private static final long LEAST_STAND_BY_NANOS = 2_000_000;
+    /**
+     * How often it checks that application threads still poll. The interval doubles while no socket has data to send.
+     */
+    private static final long MIN_STAND_BY_NANOS = 2_000_000;
 
-    private static final long MOST_STAND_BY_NANOS = 32_000_000;
+    private static final long MAX_STAND_BY_NANOS = 32_000_000;
 
     private final CompletionChannel channel = CompletionChannel.open();
     private final long watchdogNanos;
-    private final GuardedSet<Pump> sockets = new GuardedSet<>();
+    private final GuardedSet<SocketPoller> sockets = new GuardedSet<>();
 
     /** The sockets whose application threads have polled lately. A check takes each out, and it may add itself again. */
-    private final Queue<Pump> standingBy = new ArrayDeque<>();
+    private final Queue<SocketPoller> standingBy = new ArrayDeque<>();
 
     private final ProgressLock standByLock = new ProgressLock();
     private final ProgressLock threadLock = new ProgressLock();
     private boolean running;
-    private volatile long standByNanos = LEAST_STAND_BY_NANOS;
-    private volatile boolean hurried;
+    private volatile long standByNanos = MIN_STAND_BY_NANOS;
+    private volatile boolean earlyCheckRequested;
     private volatile boolean hasStandByTimer;
 
     public BackgroundPoller(Duration probeInterval) {
         watchdogNanos = probeInterval.toNanos();
     }
 
-    CompletionChannel.Registration add(Pump socket, CompletionQueue queue) throws RdmaException {
+    CompletionChannel.Registration add(SocketPoller socket, CompletionQueue queue) throws RdmaException {
         try (var _ = threadLock.hold()) {
             if (!running) {
                 Threads.start(Threads.daemon("verbena-sdp", this::run));
                 running = true;
             }
             CompletionChannel.Registration registration =
-                    channel.register(queue, () -> serve(socket, Pump::onQueueReady));
+                    channel.register(queue, () -> serve(socket, SocketPoller::onQueueReady));
             sockets.add(socket);
             return registration;
         }
     }
 
-    void remove(Pump socket) {
+    void remove(SocketPoller socket) {
         sockets.remove(socket);
     }
 
-    void standBy(Pump socket) {
+    void standBy(SocketPoller socket) {
         try (var _ = standByLock.hold()) {
             standingBy.add(socket);
         }
@@ -73,17 +75,17 @@ public final class BackgroundPoller {
         }
     }
 
-    private Pump nextStandingBy() {
+    private SocketPoller nextStandingBy() {
         try (var _ = standByLock.hold()) {
             return standingBy.remove();
         }
     }
 
-    /** A socket that is not watched has something to send, so its callers must not be missed for long. */
-    void hurry() {
-        if (!hurried) {
-            hurried = true;
-            if (standByNanos > LEAST_STAND_BY_NANOS) {
+    /** Asks for the shortest check interval, because a socket that is not polled in the background has data to send. */
+    void requestEarlyCheck() {
+        if (!earlyCheckRequested) {
+            earlyCheckRequested = true;
+            if (standByNanos > MIN_STAND_BY_NANOS) {
                 channel.wakeUp();
             }
         }
@@ -104,19 +106,19 @@ public final class BackgroundPoller {
                 if (stopIfUnused()) {
                     return;
                 }
-                sockets.forEach(socket -> serve(socket, Pump::checkTimers));
+                sockets.forEach(socket -> serve(socket, SocketPoller::checkTimers));
             }
             if (!hasStandByTimer) {
                 lastCheck = now;
             } else if (now - lastCheck >= standByInterval()) {
                 lastCheck = now;
-                checkCallers();
+                checkApplicationPolling();
             }
             long timeout = lastWatchdog + watchdogNanos - now;
             // Cleared before the set is read, so that a socket which is added meanwhile wakes the channel.
             hasStandByTimer = false;
             if (standingByCount() == 0) {
-                standByNanos = LEAST_STAND_BY_NANOS;
+                standByNanos = MIN_STAND_BY_NANOS;
             } else {
                 hasStandByTimer = true;
                 timeout = Math.min(timeout, lastCheck + standByInterval() - now);
@@ -128,15 +130,15 @@ public final class BackgroundPoller {
     }
 
     private long standByInterval() {
-        return hurried ? LEAST_STAND_BY_NANOS : standByNanos;
+        return earlyCheckRequested ? MIN_STAND_BY_NANOS : standByNanos;
     }
 
-    private void checkCallers() {
-        standByNanos = hurried ? LEAST_STAND_BY_NANOS : Math.min(2 * standByNanos, MOST_STAND_BY_NANOS);
+    private void checkApplicationPolling() {
+        standByNanos = earlyCheckRequested ? MIN_STAND_BY_NANOS : Math.min(2 * standByNanos, MAX_STAND_BY_NANOS);
         // A socket that still has something to send asks again when it is checked.
-        hurried = false;
+        earlyCheckRequested = false;
         for (int left = standingByCount(); left > 0; left--) {
-            serve(nextStandingBy(), Pump::checkCallers);
+            serve(nextStandingBy(), SocketPoller::checkApplicationPolling);
         }
     }
 
@@ -150,7 +152,7 @@ public final class BackgroundPoller {
             // Nothing of ours interrupts this thread.
         } catch (RuntimeException | Error e) {
             UnexpectedErrors.log("SDP's background thread met an error, and carries on", e);
-            LockSupport.parkNanos(MOST_STAND_BY_NANOS);
+            LockSupport.parkNanos(MAX_STAND_BY_NANOS);
         }
         return true;
     }
@@ -162,8 +164,8 @@ public final class BackgroundPoller {
         }
     }
 
-    /** An error costs the one socket, and never the thread. */
-    private static void serve(Pump socket, Consumer<Pump> work) {
+    /** An error ends that socket's connection, but never the thread. */
+    private static void serve(SocketPoller socket, Consumer<SocketPoller> work) {
         try {
             try {
                 work.accept(socket);

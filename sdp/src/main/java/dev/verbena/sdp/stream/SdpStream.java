@@ -1,172 +1,180 @@
 package dev.verbena.sdp.stream;
 
+import dev.verbena.sdp.protocol.SdpProtocol;
+import dev.verbena.sdp.protocol.SocketResources;
+import dev.verbena.sdp.protocol.SocketWatchdog;
+import dev.verbena.sdp.protocol.StreamSettings;
 import dev.verbena.sdp.wire.Hello;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.ClosedResourceException;
+import dev.verbena.verbs.support.Timeouts;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 
-/** A connected byte stream with blocking calls, safe from any thread. It outlives its socket until it has ended. */
+/**
+ * A connected byte stream with blocking calls, safe from any thread. It outlives its socket until the connection ends.
+ */
 public final class SdpStream {
-    private final Endpoint endpoint;
-    private final Conversation conversation;
-    private final Watchdog watchdog;
-    private final Pump pump;
-    private final Reading reading;
-    private final Writing writing;
-    private final Registrations registrations;
-    private final GuardedSet<SdpStream> living;
+    private final SocketResources resources;
+    private final SdpProtocol protocol;
+    private final SocketWatchdog watchdog;
+    private final SocketPoller poller;
+    private final SocketReader reader;
+    private final SocketWriter writer;
+    private final RegisteredBuffers registeredBuffers;
+    private final GuardedSet<SdpStream> liveStreams;
     private volatile Closeable socket = this::close;
 
-    /** The stream is among the living from {@link #start} until its memory is freed. */
+    /** The stream is in {@code liveStreams} from {@link #start} until its memory is freed. */
     public SdpStream(
-            Endpoint endpoint,
+            SocketResources resources,
             Hello hello,
             String peer,
-            Settings settings,
+            StreamSettings settings,
             BackgroundPoller background,
-            GuardedSet<SdpStream> living) {
-        this.endpoint = endpoint;
-        this.living = living;
-        conversation = new Conversation(endpoint, hello, peer, settings);
-        watchdog = new Watchdog(conversation, settings);
-        pump = new Pump(conversation, watchdog, background, this::releaseIfDone);
-        reading = new Reading(conversation, pump, () -> socket.close());
-        writing = new Writing(conversation, pump, () -> socket.close());
-        registrations = new Registrations(endpoint.domain);
+            GuardedSet<SdpStream> liveStreams) {
+        this.resources = resources;
+        this.liveStreams = liveStreams;
+        protocol = new SdpProtocol(resources, hello, peer, settings);
+        watchdog = new SocketWatchdog(protocol, settings);
+        poller = new SocketPoller(resources.completionQueue(), protocol, watchdog, background, this::releaseIfDone);
+        reader = new SocketReader(protocol, poller, () -> socket.close());
+        writer = new SocketWriter(protocol, poller, () -> socket.close());
+        registeredBuffers = new RegisteredBuffers(resources.domain());
     }
 
-    public void start(boolean caller) throws RdmaException {
-        living.add(this);
+    public void start(boolean active) throws RdmaException {
+        liveStreams.add(this);
         try {
-            pump.start();
+            poller.start();
         } catch (RdmaException | RuntimeException e) {
             destroy();
             throw e;
         }
-        // On iWARP the end that accepted may not send first, and not every device sends a ready-to-receive message.
-        if (caller && endpoint.isIwarp()) {
-            pump.run(conversation.messenger::sendUpdate);
+        // On iWARP the passive end may not send first, and not every device sends a ready-to-receive message.
+        if (active && resources.isIwarp()) {
+            poller.run(protocol::sendCreditUpdate);
         }
     }
 
     public int progressGroup() {
-        return endpoint.queue.group();
+        return resources.completionQueue().group();
     }
 
-    /** Names what an interrupt closes. */
-    public void belongTo(Closeable socket) {
+    /** Sets the socket to close when a virtual thread is interrupted in a blocking call. */
+    public void setOwner(Closeable socket) {
         this.socket = socket;
     }
 
-    public void configure(Settings settings) {
-        pump.run(() -> {
-            conversation.inbox.resize(settings.receiveBytes());
-            conversation.outbox.configure(settings);
+    public void configure(StreamSettings settings) {
+        poller.run(() -> {
+            protocol.configure(settings);
             watchdog.configure(settings);
         });
     }
 
     public int read(byte[] array, int offset, int length, int timeoutMillis) throws IOException {
-        return reading.transfer(array, offset, length, Blocking.nanos(timeoutMillis));
+        return reader.transfer(array, offset, length, SocketWaits.nanos(timeoutMillis));
     }
 
     public int read(ByteBuffer buffer, int timeoutMillis) throws IOException {
-        return reading.transfer(buffer, registrations.find(buffer), Blocking.nanos(timeoutMillis));
+        return reader.transfer(buffer, registeredBuffers.find(buffer), SocketWaits.nanos(timeoutMillis));
     }
 
     public int available() throws IOException {
-        return reading.available();
+        return reader.available();
     }
 
     public void write(byte[] array, int offset, int length) throws IOException {
-        writing.transfer(array, offset, length, Pump.FOREVER);
+        writer.transfer(array, offset, length, Timeouts.FOREVER);
     }
 
     public int write(ByteBuffer buffer) throws IOException {
-        return writing.transfer(buffer, registrations.find(buffer), Pump.FOREVER);
+        return writer.transfer(buffer, registeredBuffers.find(buffer), Timeouts.FOREVER);
     }
 
     public void register(ByteBuffer buffer) throws IOException {
         try {
-            registrations.add(buffer);
+            registeredBuffers.add(buffer);
         } catch (ClosedResourceException closed) {
-            throw Errors.closed();
+            throw SocketExceptions.closed();
         }
     }
 
     public void shutdownInput() {
-        pump.run(conversation.inbox::discard);
+        poller.run(protocol::shutdownInput);
     }
 
     public void shutdownOutput() {
-        pump.run(conversation::shutOutput);
+        poller.run(protocol::shutdownOutput);
     }
 
-    /** Shuts the output, and waits until the peer's SDP has all of it. */
+    /** Shuts down the output, and waits until the peer's SDP has received all of it. */
     public void finishOutput() throws IOException {
         shutdownOutput();
-        Blocking.await(writing.waitFor(this::isDeliveredOrThrow), Pump.FOREVER, socket);
+        SocketWaits.await(writer.waitFor(this::isDeliveredOrThrow), Timeouts.FOREVER, socket);
     }
 
     private boolean isDeliveredOrThrow() throws SocketException {
-        if (conversation.isDelivered()) {
+        if (protocol.isDelivered()) {
             return true;
         }
-        writing.checkOpen();
-        Failure failure = conversation.failure();
+        writer.checkOpen();
+        Failure failure = protocol.failure();
         if (failure != null) {
-            throw Errors.reset(failure);
+            throw SocketExceptions.reset(failure);
         }
         return false;
     }
 
-    /** Waits, if the output is shut, until it has been delivered or never can be. */
+    /** If the output is shut down, waits until it has been delivered or the connection has ended. */
     public void linger(long nanos) {
-        pump.awaitUninterruptibly(
-                () -> !conversation.isOutputShut() || conversation.isDelivered() || conversation.hasEnded(), nanos);
+        poller.awaitUninterruptibly(
+                () -> !protocol.isOutputShutdown() || protocol.isDelivered() || protocol.hasEnded(), nanos);
     }
 
-    /** Wakes all callers, and goes on delivering what was written. */
+    /** Ends every blocking call. Data that was already written is still delivered. */
     public void close() {
-        pump.run(conversation::close);
+        poller.run(protocol::close);
         releaseIfDone();
     }
 
-    /** Closes the socket that the stream belongs to, unless it is closed: it may then be lingering, under its lock. */
+    /**
+     * Closes the owning socket. One that is closed already is skipped, since it may hold its own lock for SO_LINGER.
+     */
     public void closeSocket() {
-        try (var _ = pump.hold()) {
-            if (conversation.isClosed()) {
+        try (var _ = poller.hold()) {
+            if (protocol.isClosed()) {
                 return;
             }
         }
-        Errors.close(socket);
+        SocketExceptions.close(socket);
     }
 
     /** Closes, drops what has not been sent, and resets the peer. */
     public void abort() {
-        pump.run(() -> {
-            conversation.close();
-            conversation.reset(conversation.failure(Cause.CLOSED, "This side reset it."));
+        poller.run(() -> {
+            protocol.close();
+            protocol.reset(protocol.failure(Cause.CLOSED, "This side reset it."));
         });
         releaseIfDone();
     }
 
     /** Closes and disconnects at once. */
     public void destroy() {
-        pump.run(() -> conversation.end(conversation.failure(Cause.CLOSED, "This side was shut down.")));
+        poller.run(() -> protocol.end(protocol.failure(Cause.CLOSED, "This side was shut down.")));
         close();
     }
 
     private void releaseIfDone() {
-        try (var _ = pump.hold()) {
-            if (conversation.isClosed() && conversation.hasEnded()) {
-                endpoint.close();
-                living.remove(this);
+        try (var _ = poller.hold()) {
+            if (protocol.isClosed() && protocol.hasEnded()) {
+                resources.close();
+                liveStreams.remove(this);
             }
         }
     }

@@ -5,11 +5,11 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 
 /**
- * What one end says of itself in a Hello or a HelloAck, which travel as private data.
+ * The contents of a Hello or a HelloAck, which travel as private data during connection set-up.
  *
- * @param buffers the receives that it has posted
+ * @param buffers how many receives the sender has posted
  * @param bufferBytes the size of each, headers included
- * @param port the caller's port, or 0
+ * @param port the client's port, or 0
  */
 public record Hello(int buffers, int bufferBytes, int port) {
     /** A Hello as the standard has it, with both addresses. */
@@ -20,12 +20,12 @@ public record Hello(int buffers, int bufferBytes, int port) {
 
     private static final long FIRST_SERVICE_ID = 0x1_0000;
     private static final int ACK_BYTES = 24;
-    private static final int LEAST_BUFFERS = 3;
-    private static final int LEAST_BUFFER_BYTES = MessageType.SRC_AVAIL.headerBytes() + 1;
+    private static final int MIN_BUFFERS = 3;
+    private static final int MIN_BUFFER_BYTES = MessageType.SRC_AVAIL.headerBytes() + 1;
     private static final byte OUR_VERSION = 0x22;
     private static final int VERSION = 16;
     private static final int IP_VERSION = 17;
-    private static final int ADVERTS = 19;
+    private static final int MAX_ADVERTS = 19;
     private static final int WANTED_BUFFER_BYTES = 20;
     private static final int ACK_BUFFER_BYTES = 20;
     private static final int BUFFER_BYTES = 24;
@@ -66,41 +66,41 @@ public record Hello(int buffers, int bufferBytes, int port) {
 
     private ByteBuffer start(MessageType type, int length) {
         ByteBuffer bytes = ByteBuffer.allocate(length);
-        Header.put(bytes, 0, type, buffers, length, 0, 0);
-        return bytes.put(VERSION, OUR_VERSION).put(ADVERTS, (byte) 1);
+        Bsdh.put(bytes, 0, type, buffers, length, 0, 0);
+        return bytes.put(VERSION, OUR_VERSION).put(MAX_ADVERTS, (byte) 1);
     }
 
-    /** Reads a Hello of either size. Its addresses are not believed: the transport knows better. */
-    public static Hello decode(byte[] privateData) throws Violation {
+    /** Parses a Hello of either size. Its addresses are ignored in favour of those that the transport reports. */
+    public static Hello decode(byte[] privateData) throws SdpViolation {
         ByteBuffer bytes = check(privateData, MessageType.HELLO, SHORT_BYTES);
-        if (bytes.get(ADVERTS) == 0) {
-            throw new Violation("Its Hello allows no adverts.");
+        if (bytes.get(MAX_ADVERTS) == 0) {
+            throw new SdpViolation("Its Hello allows no adverts.");
         }
         return checked(bytes, BUFFER_BYTES, Short.toUnsignedInt(bytes.getShort(PORT)));
     }
 
-    public static Hello decodeAck(byte[] privateData) throws Violation {
+    public static Hello decodeAck(byte[] privateData) throws SdpViolation {
         return checked(check(privateData, MessageType.HELLO_ACK, ACK_BYTES), ACK_BUFFER_BYTES, 0);
     }
 
     // The header's length goes unchecked: implementations differ on it, and transports pad.
-    private static ByteBuffer check(byte[] privateData, MessageType type, int least) throws Violation {
+    private static ByteBuffer check(byte[] privateData, MessageType type, int least) throws SdpViolation {
         if (privateData.length < least || privateData[0] != type.id()) {
-            throw new Violation("Its " + privateData.length + " bytes of private data are not an SDP " + type + ".");
+            throw new SdpViolation("Its " + privateData.length + " bytes of private data are not an SDP " + type + ".");
         }
         int major = (privateData[VERSION] & 0xFF) >> 4;
         if (major != OUR_VERSION >> 4) {
-            throw new Violation("Its " + type + " is of version " + major + ", not 2.");
+            throw new SdpViolation("Its " + type + " is of version " + major + ", not 2.");
         }
         return ByteBuffer.wrap(privateData);
     }
 
-    private static Hello checked(ByteBuffer bytes, int sizeAt, int port) throws Violation {
-        int buffers = Header.buffers(bytes, 0);
+    private static Hello checked(ByteBuffer bytes, int sizeAt, int port) throws SdpViolation {
+        int buffers = Bsdh.buffers(bytes, 0);
         int size = bytes.getInt(sizeAt);
-        if (buffers < LEAST_BUFFERS || size < LEAST_BUFFER_BYTES) {
-            throw new Violation("It has " + buffers + " buffers of " + size + " bytes, but data needs " + LEAST_BUFFERS
-                    + " of " + LEAST_BUFFER_BYTES + ".");
+        if (buffers < MIN_BUFFERS || size < MIN_BUFFER_BYTES) {
+            throw new SdpViolation("It has " + buffers + " buffers of " + size + " bytes, but data needs " + MIN_BUFFERS
+                    + " of " + MIN_BUFFER_BYTES + ".");
         }
         return new Hello(buffers, size, port);
     }

@@ -41,10 +41,10 @@ public enum MessageType {
         this.extensionBytes = extensionBytes;
     }
 
-    static MessageType of(byte id) throws Violation {
+    static MessageType of(byte id) throws SdpViolation {
         MessageType type = BY_ID[id & 0xFF];
         if (type == null) {
-            throw new Violation("It sent a message of the unknown type 0x%02x.".formatted(id));
+            throw new SdpViolation("It sent a message of the unknown type 0x%02x.".formatted(id));
         }
         return type;
     }
@@ -55,7 +55,7 @@ public enum MessageType {
 
     /** The base header and this type's own, after which any bytes of the stream follow. */
     public int headerBytes() {
-        return Header.BYTES + extensionBytes;
+        return Bsdh.BYTES + extensionBytes;
     }
 
     @Override

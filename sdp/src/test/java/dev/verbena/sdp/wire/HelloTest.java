@@ -27,7 +27,7 @@ class HelloTest {
             @ForAll @IntRange(min = 33) int bytes,
             @ForAll @IntRange(max = 65_535) int port,
             @ForAll @IntRange(min = Hello.SHORT_BYTES, max = 196) int padded)
-            throws Violation {
+            throws SdpViolation {
         Hello hello = new Hello(buffers, bytes, port);
         InetAddress host = InetAddress.ofLiteral("2001:db8::1");
 
@@ -44,9 +44,9 @@ class HelloTest {
         bytes[at] = value;
         try {
             Hello hello = Hello.decode(Arrays.copyOf(bytes, length));
-            assertThat(hello.buffers()).isGreaterThan(Credits.RESERVE);
+            assertThat(hello.buffers()).isGreaterThan(SdpCredits.RESERVE);
             assertThat(hello.bufferBytes()).isGreaterThan(MessageType.SRC_AVAIL.headerBytes());
-        } catch (Violation violation) {
+        } catch (SdpViolation violation) {
             assertThat(violation.getMessage()).startsWith("It").endsWith(".");
         }
     }

@@ -107,7 +107,9 @@ final class IdleSocketsProbe {
         try {
             ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
                     .dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
-            return Files.readAllLines(dump).stream().filter(line -> line.startsWith("#")).count();
+            return Files.readAllLines(dump).stream()
+                    .filter(line -> line.startsWith("#"))
+                    .count();
         } finally {
             Files.deleteIfExists(dump);
             Files.delete(directory);

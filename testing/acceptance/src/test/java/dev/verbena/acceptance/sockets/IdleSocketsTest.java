@@ -26,7 +26,9 @@ class IdleSocketsTest {
 
             for (String phase : List.of("idle", "reading")) {
                 assertThat(cost.get(phase + " threads")).as("%s threads", phase).isBetween(2.0, 16.0);
-                assertThat(cost.get(phase + " CPU ms a second")).as("%s CPU", phase).isLessThan(IdleSocketsProbe.CPU_LIMIT);
+                assertThat(cost.get(phase + " CPU ms a second"))
+                        .as("%s CPU", phase)
+                        .isLessThan(IdleSocketsProbe.CPU_LIMIT);
             }
         }
     }

@@ -1,0 +1,184 @@
+package dev.verbena.sdp.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.sdp.wire.MessageType;
+import dev.verbena.sdp.wire.SdpViolation;
+import dev.verbena.verbs.Access;
+import dev.verbena.verbs.RdmaException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving half of a connection, which SDP calls the Data Sink. The oldest unread bytes are in the socket's
+ * receive buffer (the ring), the next are in private buffers, and the newest are still at the peer, advertised by a
+ * SrcAvail. While the application is not reading, bytes are moved into the ring so that the peer can go on sending.
+ */
+public final class DataSink {
+    /** With more private buffers than this unread, the peer would soon run out of credits. */
+    private static final int MAX_UNREAD_BUFFERS = SocketResources.RECEIVES / 2 - 1;
+
+    /** A shorter Read costs more than copying saves. */
+    private static final int MIN_DIRECT_READ_BYTES = 16 << 10;
+
+    private final MessageTransport messages;
+    private final SocketBuffer ring;
+    private final UnreadBuffers unread;
+    private final RemoteSrcAvail srcAvail;
+    private @Nullable UserBuffer directTarget;
+    private boolean readingDirectly;
+    private boolean discarding;
+    private boolean discardedAny;
+    private boolean disConnReceived;
+    private boolean inBulkTransfer;
+
+    DataSink(SocketResources resources, MessageTransport messages, int capacity) {
+        this.messages = messages;
+        ring = new SocketBuffer(resources.domain(), Access.READ_SINK, capacity);
+        unread = new UnreadBuffers(messages);
+        srcAvail = new RemoteSrcAvail(messages, resources.queuePair());
+    }
+
+    void resize(int capacity) {
+        ring.resize(capacity);
+    }
+
+    /** Handles a message that can carry payload. Its private buffer is reposted once the payload has been consumed. */
+    void onMessage(MessageType type, int buffer, int length) throws SdpViolation {
+        int at = SocketResources.offsetOf(buffer);
+        int payload = length - type.headerBytes();
+        if (payload > 0 || type == MessageType.SRC_AVAIL) {
+            checkOrder(type);
+            discardedAny |= discarding;
+            inBulkTransfer = type == MessageType.SRC_AVAIL || payload >= SocketResources.BUFFER_BYTES / 2;
+        }
+        if (type == MessageType.SRC_AVAIL) {
+            srcAvail.open(at, payload);
+        }
+        if (payload == 0 || discarding) {
+            messages.repost(buffer);
+        } else {
+            unread.add(at + type.headerBytes(), at + length);
+        }
+    }
+
+    void onDisConn() throws SdpViolation {
+        checkOrder(MessageType.DIS_CONN);
+        disConnReceived = true;
+    }
+
+    private void checkOrder(MessageType type) throws SdpViolation {
+        if (disConnReceived || srcAvail.isOpen()) {
+            throw new SdpViolation("It sent a " + type
+                    + (disConnReceived ? " after its DisConn." : " while its SrcAvail was unanswered."));
+        }
+    }
+
+    void onSrcAvailCancel() {
+        srcAvail.decline();
+    }
+
+    void reportReadProgress() {
+        srcAvail.reportSoon();
+    }
+
+    void onReadCompleted() {
+        int count = srcAvail.onReadCompleted();
+        if (readingDirectly) {
+            readingDirectly = false;
+            requireNonNull(directTarget).skip(count);
+        } else if (!discarding) {
+            ring.added(count);
+        }
+    }
+
+    void advance() throws RdmaException {
+        if (discarding) {
+            srcAvail.decline();
+        }
+        if (directTarget == null && (unread.count() > MAX_UNREAD_BUFFERS || srcAvail.readableBytes() > 0)) {
+            ring.prepare();
+            unread.moveTo(ring);
+            long minReadBytes = Math.min(srcAvail.readableBytes(), srcAvail.isReportDue() ? 1 : ring.capacity() / 4);
+            if (unread.count() == 0 && minReadBytes > 0 && ring.room() >= minReadBytes) {
+                srcAvail.startRead(ring.region(), ring.tail(), ring.roomAtTail());
+            }
+        }
+        srcAvail.answer();
+    }
+
+    /**
+     * Copies received bytes to a reader. A large registered buffer also becomes the target of RDMA Reads, and nothing
+     * is read into the ring until {@link #onReaderLeft}.
+     */
+    public void moveTo(UserBuffer userBuffer, boolean mayReadDirectly) {
+        if (readingDirectly) {
+            return;
+        }
+        boolean filledByRead = directTarget != null && userBuffer.done() > 0;
+        while (ring.size() > 0 && userBuffer.remaining() > 0) {
+            int length = Math.min(userBuffer.remaining(), ring.sizeAtHead());
+            userBuffer.fillFrom(ring.bytes(), ring.head(), length);
+            ring.removed(length);
+        }
+        unread.moveTo(userBuffer);
+        if (mayReadDirectly
+                && !filledByRead
+                && userBuffer.isRegistered()
+                && userBuffer.remaining() >= MIN_DIRECT_READ_BYTES) {
+            directTarget = userBuffer;
+            if (srcAvail.readableBytes() > 0) {
+                srcAvail.startRead(userBuffer.region(), userBuffer.regionOffset(), userBuffer.remaining());
+                readingDirectly = true;
+            }
+        }
+    }
+
+    boolean isReadOutstanding() {
+        return srcAvail.isReadOutstanding();
+    }
+
+    /** Whether an RDMA Read into the application's buffer is outstanding. */
+    public boolean isReadingDirectly() {
+        return readingDirectly;
+    }
+
+    public void onReaderLeft() {
+        directTarget = null;
+    }
+
+    /** The queue pair is closed, so no RDMA Read is outstanding. */
+    void onEnded() {
+        readingDirectly = false;
+    }
+
+    /** Whether the last message was large, so that more data is likely to follow. */
+    boolean isInBulkTransfer() {
+        return inBulkTransfer;
+    }
+
+    public int available() {
+        return ring.size() + unread.bytes();
+    }
+
+    /** Whether the peer's DisConn has come. */
+    public boolean hasReceivedDisConn() {
+        return disConnReceived;
+    }
+
+    /** Drops what is unread, and all that follows. */
+    void discard() {
+        discardedAny = available() > 0 || srcAvail.isOpen();
+        discarding = true;
+        ring.removed(ring.size());
+        unread.clear();
+    }
+
+    public boolean isDiscarding() {
+        return discarding;
+    }
+
+    /** Whether the last call of {@link #discard} dropped data, or any has arrived since. */
+    boolean hasDiscardedAny() {
+        return discardedAny;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.verbena.sdp.protocol;
+
+import dev.verbena.verbs.Cause;
+
+/** A connection's keep-alive and close timers. It probes a silent peer, and disconnects one that stalls a close. */
+public final class SocketWatchdog {
+    private final SdpProtocol protocol;
+    private StreamSettings settings;
+    private long lastProgress = System.nanoTime();
+    private long messagesReceived;
+    private long bytesDrained;
+    private boolean wasClosed;
+    private boolean wasResetting;
+
+    public SocketWatchdog(SdpProtocol protocol, StreamSettings settings) {
+        this.protocol = protocol;
+        this.settings = settings;
+    }
+
+    public void configure(StreamSettings settings) {
+        this.settings = settings;
+    }
+
+    /**
+     * Called once in each probe interval.
+     *
+     * @param awaited whether a thread is waiting for the peer
+     */
+    public void check(long now, boolean awaited) {
+        protocol.reportReadProgress();
+        // On iWARP, TCP reports a peer process that has died. On other transports only an unanswered request does.
+        boolean wanted = settings.keepAlive() || (awaited && !protocol.isIwarp());
+        if (wanted && messagesReceived == protocol.messagesReceived()) {
+            protocol.probe();
+        }
+        messagesReceived = protocol.messagesReceived();
+
+        if (!wasClosed || bytesDrained != protocol.bytesDrained()) {
+            lastProgress = now;
+        }
+        wasClosed = protocol.isClosed();
+        bytesDrained = protocol.bytesDrained();
+        if (wasResetting || now - lastProgress >= settings.closeTimeout().toNanos()) {
+            protocol.end(protocol.failure(Cause.TIMED_OUT, "This side closed it, and the peer did not follow."));
+        }
+        wasResetting = protocol.failure() != null;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.verbena.sdp.stream;
+
+import dev.verbena.verbs.Failure;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.SocketException;
+import java.util.function.Function;
+
+/** The exceptions that sockets throw, with an RDMA failure as their cause. */
+public final class SocketExceptions {
+    private SocketExceptions() {}
+
+    public static SocketException closed() {
+        return new SocketException("Socket closed");
+    }
+
+    /** Closes an SDP socket, whose {@code close} declares an exception but never throws it. */
+    public static void close(Closeable socket) {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static SocketException reset(Failure failure) {
+        return withCause(failure, "Connection reset", SocketException::new);
+    }
+
+    /** An exception whose message starts as the JDK's would, and goes on with the failure's report. */
+    public static <T extends IOException> T withCause(Failure failure, String what, Function<String, T> maker) {
+        T exception = maker.apply(what + ": " + failure);
+        exception.initCause(failure.toException());
+        return exception;
+    }
+}

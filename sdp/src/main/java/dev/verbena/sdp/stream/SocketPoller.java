@@ -1,0 +1,243 @@
+package dev.verbena.sdp.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.verbena.sdp.protocol.SdpProtocol;
+import dev.verbena.sdp.protocol.SocketResources;
+import dev.verbena.sdp.protocol.SocketWatchdog;
+import dev.verbena.verbs.CompletionChannel;
+import dev.verbena.verbs.CompletionQueue;
+import dev.verbena.verbs.Completions;
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.progress.Poller;
+import dev.verbena.verbs.sync.ProgressLock;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which thread polls a connection's completion queue, and owns the lock that guards its {@link SdpProtocol}.
+ *
+ * <p>An application thread that has to wait polls the queue itself, through a {@link Poller}. When none has done so for
+ * a while, the {@link BackgroundPoller} takes over. All the sockets of an {@code Sdp} share that.
+ */
+final class SocketPoller implements Poller.Handler {
+    /** One attempt at a blocking call's work. It runs under the lock. */
+    interface Step {
+        /** Returns false if the call must wait and try again. */
+        boolean isDone() throws IOException;
+    }
+
+    private final ProgressLock lock = new ProgressLock();
+    private final Poller queuePoller = new Poller(lock, SocketResources.RECEIVES + SocketResources.SEND_DEPTH, this);
+    private final CompletionQueue queue;
+    private final SdpProtocol protocol;
+    private final SocketWatchdog watchdog;
+    private final BackgroundPoller background;
+    private final Runnable onEnded;
+    private CompletionChannel.@Nullable Registration registration;
+
+    /** If false, the background thread stands by, and only checks that application threads are still polling. */
+    private boolean polledInBackground;
+
+    private boolean applicationPolled;
+
+    /** @param onEnded runs under the lock, when the connection has ended */
+    SocketPoller(
+            CompletionQueue queue,
+            SdpProtocol protocol,
+            SocketWatchdog watchdog,
+            BackgroundPoller background,
+            Runnable onEnded) {
+        this.queue = queue;
+        this.protocol = protocol;
+        this.watchdog = watchdog;
+        this.background = background;
+        this.onEnded = onEnded;
+        queuePoller.setQueue(queue);
+    }
+
+    ProgressLock.Hold hold() {
+        return lock.hold();
+    }
+
+    void start() throws RdmaException {
+        try (var _ = lock.hold()) {
+            polledInBackground = true;
+            registration = background.add(this, queue);
+        }
+    }
+
+    /** Changes the protocol's state under the lock, sends what is then due, and wakes every waiting thread. */
+    void run(Runnable change) {
+        try (var _ = lock.hold()) {
+            try {
+                change.run();
+            } catch (RuntimeException | Error e) {
+                onUnexpected(e);
+            }
+            advance();
+            queuePoller.signalAll();
+        }
+    }
+
+    /** Tries a step until it is done, and returns false if the time is up first. */
+    boolean await(Step step, long timeout) throws IOException, InterruptedException {
+        try (var _ = lock.hold()) {
+            for (long left = timeout; !attempt(step); ) {
+                if (left <= 0) {
+                    return false;
+                }
+                onApplicationPoll();
+                left = queuePoller.await(left, protocol.isInBulkTransfer());
+            }
+            return true;
+        }
+    }
+
+    /** As {@link #await}, for a wait that an interrupt must not end. */
+    boolean awaitUninterruptibly(BooleanSupplier condition, long timeout) {
+        try {
+            return SocketWaits.await(nanos -> await(condition::getAsBoolean, nanos), timeout, null);
+        } catch (IOException e) {
+            throw new AssertionError("A condition throws nothing", e);
+        }
+    }
+
+    private boolean attempt(Step step) throws IOException {
+        boolean hadEnded = protocol.hasEnded();
+        // Advancing after the step can end the connection, and no completion or signal would follow to end a wait.
+        return stepAndAdvance(step) || (!hadEnded && protocol.hasEnded() && stepAndAdvance(step));
+    }
+
+    private boolean stepAndAdvance(Step step) throws IOException {
+        try {
+            return step.isDone();
+        } catch (IllegalStateException e) {
+            onUnexpected(e);
+            throw SocketExceptions.reset(requireNonNull(protocol.failure()));
+        } finally {
+            advance();
+        }
+    }
+
+    /**
+     * Pauses background polling, which would otherwise wake a thread for each completion that the application takes.
+     */
+    private void onApplicationPoll() {
+        applicationPolled = true;
+        if (polledInBackground && registration != null && !protocol.hasEnded()) {
+            polledInBackground = false;
+            registration.pause();
+            background.standBy(this);
+        }
+    }
+
+    /** Handles any completions, unless another thread is polling. Needs the lock. */
+    void pollNow() {
+        onApplicationPoll();
+        queuePoller.poll();
+    }
+
+    /** Advances the protocol if a thread is polling. Otherwise the next thread to poll does it. Needs the lock. */
+    void advanceIfPolled() {
+        if (polledInBackground || queuePoller.hasWaiters()) {
+            advance();
+        }
+    }
+
+    @Override
+    public void onCompletions(Completions completions) {
+        try {
+            while (completions.next()) {
+                protocol.onCompletion(completions);
+            }
+        } catch (RuntimeException | Error e) {
+            onUnexpected(e);
+        }
+        advance();
+    }
+
+    @Override
+    public void onQueueFailed(Failure failure) {
+        protocol.end(failure);
+        advance();
+    }
+
+    /** Sends what is due, and leaves the background poller once the connection has ended. Needs the lock. */
+    void advance() {
+        try {
+            protocol.advance();
+        } catch (RuntimeException | Error e) {
+            onUnexpected(e);
+        }
+        if (protocol.hasEnded()) {
+            if (registration != null) {
+                deregister(registration);
+            }
+        } else if (!polledInBackground && protocol.hasUndelivered()) {
+            background.requestEarlyCheck();
+        }
+    }
+
+    private void deregister(CompletionChannel.Registration ended) {
+        registration = null;
+        ended.close();
+        queuePoller.setQueue(null);
+        background.remove(this);
+        onEnded.run();
+    }
+
+    /** The program can close the device at any moment. Anything else that is thrown is a bug. */
+    private void onUnexpected(Throwable error) {
+        protocol.end(protocol.failure(error));
+    }
+
+    // Only the background thread calls the methods below.
+
+    void onQueueReady() {
+        try (var _ = lock.hold()) {
+            // If an application thread is polling, the queue would stay ready and this thread would spin.
+            if (!queuePoller.poll() && queuePoller.hasWaiters()) {
+                onApplicationPoll();
+            }
+        }
+    }
+
+    /** Resumes background polling if no application thread has polled since the last check. */
+    void checkApplicationPolling() {
+        try (var _ = lock.hold()) {
+            if (registration == null) {
+                return;
+            }
+            if (applicationPolled) {
+                background.standBy(this);
+            } else {
+                polledInBackground = true;
+                registration.resume();
+            }
+            if (polledInBackground || queuePoller.hasWaiters() || protocol.hasUndelivered()) {
+                advance();
+            }
+            applicationPolled = false;
+        }
+    }
+
+    void checkTimers() {
+        try (var _ = lock.hold()) {
+            if (protocol.isQueuePairClosed()) {
+                // The device was closed. A completion channel does not report that, but a poll does.
+                queuePoller.poll();
+            }
+            if (!protocol.hasEnded()) {
+                watchdog.check(System.nanoTime(), queuePoller.hasWaiters());
+            }
+            advance();
+        }
+    }
+
+    void fail(Throwable error) {
+        run(() -> onUnexpected(error));
+    }
+}
