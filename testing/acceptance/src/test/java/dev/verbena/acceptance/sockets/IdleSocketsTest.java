@@ -14,10 +14,10 @@ import org.junit.jupiter.api.Timeout;
 class IdleSocketsTest {
     @Test
     @Timeout(value = 5, unit = TimeUnit.MINUTES)
-    void twoThousandIdleSocketsHaveNoThreadEachAndUseUnderOnePercentOfACoreEvenWithBlockedReaders() throws Exception {
+    void twoThousandIdleSocketsHaveNoThreadEachAndUseAlmostNoCpuEvenWithBlockedReaders() throws Exception {
         // The carriers count as threads, so their number must not depend on the machine.
         List<String> flags = List.of("-Djdk.virtualThreadScheduler.parallelism=2");
-        try (ChildJvm child = new ChildJvm(IdleSocketsProbe.class, flags, "iwarp", "10")) {
+        try (ChildJvm child = new ChildJvm(IdleSocketsProbe.class, flags, "iwarp", "20")) {
             Map<String, Double> cost = Pattern.compile("(?m)^(.+) = (\\S+)$")
                     .matcher(child.finish())
                     .results()
