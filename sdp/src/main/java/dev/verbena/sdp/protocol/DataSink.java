@@ -77,6 +77,10 @@ public final class DataSink {
         srcAvail.decline();
     }
 
+    boolean hasOpenSrcAvail() {
+        return srcAvail.isOpen();
+    }
+
     void reportReadProgress() {
         srcAvail.reportSoon();
     }

@@ -279,6 +279,10 @@ public final class SdpProtocol {
         return ended;
     }
 
+    boolean hasOpenRemoteSrcAvail() {
+        return sink.hasOpenSrcAvail();
+    }
+
     boolean isIwarp() {
         return iwarp;
     }

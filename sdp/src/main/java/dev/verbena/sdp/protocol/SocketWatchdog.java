@@ -21,16 +21,27 @@ public final class SocketWatchdog {
         this.settings = settings;
     }
 
+    /** Whether {@link #check} has anything to time. For an idle socket it has not. */
+    public boolean isNeeded(boolean awaited) {
+        return wantsProbes(awaited)
+                || protocol.isClosed()
+                || protocol.failure() != null
+                || protocol.hasOpenRemoteSrcAvail();
+    }
+
+    /** On iWARP, TCP reports a peer process that has died. On other transports only an unanswered request does. */
+    private boolean wantsProbes(boolean awaited) {
+        return settings.keepAlive() || (awaited && !protocol.isIwarp());
+    }
+
     /**
-     * Called once in each probe interval.
+     * Called once in each probe interval, while it {@linkplain #isNeeded is needed}.
      *
      * @param awaited whether a thread is waiting for the peer
      */
     public void check(long now, boolean awaited) {
         protocol.reportReadProgress();
-        // On iWARP, TCP reports a peer process that has died. On other transports only an unanswered request does.
-        boolean wanted = settings.keepAlive() || (awaited && !protocol.isIwarp());
-        if (wanted && messagesReceived == protocol.messagesReceived()) {
+        if (wantsProbes(awaited) && messagesReceived == protocol.messagesReceived()) {
             protocol.probe();
         }
         messagesReceived = protocol.messagesReceived();

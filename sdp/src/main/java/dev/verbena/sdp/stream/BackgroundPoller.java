@@ -9,12 +9,13 @@ import dev.verbena.verbs.sync.ProgressLock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
  * The one thread that makes progress for the sockets of an {@code Sdp} while no application thread polls them. It sends
- * buffered data, returns credits, and runs each socket's watchdog. An idle socket is only an armed completion queue in
+ * buffered data, returns credits, and runs the sockets' watchdogs. An idle socket is only an armed completion queue in
  * its channel. The thread starts with the first socket, and ends within a probe interval of the last.
  */
 public final class BackgroundPoller {
@@ -27,7 +28,10 @@ public final class BackgroundPoller {
 
     private final CompletionChannel channel = CompletionChannel.open();
     private final long watchdogNanos;
-    private final GuardedSet<SocketPoller> sockets = new GuardedSet<>();
+    private final AtomicInteger sockets = new AtomicInteger();
+
+    /** The sockets whose watchdogs have something to time. */
+    private final GuardedSet<SocketPoller> watchdogs = new GuardedSet<>();
 
     /** The sockets whose application threads have polled lately. A check takes each out, and it may add itself again. */
     private final Queue<SocketPoller> standingBy = new ArrayDeque<>();
@@ -51,13 +55,22 @@ public final class BackgroundPoller {
             }
             CompletionChannel.Registration registration =
                     channel.register(queue, () -> serve(socket, SocketPoller::onQueueReady));
-            sockets.add(socket);
+            sockets.incrementAndGet();
             return registration;
         }
     }
 
     void remove(SocketPoller socket) {
-        sockets.remove(socket);
+        sockets.decrementAndGet();
+        stopWatchdog(socket);
+    }
+
+    void startWatchdog(SocketPoller socket) {
+        watchdogs.add(socket);
+    }
+
+    void stopWatchdog(SocketPoller socket) {
+        watchdogs.remove(socket);
     }
 
     void standBy(SocketPoller socket) {
@@ -106,7 +119,7 @@ public final class BackgroundPoller {
                 if (stopIfUnused()) {
                     return;
                 }
-                sockets.forEach(socket -> serve(socket, SocketPoller::checkTimers));
+                watchdogs.forEach(socket -> serve(socket, SocketPoller::checkTimers));
             }
             if (!hasStandByTimer) {
                 lastCheck = now;
@@ -159,7 +172,7 @@ public final class BackgroundPoller {
 
     private boolean stopIfUnused() {
         try (var _ = threadLock.hold()) {
-            running = !sockets.isEmpty() || standingByCount() > 0;
+            running = sockets.get() > 0 || standingByCount() > 0;
             return !running;
         }
     }

@@ -26,12 +26,6 @@ public final class GuardedSet<T> {
         }
     }
 
-    public boolean isEmpty() {
-        try (var _ = lock.hold()) {
-            return members.isEmpty();
-        }
-    }
-
     /** Runs the action on a snapshot of the members, without the set's lock. */
     public void forEach(Consumer<T> action) {
         List<T> snapshot;

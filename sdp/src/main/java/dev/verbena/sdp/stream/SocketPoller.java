@@ -42,6 +42,7 @@ final class SocketPoller implements Poller.Handler {
     private boolean polledInBackground;
 
     private boolean applicationPolled;
+    private boolean watchdogRunning;
 
     /** @param onEnded runs under the lock, when the connection has ended */
     SocketPoller(
@@ -90,6 +91,7 @@ final class SocketPoller implements Poller.Handler {
                     return false;
                 }
                 onApplicationPoll();
+                startWatchdogIfNeeded(true);
                 left = queuePoller.await(left, protocol.isInBulkTransfer());
             }
             return true;
@@ -176,8 +178,18 @@ final class SocketPoller implements Poller.Handler {
             if (registration != null) {
                 deregister(registration);
             }
-        } else if (!polledInBackground && protocol.hasUndelivered()) {
+            return;
+        }
+        startWatchdogIfNeeded(false);
+        if (!polledInBackground && protocol.hasUndelivered()) {
             background.requestEarlyCheck();
+        }
+    }
+
+    private void startWatchdogIfNeeded(boolean awaited) {
+        if (!watchdogRunning && registration != null && watchdog.isNeeded(awaited)) {
+            watchdogRunning = true;
+            background.startWatchdog(this);
         }
     }
 
@@ -234,6 +246,10 @@ final class SocketPoller implements Poller.Handler {
                 watchdog.check(System.nanoTime(), queuePoller.hasWaiters());
             }
             advance();
+            if (!watchdog.isNeeded(queuePoller.hasWaiters())) {
+                watchdogRunning = false;
+                background.stopWatchdog(this);
+            }
         }
     }
 

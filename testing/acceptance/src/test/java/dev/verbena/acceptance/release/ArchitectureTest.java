@@ -4,10 +4,17 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPac
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,11 +36,15 @@ class ArchitectureTest {
             explain     > verbs
             testkit     > verbs soft
             cli         > verbs srp sdp explain
+            soft.loop   > verbs
+            soft.net    > verbs soft.loop
+            soft.memory > verbs soft.loop
             soft.engine > verbs soft.loop soft.memory
-            soft.capture > verbs soft.loop soft.net
             soft.io     > verbs soft.loop soft.net
+            soft.capture > verbs soft.loop soft.net
             soft.iwarp  > verbs soft.loop soft.net soft.memory soft.engine soft.capture
             soft.roce   > verbs soft.loop soft.net soft.memory soft.engine soft.capture
+            verbs.sync  > verbs.sync
             srp.block   > srp.block
             srp.scsi    > srp.block
             srp.wire    > verbs
@@ -63,6 +74,50 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages(forbidden, ".."))
                 .check(PRODUCT);
+    }
+
+    /**
+     * An exported package cannot be split, so it is in a cycle with the packages that both implement it and use its
+     * types. Each such group counts as one package here.
+     */
+    private static final Map<String, String> FORCED_BY_THE_API = Map.of(
+            "dev.verbena.verbs.spi", "dev.verbena.verbs",
+            "dev.verbena.verbs.support", "dev.verbena.verbs",
+            "dev.verbena.verbs.progress", "dev.verbena.verbs",
+            "dev.verbena.explain.analysis", "dev.verbena.explain");
+
+    @Test
+    void packagesHaveNoCycleButThoseThatTheExportedApiForces() {
+        SliceAssignment byPackage = new SliceAssignment() {
+            @Override
+            public SliceIdentifier getIdentifierOf(JavaClass type) {
+                String name = type.getPackageName();
+                return name.startsWith("dev.verbena.")
+                        ? SliceIdentifier.of(FORCED_BY_THE_API.getOrDefault(name, name))
+                        : SliceIdentifier.ignore();
+            }
+
+            @Override
+            public String getDescription() {
+                return "packages";
+            }
+        };
+
+        slices().assignedFrom(byPackage).should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageSaysWhatBelongsThere() {
+        assertThat(PRODUCT.stream().map(JavaClass::getPackageName).distinct())
+                .isNotEmpty()
+                .allSatisfy(name -> assertThat(Path.of(
+                                "../..",
+                                name.split("\\.", -1)[2],
+                                "src/main/java",
+                                name.replace('.', '/'),
+                                "package-info.java"))
+                        .content()
+                        .contains("/**"));
     }
 
     @Test

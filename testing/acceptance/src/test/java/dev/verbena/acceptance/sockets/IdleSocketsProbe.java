@@ -24,8 +24,8 @@ import java.util.stream.Collectors;
  * The arguments are the provider, and how often to measure before giving up on a figure within the limit.
  */
 final class IdleSocketsProbe {
-    /** In milliseconds a second, so 0.25% of a core. A thread for each socket costs about twice that. */
-    static final double CPU_LIMIT = 2.5;
+    /** In milliseconds a second, so 0.05% of a core. */
+    static final double CPU_LIMIT = 0.5;
 
     private static final int SOCKETS = 2000;
 

@@ -1,0 +1,4 @@
+/**
+ * An echo server on one thread, with a completion channel.
+ */
+package dev.verbena.examples.echo;
