@@ -1,6 +1,5 @@
 package dev.verbena.soft;
 
-import dev.verbena.soft.engine.Inspector;
 import dev.verbena.soft.iwarp.IwarpTransport;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.RdmaException;
@@ -42,6 +41,6 @@ public final class IwarpProvider implements Provider {
         return SocketDevices.open(
                 address,
                 options,
-                (network, keys) -> IwarpTransport.openDevice(address, options, network, keys, Inspector.NONE, events));
+                (network, keys) -> IwarpTransport.openDevice(address, options, network, keys, events));
     }
 }

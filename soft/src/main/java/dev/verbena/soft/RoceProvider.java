@@ -1,6 +1,5 @@
 package dev.verbena.soft;
 
-import dev.verbena.soft.engine.Inspector;
 import dev.verbena.soft.io.nio.HostInterfaces;
 import dev.verbena.soft.roce.RoceTransport;
 import dev.verbena.soft.roce.port.RocePorts;
@@ -59,7 +58,6 @@ public final class RoceProvider implements Provider {
         return SocketDevices.open(
                 address,
                 options,
-                (network, keys) ->
-                        RoceTransport.openDevice(PORTS, address, options, network, keys, Inspector.NONE, events));
+                (network, keys) -> RoceTransport.openDevice(PORTS, address, options, network, keys, events));
     }
 }

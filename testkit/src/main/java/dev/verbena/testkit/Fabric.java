@@ -2,6 +2,7 @@ package dev.verbena.testkit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.testkit.check.FailureLog;
 import dev.verbena.testkit.network.MemoryNetwork;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Connection;
@@ -44,7 +45,7 @@ public final class Fabric implements AutoCloseable {
     }
 
     final MemoryNetwork network = new MemoryNetwork();
-    final Findings findings = new Findings();
+    final FailureLog findings = new FailureLog();
     private final FabricOptions options;
     private final SplittableRandom random;
     private final List<Host> hosts = new CopyOnWriteArrayList<>();
@@ -82,7 +83,7 @@ public final class Fabric implements AutoCloseable {
      * @throws AssertionError that names the step
      */
     public static List<String> failAtEachStep(FabricOptions options, Body body) throws InterruptedException {
-        return StepByStep.run(options, body);
+        return StepFailureRunner.run(options, body);
     }
 
     public FabricOptions options() {
@@ -117,6 +118,22 @@ public final class Fabric implements AutoCloseable {
         }
     }
 
+    /** Gives every device one turn to process what has been sent to it. */
+    void deliver() {
+        network.deliver();
+        hosts.forEach(Host::completeHeldRequests);
+    }
+
+    /** Lets the devices work until they are idle, and injects each request fault that this makes due. */
+    void settle() {
+        network.settle();
+        for (Host host : hosts) {
+            if (host.completeHeldRequests()) {
+                network.settle();
+            }
+        }
+    }
+
     List<Host> hosts() {
         return hosts;
     }
@@ -128,12 +145,12 @@ public final class Fabric implements AutoCloseable {
 
     /** Connects the client to the server, with these options at both ends. The fabric closes the connections. */
     public Endpoints connect(ConnectionOptions options) throws RdmaException, InterruptedException {
-        return Introductions.connections(client, server, options);
+        return PairConnector.connections(client, server, options);
     }
 
     /** Connects two new queue pairs of the test's own, whose first receives are posted. */
     public void connect(QueuePair caller, QueuePair listener) throws RdmaException, InterruptedException {
-        Introductions.queuePairs(caller, listener);
+        PairConnector.queuePairs(caller, listener);
     }
 
     /** Has each packet that any of the hosts so far sends meet the fault with this probability, by the seed. 0 ends that. */
@@ -151,7 +168,7 @@ public final class Fabric implements AutoCloseable {
 
     /** The failures of queue pairs, connects, completion queues and ports so far, oldest first; up to 1,000 of them. */
     public List<Failure> failures() {
-        network.settle();
+        settle();
         return findings.faults();
     }
 
@@ -166,9 +183,9 @@ public final class Fabric implements AutoCloseable {
         if (closed.getAndSet(true)) {
             return;
         }
-        network.settle();
+        settle();
         hosts.forEach(Host::audit);
-        Optional<AssertionError> verdict = findings.verdict(options);
+        Optional<AssertionError> verdict = findings.toError(options.toString());
         network.close();
         hosts.forEach(Host::close);
         if (verdict.isPresent()) {

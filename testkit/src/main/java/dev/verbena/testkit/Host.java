@@ -1,6 +1,9 @@
 package dev.verbena.testkit;
 
 import dev.verbena.soft.memory.RandomKeys;
+import dev.verbena.testkit.check.LeakDetector;
+import dev.verbena.testkit.inject.FaultInjector;
+import dev.verbena.testkit.inject.FaultSchedule;
 import dev.verbena.testkit.network.NetworkProvider;
 import dev.verbena.testkit.network.Node;
 import dev.verbena.verbs.AsyncEvent;
@@ -20,11 +23,13 @@ import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.support.Addresses;
 import java.net.InetAddress;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.WeakHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,9 +41,10 @@ import org.jspecify.annotations.Nullable;
 public final class Host {
     private final Fabric fabric;
     private final String name;
-    private final Script script;
-    private final Leaks leaks;
-    private final Saboteur saboteur;
+    private final FaultSchedule faults;
+    private final LeakDetector leaks;
+    private final PacketFaultSchedule packetFaults;
+    private final FaultInjector injector;
     private final Node node;
     private final SplittableRandom keySource;
 
@@ -53,10 +59,10 @@ public final class Host {
         this.fabric = fabric;
         this.name = name;
         keySource = random.split();
-        script = new Script(random);
-        leaks = new Leaks();
-        saboteur = new Saboteur(
-                name, script, leaks, fabric.options().strict() ? new Strictness(name, fabric.findings) : null);
+        faults = new FaultSchedule();
+        packetFaults = new PacketFaultSchedule(random);
+        leaks = new LeakDetector();
+        injector = new FaultInjector(name, faults, leaks, fabric.options().strict() ? fabric.findings : null);
         node = fabric.network.addNode(new Node.Owner() {
             @Override
             public DeviceHandle open(DeviceOptions options, EventSink events) throws RdmaException {
@@ -65,12 +71,12 @@ public final class Host {
 
             @Override
             public Node.Fate nextPacket() {
-                return script.nextPacket();
+                return packetFaults.nextPacket();
             }
 
             @Override
             public void crashed(Throwable error) {
-                fabric.findings.addCrash(name, error);
+                fabric.findings.addThreadError(name, error);
             }
         });
     }
@@ -85,12 +91,12 @@ public final class Host {
         }
         EventSink sink = (kind, subject, failure) -> {
             if (!killed) {
-                fabric.findings.note(name, kind, failure);
+                fabric.findings.addEvent(name, kind, failure);
             }
             events.raise(kind, subject, failure);
         };
         sinks.add(events);
-        return node.openDevice(fabric.options().transport(), options, saboteur, new RandomKeys(secret), sink);
+        return injector.decorate(node.openDevice(fabric.options().transport(), options, new RandomKeys(secret), sink));
     }
 
     public String name() {
@@ -106,7 +112,7 @@ public final class Host {
         opening.lock();
         try {
             if (device == null) {
-                device = Leaks.forFabric(() -> script.unscripted(() -> DeviceOpener.open(
+                device = LeakDetector.ownedByFabric(() -> FaultSchedule.exempt(() -> DeviceOpener.open(
                         new NetworkProvider(), address(), fabric.options().deviceOptions())));
             }
             return device;
@@ -128,14 +134,14 @@ public final class Host {
         if (status == Status.SUCCESS) {
             throw new IllegalArgumentException("status is SUCCESS, which is no failure");
         }
-        script.requests.plan(nth, new Script.BadRequest(status, vendorError));
+        faults.failRequest(nth, status, vendorError);
         fabric.findings.expectLossOfPeer(status.cause());
     }
 
     /** Has the nth receive that a message lands in fail with {@code LOC_PROT_ERR}, as if its memory were gone. */
     public void failReceive(int nth) {
-        fabric.network.deliver();
-        script.receives.plan(nth, Status.LOC_PROT_ERR);
+        fabric.deliver();
+        faults.failReceive(nth);
         fabric.findings.expectLossOfPeer(Cause.BAD_LOCAL_BUFFER);
     }
 
@@ -146,14 +152,14 @@ public final class Host {
 
     /** Has the step fail the nth time that this host takes it. */
     public void failAt(Step step, int nth) {
-        script.steps(step).plan(nth, step);
+        faults.failStep(step.internal, nth);
         fabric.findings.expectLossOfPeer(step.cause());
     }
 
     /** Has the nth packet that this host sends meet the fault. */
     public void disturbPacket(int nth, PacketFault fault) {
-        fabric.network.deliver();
-        script.packets.plan(nth, fault);
+        fabric.deliver();
+        packetFaults.schedule(nth, fault);
         expectFrom(fault);
     }
 
@@ -162,7 +168,7 @@ public final class Host {
         if (!(probability >= 0 && probability <= 1)) {
             throw new IllegalArgumentException("probability is " + probability + ", but must be from 0 to 1");
         }
-        script.setChance(fault, probability);
+        packetFaults.setProbability(fault, probability);
         if (probability > 0) {
             expectFrom(fault);
         }
@@ -177,7 +183,7 @@ public final class Host {
 
     /** How many of the packets that this host sent have met the fault. */
     public long disturbed(PacketFault fault) {
-        return script.struck(fault);
+        return packetFaults.timesInjected(fault);
     }
 
     /**
@@ -187,11 +193,11 @@ public final class Host {
      */
     public void takePortDown() {
         fabric.findings.expectLossOfPeer(Cause.LINK_DOWN);
-        fabric.network.deliver();
+        fabric.deliver();
         if (node.setUp(false)) {
             raise(
                     AsyncEvent.Kind.PORT_ERR,
-                    Failure.of(Cause.LINK_DOWN, "The port of " + this + " went down", Script.INJECTED));
+                    Failure.of(Cause.LINK_DOWN, "The port of " + this + " went down", FaultSchedule.INJECTED));
         }
     }
 
@@ -212,19 +218,19 @@ public final class Host {
      */
     public void kill() {
         fabric.findings.expectLossOfPeer(Cause.DEVICE_FAULT);
-        fabric.network.deliver();
+        fabric.deliver();
         killed = true;
         node.cutOff();
-        saboteur.kill(death());
+        injector.kill(death());
         raise(AsyncEvent.Kind.DEVICE_FATAL, death());
     }
 
     private Failure death() {
-        return Failure.of(Cause.DEVICE_FAULT, "Host " + this + " was killed", Script.INJECTED);
+        return Failure.of(Cause.DEVICE_FAULT, "Host " + this + " was killed", FaultSchedule.INJECTED);
     }
 
     private void raise(AsyncEvent.Kind kind, @Nullable Failure failure) {
-        fabric.findings.note(name, kind, failure);
+        fabric.findings.addEvent(name, kind, failure);
         sinks.forEach(sink -> sink.raise(kind, null, failure));
     }
 
@@ -240,21 +246,30 @@ public final class Host {
 
     private void overrun(Predicate<CompletionQueue> chosen, String otherwise) {
         fabric.findings.expectLossOfPeer(Cause.QUEUE_OVERRUN);
-        if (!saboteur.overrun(chosen)) {
+        if (!injector.overrun(chosen)) {
             throw new IllegalArgumentException(otherwise);
         }
     }
 
-    Script script() {
-        return script;
+    FaultSchedule faults() {
+        return faults;
+    }
+
+    PacketFaultSchedule packetFaults() {
+        return packetFaults;
+    }
+
+    boolean completeHeldRequests() {
+        return injector.completeHeldRequests();
     }
 
     void audit() {
         if (!killed) {
             leaks.report(name, fabric.findings);
-            script.unstruck()
-                    .forEach(fault ->
-                            fabric.findings.add(fault + " on " + name + " was scripted, and never struck", null));
+            Stream.of(faults.pendingWork(), packetFaults.pending(), faults.pendingSteps())
+                    .flatMap(List::stream)
+                    .forEach(fault -> fabric.findings.addMistake(
+                            fault + " on " + name + " was scripted, and never struck", null));
         }
     }
 

@@ -110,7 +110,7 @@ class InjectedFaultTest {
     private static List<Node.Fate> fates(long seed) {
         try (Fabric fabric = Fabric.open(FabricOptions.of(Transport.ROCE).withSeed(seed))) {
             fabric.disturb(PacketFault.DROP, 0.5);
-            return Stream.generate(fabric.server().script()::nextPacket)
+            return Stream.generate(fabric.server().packetFaults()::nextPacket)
                     .limit(64)
                     .toList();
         }

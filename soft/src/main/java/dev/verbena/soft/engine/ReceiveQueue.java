@@ -1,7 +1,6 @@
 package dev.verbena.soft.engine;
 
 import dev.verbena.soft.loop.Counter;
-import dev.verbena.soft.memory.SoftMemoryRegion;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
@@ -12,7 +11,7 @@ import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
-import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair's posted receives, its own or shared, and the one that the current message is being placed in. */
@@ -22,6 +21,7 @@ public final class ReceiveQueue {
     private final SoftQueuePair queuePair;
     private final SoftCompletionQueue completions;
     private final WorkRequest current;
+    private ReceiveSource source;
     private boolean midMessage;
 
     ReceiveQueue(
@@ -35,6 +35,7 @@ public final class ReceiveQueue {
         ring = sharedRing != null
                 ? sharedRing
                 : new ReceiveRing(options.receiveDepth(), options.scatterEntries(), () -> {});
+        source = ring;
         current = ring.newSlot();
     }
 
@@ -49,19 +50,13 @@ public final class ReceiveQueue {
 
     /** Takes the oldest receive for a new message, if one is posted. */
     public boolean begin() {
-        midMessage = ring.take(current);
-        if (midMessage && current.entries > 0 && queuePair.inspector().spoilsReceive(queuePair)) {
-            SoftMemoryRegion gone = ((SoftMemoryRegion) current.region(0)).closedTwin();
-            long length = current.length;
-            current.reset(current.opcode, current.id);
-            current.addEntry(gone, 0, length);
-        }
+        midMessage = source.take(current);
         return midMessage;
     }
 
-    /** The id of a receive that is posted into the region, if there is one. */
-    public OptionalLong postedInto(SoftMemoryRegion region) {
-        return midMessage && current.uses(region) ? OptionalLong.of(current.id) : ring.postedInto(region);
+    /** Wraps the source that incoming messages take their receives from. Flushing does not go through it. */
+    public void decorateSource(UnaryOperator<ReceiveSource> decorator) {
+        source = decorator.apply(source);
     }
 
     public WorkRequest current() {

@@ -1,17 +1,14 @@
 package dev.verbena.soft.engine;
 
-import dev.verbena.soft.memory.SoftMemoryRegion;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.ClosedResourceException;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.util.Arrays;
-import java.util.OptionalLong;
-import java.util.stream.IntStream;
 
 /** Posted receives that no message has taken yet. It has its own lock, since groups may share it. */
-final class ReceiveRing implements WorkQueue, SharedReceiveQueueHandle {
+final class ReceiveRing implements WorkQueue, ReceiveSource, SharedReceiveQueueHandle {
     private final ProgressLock lock = new ProgressLock();
     private final WorkRequest[] ring;
     private final int scatterEntries;
@@ -50,18 +47,8 @@ final class ReceiveRing implements WorkQueue, SharedReceiveQueueHandle {
         }
     }
 
-    OptionalLong postedInto(SoftMemoryRegion region) {
-        try (var _ = lock.hold()) {
-            return IntStream.range(head, head + waiting)
-                    .mapToObj(at -> ring[at % ring.length])
-                    .filter(receive -> receive.uses(region))
-                    .mapToLong(receive -> receive.id)
-                    .findFirst();
-        }
-    }
-
-    /** Moves the oldest receive out, if there is one. */
-    boolean take(WorkRequest into) {
+    @Override
+    public boolean take(WorkRequest into) {
         try (var _ = lock.hold()) {
             if (waiting == 0) {
                 return false;

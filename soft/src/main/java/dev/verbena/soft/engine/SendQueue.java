@@ -16,9 +16,6 @@ import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
 import java.util.Arrays;
-import java.util.List;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The ring of a queue pair's Sends, Writes, Reads and grants. Requests are numbered from 0 as they are posted, and
@@ -29,53 +26,23 @@ public final class SendQueue implements WorkQueue {
     private final SoftCompletionQueue completions;
     private final int depth;
     private final WorkRequest[] ring;
-    private final Inspector inspector;
     private long posted;
     private long completed;
     private long reported;
     private long freed;
-    private long doomed = Long.MAX_VALUE;
-    private @Nullable Fault doom;
 
     SendQueue(SoftQueuePair queuePair, SoftCompletionQueue completions, QueuePairOptions options) {
         this.queuePair = queuePair;
         this.completions = completions;
-        inspector = queuePair.inspector();
         depth = options.sendDepth();
         // A power of two, since dividing would be a twentieth of what a small request costs.
         ring = new WorkRequest[Integer.highestOneBit(2 * depth - 1)];
         Arrays.setAll(ring, _ -> new WorkRequest(options.gatherEntries(), options.inlineBytes()));
     }
 
-    /** The number after the last request that is to be carried out. */
+    /** The number that the next request will have. */
     public long posted() {
-        return Math.min(posted, doomed);
-    }
-
-    /** The requests that the program has not been given back, oldest first. */
-    public List<WorkRequest> outstanding() {
-        return LongStream.range(freed, posted).mapToObj(this::get).toList();
-    }
-
-    /** Has a request fail in place of running, once all earlier ones have completed. */
-    public void doom(long number, Fault fault) {
-        doomed = number;
-        doom = fault.blameRequest(number);
-        strikeIfDue();
-    }
-
-    public boolean isDoomed() {
-        return doom != null;
-    }
-
-    private void strikeIfDue() {
-        if (completed == doomed) {
-            // Not at once: the transport may be in the middle of something.
-            queuePair
-                    .group()
-                    .newTimer(() -> queuePair.fail(requireNonNull(doom)))
-                    .armIn(0);
-        }
+        return posted;
     }
 
     /** The number of the oldest request that has not completed. */
@@ -99,14 +66,11 @@ public final class SendQueue implements WorkQueue {
 
     boolean post(WorkList requests) {
         if (requests.size() > room()) {
-            inspector.rung(queuePair, false);
             return false;
         }
         for (int index = 0; index < requests.size(); index++) {
             get(posted++).copyFrom(requests.get(index));
-            inspector.posted(queuePair, posted - 1);
         }
-        inspector.rung(queuePair, true);
         return true;
     }
 
@@ -117,7 +81,6 @@ public final class SendQueue implements WorkQueue {
             if (request.signalled) {
                 report(request, Status.SUCCESS, request.opcode == Opcode.GRANT ? 0 : request.length);
             }
-            strikeIfDue();
         }
     }
 
@@ -139,9 +102,7 @@ public final class SendQueue implements WorkQueue {
 
     @Override
     public void free(int slots) {
-        for (long end = freed + slots; freed < end; freed++) {
-            inspector.returned(queuePair, freed);
-        }
+        freed += slots;
     }
 
     /** Runs a request that binds or invalidates a memory window. */

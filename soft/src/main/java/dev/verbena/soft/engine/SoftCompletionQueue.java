@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue. Whoever polls it does its group's work. */
-final class SoftCompletionQueue implements CompletionQueueHandle {
+public final class SoftCompletionQueue implements CompletionQueueHandle {
     /** A completion, and the work queue slots that polling it frees. */
     static final class Entry {
         final Completion completion = new Completion();
@@ -36,7 +36,7 @@ final class SoftCompletionQueue implements CompletionQueueHandle {
 
     final ProgressGroup group;
     private final Set<SoftQueuePair> queuePairs = new LinkedHashSet<>();
-    final CompletionQueue owner;
+    private final CompletionQueue owner;
     private final EventSink events;
 
     private final Entry discarded = new Entry();
@@ -108,7 +108,8 @@ final class SoftCompletionQueue implements CompletionQueueHandle {
         }
     }
 
-    void overrun(String fact) {
+    /** Puts the queue in the overrun state, which fails its queue pairs. Needs the group's lock. */
+    public void overrun(String fact) {
         if (overrun != null) {
             return;
         }

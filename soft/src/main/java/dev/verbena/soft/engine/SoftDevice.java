@@ -20,7 +20,6 @@ import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.ListenerHandle;
 import dev.verbena.verbs.spi.ProgressHandle;
-import dev.verbena.verbs.spi.ResourceWatcher;
 import java.net.InetAddress;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -28,7 +27,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A software device: the engine's queues and keys, over one transport. */
 public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
@@ -37,7 +35,6 @@ public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
     private final RandomKeys keys;
     private final RegionTable regions;
     private final QueuePairNumbers queuePairNumbers;
-    private final Inspector inspector;
     private final DeviceFacts facts;
     private final List<ProgressGroup> groups;
     private final EventSink events;
@@ -48,14 +45,12 @@ public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
             List<ProgressGroup> groups,
             DeviceTransport transport,
             RandomKeys keys,
-            Inspector inspector,
             EventSink events) {
         this.facts = facts;
         this.groups = groups;
         this.transport = transport;
         this.keys = keys;
         this.events = events;
-        this.inspector = inspector;
         regions = new RegionTable(keys, groups.size(), this);
         queuePairNumbers = transport.queuePairNumbers();
     }
@@ -123,33 +118,24 @@ public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
     }
 
     @Override
-    public @Nullable ResourceWatcher watcher() {
-        return inspector.resources();
-    }
-
-    @Override
     public DomainHandle createDomain() throws RdmaException {
-        inspector.beforeMaking(Inspector.Making.DOMAIN);
         return new SoftProtectionDomain(this);
     }
 
     @Override
     public CompletionQueueHandle createCompletionQueue(CompletionQueue owner, int capacity, int group)
             throws RdmaException {
-        inspector.beforeMaking(Inspector.Making.COMPLETION_QUEUE);
         return new SoftCompletionQueue(owner, groups.get(group), events, capacity);
     }
 
     @Override
     public ListenerHandle listen(Listener owner, int port, int backlog) throws RdmaException {
-        inspector.beforeMaking(Inspector.Making.LISTENER);
-        return inspector.listening(transport.listen(owner, port, backlog));
+        return transport.listen(owner, port, backlog);
     }
 
     @Override
     public ListenerHandle listenOnService(Listener owner, long serviceId, int backlog) throws RdmaException {
-        inspector.beforeMaking(Inspector.Making.LISTENER);
-        return inspector.listening(infiniband().listenOnService(owner, serviceId, backlog));
+        return infiniband().listenOnService(owner, serviceId, backlog);
     }
 
     @Override
@@ -184,11 +170,6 @@ public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
         transport.freeBuffers();
     }
 
-    @Override
-    public void beforeClose(SoftMemoryRegion region) {
-        inspector.closing(region);
-    }
-
     RandomKeys keys() {
         return keys;
     }
@@ -199,9 +180,5 @@ public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
 
     QueuePairNumbers queuePairNumbers() {
         return queuePairNumbers;
-    }
-
-    Inspector inspector() {
-        return inspector;
     }
 }

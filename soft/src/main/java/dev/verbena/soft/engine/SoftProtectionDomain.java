@@ -25,7 +25,6 @@ final class SoftProtectionDomain implements DomainHandle {
 
     @Override
     public RegionHandle register(MemorySegment memory, int rights) throws RdmaException {
-        device.inspector().beforeMaking(Inspector.Making.REGION);
         return device.regions().add(this, memory, rights);
     }
 
@@ -37,7 +36,6 @@ final class SoftProtectionDomain implements DomainHandle {
             @Nullable SharedReceiveQueueHandle shared,
             QueuePairOptions options)
             throws RdmaException {
-        device.inspector().beforeMaking(Inspector.Making.QUEUE_PAIR);
         SoftQueuePair queuePair = new SoftQueuePair(
                 owner,
                 device,

@@ -6,7 +6,6 @@ import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.memory.RemoteAccess;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
-import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
@@ -25,11 +24,15 @@ import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair's state and first fault, for every software transport. */
 public final class SoftQueuePair implements QueuePairHandle {
+    /** A last step of an active open, which may fail it. */
+    public interface ReadyCheck {
+        void check(InetSocketAddress peer) throws Fault;
+    }
+
     final QueuePair owner;
     private final SoftDevice device;
     private final int number;
@@ -45,6 +48,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     private volatile Peer peer = Peer.NONE;
     private @Nullable QueuePairTransport transport;
     private @Nullable Failure failure;
+    private ReadyCheck readyCheck = _ -> {};
 
     SoftQueuePair(
             QueuePair owner,
@@ -70,10 +74,6 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     public ProgressGroup group() {
         return group;
-    }
-
-    public Inspector inspector() {
-        return device.inspector();
     }
 
     public QueuePairOptions options() {
@@ -105,6 +105,15 @@ public final class SoftQueuePair implements QueuePairHandle {
         this.transport = transport;
         peer = new Peer(null, address, new byte[0], 0, 0);
         enter(QueuePair.State.CONNECTING);
+    }
+
+    public void setReadyCheck(ReadyCheck check) {
+        readyCheck = check;
+    }
+
+    /** A transport calls this when the passive side has accepted, before it sends its RTU or RTR. */
+    public void checkReady(InetSocketAddress address) throws Fault {
+        readyCheck.check(address);
     }
 
     public void established(Peer peer, QueuePairTransport transport) {
@@ -144,6 +153,19 @@ public final class SoftQueuePair implements QueuePairHandle {
         QueuePair.State before = state;
         enter(QueuePair.State.ERROR);
         announce(fault, before);
+    }
+
+    /**
+     * Queues the requests without starting them, and fails the queue pair with the first of them at fault. The send
+     * queue must have room for them.
+     */
+    public void postAndFail(WorkList requests, Status status, int vendorError, String fact) {
+        long first = sends.posted();
+        if (!sends.post(requests)) {
+            throw new IllegalStateException("The send queue has no room for " + requests.size() + " requests");
+        }
+        Failure reason = sends.requestFault(first, status, status.cause(), fact).failure();
+        fail(Fault.of(reason.withVendorError(vendorError)).blameRequest(first));
     }
 
     private void announce(Fault fault, QueuePair.State before) {
@@ -217,26 +239,18 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     @Override
     public void beginConnect(InetSocketAddress address, byte[] privateData, long timeout) {
-        beginActiveOpen(address, () -> device.transport().connect(this, address, privateData, timeout));
+        beginActiveOpen(() -> device.transport().connect(this, address, privateData, timeout));
     }
 
     @Override
     public void beginConnect(ServiceAddress service, byte[] privateData, long timeout) {
-        beginActiveOpen(
-                new InetSocketAddress(service.host(), 0),
-                () -> device.infiniband().connect(this, service, privateData, timeout));
+        beginActiveOpen(() -> device.infiniband().connect(this, service, privateData, timeout));
     }
 
-    private void beginActiveOpen(InetSocketAddress address, Runnable connect) {
+    private void beginActiveOpen(Runnable connect) {
         group.run(() -> {
-            try {
-                if (state == QueuePair.State.INIT) {
-                    inspector().beforeCalling(address);
-                    connect.run();
-                }
-            } catch (Fault e) {
-                connecting(address, null);
-                fail(e);
+            if (state == QueuePair.State.INIT) {
+                connect.run();
             }
         });
     }
@@ -309,14 +323,6 @@ public final class SoftQueuePair implements QueuePairHandle {
         return totals;
     }
 
-    /** Makes the chosen ones of its completion queues overrun, and returns whether there were any. */
-    public boolean overrun(Predicate<CompletionQueue> chosen, String fact) {
-        List<SoftCompletionQueue> rings =
-                completionRings.stream().filter(ring -> chosen.test(ring.owner)).toList();
-        rings.forEach(ring -> ring.overrun(fact));
-        return !rings.isEmpty();
-    }
-
     /** Joins its completion queues, which fail it if they overrun. */
     void attach() throws RdmaException {
         group.lock();
@@ -325,7 +331,6 @@ public final class SoftQueuePair implements QueuePairHandle {
                 ring.checkUsable();
             }
             completionRings.forEach(ring -> ring.attach(this));
-            inspector().opened(this);
             if (options.queueKey().isPresent()) {
                 device.infiniband().openDatagrams(this);
             }
@@ -339,7 +344,6 @@ public final class SoftQueuePair implements QueuePairHandle {
         group.run(() -> {
             completionRings.forEach(ring -> ring.detach(this));
             enter(QueuePair.State.CLOSED);
-            inspector().closed(this);
         });
         device.queuePairNumbers().release(number);
     }

@@ -3,7 +3,6 @@ package dev.verbena.soft.iwarp;
 import dev.verbena.soft.capture.PcapWriter;
 import dev.verbena.soft.capture.RecordedStream;
 import dev.verbena.soft.engine.DeviceTransport;
-import dev.verbena.soft.engine.Inspector;
 import dev.verbena.soft.engine.SoftDevice;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.iwarp.ddp.FrameBufferPools;
@@ -62,23 +61,13 @@ public final class IwarpTransport implements DeviceTransport {
 
     /** An iWARP device on these groups, which it then owns. */
     public static SoftDevice openDevice(
-            InetAddress address,
-            DeviceOptions options,
-            Network network,
-            RandomKeys keys,
-            Inspector inspector,
-            EventSink events)
+            InetAddress address, DeviceOptions options, Network network, RandomKeys keys, EventSink events)
             throws RdmaException {
         if (options.mtu().isPresent()) {
             throw new UnsupportedOperationException("A path MTU is for software RoCE: TCP finds iWARP's by itself");
         }
         return new SoftDevice(
-                facts(),
-                network.groups(),
-                new IwarpTransport(address, options, network, events),
-                keys,
-                inspector,
-                events);
+                facts(), network.groups(), new IwarpTransport(address, options, network, events), keys, events);
     }
 
     DeviceOptions options() {

@@ -128,7 +128,7 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
         if (incompatibility.isPresent()) {
             throw Fault.of(Cause.INCOMPATIBLE_PEER, summary, "It " + incompatibility.get() + ".");
         }
-        queuePair.inspector().beforeReady(socket.remoteAddress());
+        queuePair.checkReady(socket.remoteAddress());
         try {
             MpaParameters parameters = MpaNegotiation.initiatorParameters(request, reply, queuePair.options(), summary);
             deadline.cancel();

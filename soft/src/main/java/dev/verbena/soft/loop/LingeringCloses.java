@@ -29,11 +29,9 @@ public final class LingeringCloses {
 
     private void await(long timeout) {
         long deadline = group.now() + timeout;
-        Uninterruptibly.await(() -> pending > 0 && group.now() < deadline, () -> group.await(allDone, deadline));
-    }
-
-    public boolean isAwaitedBy(LockCondition signal) {
-        return signal.equals(allDone);
+        Uninterruptibly.await(
+                () -> pending > 0 && group.lingersOnClose() && group.now() < deadline,
+                () -> group.await(allDone, deadline));
     }
 
     public void begin() {

@@ -124,6 +124,11 @@ public abstract class ProgressGroup implements ProgressHandle {
         onWaiterWoken();
     }
 
+    /** Whether a device that closes waits for its {@link LingeringCloses}. */
+    protected boolean lingersOnClose() {
+        return true;
+    }
+
     protected abstract void onWaiterWoken();
 
     protected abstract void deadlineMoved(long deadline);

@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class SoftMemoryRegion implements RegionHandle {
     /** The device that a region is registered with. It is called with no group's lock held. */
     public interface Owner {
-        void beforeClose(SoftMemoryRegion region);
-
         /** The region is marked as closed. When this returns, the device must have stopped touching its memory. */
         void afterClose(SoftMemoryRegion region);
     }
@@ -63,11 +61,11 @@ public final class SoftMemoryRegion implements RegionHandle {
         return key;
     }
 
-    /** A region that looks like this one, and is closed. */
-    public SoftMemoryRegion closedTwin() {
-        SoftMemoryRegion twin = new SoftMemoryRegion(owner, viewsByGroup.length, domain, memory, rights, key, address);
-        twin.open = false;
-        return twin;
+    /** A closed region with the same address, length and key, so that every access through it fails. */
+    public SoftMemoryRegion closedCopy() {
+        SoftMemoryRegion copy = new SoftMemoryRegion(owner, viewsByGroup.length, domain, memory, rights, key, address);
+        copy.open = false;
+        return copy;
     }
 
     /** Returns whether it was not marked before. */
@@ -173,7 +171,6 @@ public final class SoftMemoryRegion implements RegionHandle {
 
     @Override
     public void close() {
-        owner.beforeClose(this);
         open = false;
         owner.afterClose(this);
     }

@@ -2,7 +2,6 @@ package dev.verbena.soft.roce;
 
 import dev.verbena.soft.capture.PcapWriter;
 import dev.verbena.soft.engine.InfinibandTransport;
-import dev.verbena.soft.engine.Inspector;
 import dev.verbena.soft.engine.QueuePairNumbers;
 import dev.verbena.soft.engine.SoftDevice;
 import dev.verbena.soft.engine.SoftQueuePair;
@@ -108,7 +107,6 @@ public final class RoceTransport implements InfinibandTransport {
             DeviceOptions options,
             Network network,
             RandomKeys keys,
-            Inspector inspector,
             EventSink events)
             throws IOException {
         RoceTransport transport = new RoceTransport(ports, ports.acquire(network, address, keys), options, events);
@@ -120,7 +118,7 @@ public final class RoceTransport implements InfinibandTransport {
         }
         int mtu =
                 Math.min(options.mtu().orElse(RocePacket.MAX_MTU), PathMtus.ofInterface(transport.port.interfaceMtu()));
-        return new SoftDevice(facts(mtu), network.groups(), transport, keys, inspector, events);
+        return new SoftDevice(facts(mtu), network.groups(), transport, keys, events);
     }
 
     private void joinPort(Network network, RandomKeys keys) throws IOException {

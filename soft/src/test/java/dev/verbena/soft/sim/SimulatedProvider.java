@@ -1,6 +1,5 @@
 package dev.verbena.soft.sim;
 
-import dev.verbena.soft.engine.Inspector;
 import dev.verbena.soft.iwarp.IwarpTransport;
 import dev.verbena.soft.memory.RandomKeys;
 import dev.verbena.soft.net.Network;
@@ -49,9 +48,8 @@ record SimulatedProvider(Simulation simulation) implements Provider {
         RandomKeys keys = new RandomKeys(secret);
         try {
             return options.provider().equals(Optional.of("roce"))
-                    ? RoceTransport.openDevice(
-                            simulation.ports, address, options, network, keys, Inspector.NONE, events)
-                    : IwarpTransport.openDevice(address, options, network, keys, Inspector.NONE, events);
+                    ? RoceTransport.openDevice(simulation.ports, address, options, network, keys, events)
+                    : IwarpTransport.openDevice(address, options, network, keys, events);
         } catch (RdmaException e) {
             throw e;
         } catch (IOException e) {

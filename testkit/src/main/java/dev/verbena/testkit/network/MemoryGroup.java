@@ -22,7 +22,6 @@ final class MemoryGroup extends ProgressGroup {
     private final Thread thread;
     private final Queue<Source> signalled = new ConcurrentLinkedQueue<>();
     private final Set<Source> watched = new LinkedHashSet<>();
-    private volatile long skipped;
     private volatile long turns;
     private volatile boolean closed;
 
@@ -98,7 +97,7 @@ final class MemoryGroup extends ProgressGroup {
 
     @Override
     public long now() {
-        return network.now() + skipped;
+        return network.now();
     }
 
     @Override
@@ -119,14 +118,13 @@ final class MemoryGroup extends ProgressGroup {
     }
 
     @Override
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Changed only under the lock.
     public void await(LockCondition condition, long deadline) throws InterruptedException {
-        long left = deadline - now();
-        if (network.isClosing() && lingeringCloses().isAwaitedBy(condition)) {
-            skipped += Math.max(0, left);
-        } else {
-            condition.await(left);
-        }
+        condition.await(deadline - now());
+    }
+
+    @Override
+    protected boolean lingersOnClose() {
+        return !network.isClosing();
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.verbena.testkit.network;
 
-import dev.verbena.soft.engine.Inspector;
 import dev.verbena.soft.iwarp.IwarpTransport;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.memory.RandomKeys;
@@ -72,8 +71,7 @@ public final class Node {
     }
 
     /** The real device of a transport, on this node. */
-    public DeviceHandle openDevice(
-            Transport transport, DeviceOptions options, Inspector inspector, RandomKeys keys, EventSink events)
+    public DeviceHandle openDevice(Transport transport, DeviceOptions options, RandomKeys keys, EventSink events)
             throws RdmaException {
         List<MemoryGroup> groups = new ArrayList<>();
         try {
@@ -82,8 +80,8 @@ public final class Node {
             }
             NodeNetwork access = new NodeNetwork(this, groups);
             return transport == Transport.ROCE
-                    ? RoceTransport.openDevice(rocePorts, address, options, access, keys, inspector, events)
-                    : IwarpTransport.openDevice(address, options, access, keys, inspector, events);
+                    ? RoceTransport.openDevice(rocePorts, address, options, access, keys, events)
+                    : IwarpTransport.openDevice(address, options, access, keys, events);
         } catch (UnsupportedOperationException e) {
             groups.forEach(ProgressGroup::close);
             throw e;

@@ -112,7 +112,7 @@ public final class CmActiveOpen implements QueuePairTransport, MadHandler {
 
     private void onAccepted(Mad mad) {
         try {
-            queuePair.inspector().beforeReady(connect.peer());
+            queuePair.checkReady(connect.peer());
         } catch (Fault e) {
             queuePair.fail(e);
             return;

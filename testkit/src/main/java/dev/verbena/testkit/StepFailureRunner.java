@@ -1,11 +1,12 @@
 package dev.verbena.testkit;
 
+import dev.verbena.testkit.inject.FaultSchedule;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a test's body once for each step of setting up that it takes, with that step failing. */
-final class StepByStep {
+final class StepFailureRunner {
     private static final int MOST_OF_A_KIND = 32;
     private static final int MOST_CAUSES = 16;
 
@@ -16,7 +17,7 @@ final class StepByStep {
         }
     }
 
-    private StepByStep() {}
+    private StepFailureRunner() {}
 
     static List<String> run(FabricOptions options, Fabric.Body body) throws InterruptedException {
         List<Plan> plans = new ArrayList<>();
@@ -63,9 +64,9 @@ final class StepByStep {
         if (plan.host() >= fabric.hosts().size()) {
             return false;
         }
-        Countdown<Step> steps = fabric.hosts().get(plan.host()).script().steps(plan.step());
-        steps.cancel();
-        return steps.count() >= plan.nth();
+        FaultSchedule faults = fabric.hosts().get(plan.host()).faults();
+        faults.cancel(plan.step().internal);
+        return faults.timesTaken(plan.step().internal) >= plan.nth();
     }
 
     private static List<Plan> stepsTaken(List<Host> hosts) {
@@ -73,7 +74,7 @@ final class StepByStep {
         for (Step step : Step.values()) {
             for (int index = 0; index < hosts.size(); index++) {
                 Host host = hosts.get(index);
-                for (int nth = 1; nth <= Math.min(host.script().steps(step).count(), MOST_OF_A_KIND); nth++) {
+                for (int nth = 1; nth <= Math.min(host.faults().timesTaken(step.internal), MOST_OF_A_KIND); nth++) {
                     plans.add(new Plan(index, host.name(), step, nth));
                 }
             }

@@ -1,4 +1,4 @@
-package dev.verbena.testkit;
+package dev.verbena.testkit.inject;
 
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
@@ -12,23 +12,23 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A listener whose callers can be rejected behind its program's back, and whose accepts can fail. */
-final class ScriptedListener implements ListenerHandle {
+/** A listener that can reject a connection request before the program sees it, and whose accepts can fail. */
+final class InjectingListener implements ListenerHandle {
     private static final byte[] NO_DATA = {};
 
     private final ListenerHandle real;
-    private final Script script;
-    private final Consumer<ScriptedListener> onClosed;
+    private final FaultSchedule schedule;
+    private final Consumer<InjectingListener> onClosed;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable Failure failure;
 
-    ScriptedListener(ListenerHandle real, Script script, Consumer<ScriptedListener> onClosed) {
+    InjectingListener(ListenerHandle real, FaultSchedule schedule, Consumer<InjectingListener> onClosed) {
         this.real = real;
-        this.script = script;
+        this.schedule = schedule;
         this.onClosed = onClosed;
     }
 
-    /** Ends every wait for a caller with the failure. */
+    /** Ends every wait for a connection request with the failure. */
     void fail(Failure reason) {
         failure = reason;
         close();
@@ -52,11 +52,11 @@ final class ScriptedListener implements ListenerHandle {
     private @Nullable RequestHandle takeUnrejected(long timeout) throws RdmaException, InterruptedException {
         long deadline = System.nanoTime() + timeout;
         RequestHandle request = real.take(timeout);
-        while (request != null && script.fails(Step.TAKE_REQUEST)) {
+        while (request != null && schedule.nextStepFails(SetupStep.TAKE_REQUEST)) {
             request.reject(NO_DATA);
             request = real.take(Math.max(0, deadline - System.nanoTime()));
         }
-        return request == null ? null : new Request(request, script);
+        return request == null ? null : new Request(request, schedule);
     }
 
     @Override
@@ -72,7 +72,7 @@ final class ScriptedListener implements ListenerHandle {
         }
     }
 
-    private record Request(RequestHandle real, Script script) implements RequestHandle {
+    private record Request(RequestHandle real, FaultSchedule schedule) implements RequestHandle {
         @Override
         public Peer peer() {
             return real.peer();
@@ -80,13 +80,13 @@ final class ScriptedListener implements ListenerHandle {
 
         @Override
         public void accept(QueuePairHandle queuePair, byte[] privateData) throws RdmaException {
-            if (script.fails(Step.ACCEPT)) {
-                Failure failure = Step.ACCEPT.failure(Addresses.format(peer().address()));
+            if (schedule.nextStepFails(SetupStep.ACCEPT)) {
+                Failure failure = SetupStep.ACCEPT.failure(Addresses.format(peer().address()));
                 queuePair.disconnect(failure);
                 real.reject(NO_DATA);
                 throw failure.toException();
             }
-            real.accept(queuePair, privateData);
+            real.accept(((InjectingQueuePair) queuePair).real(), privateData);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.verbena.testkit;
 
+import dev.verbena.testkit.check.LeakDetector;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Connection;
 import dev.verbena.verbs.ConnectionOptions;
@@ -16,7 +17,7 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 
 /** Plays both halves of a handshake for a test that has one thread. One that fails leaves nothing behind. */
-final class Introductions {
+final class PairConnector {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final byte[] NO_DATA = {};
 
@@ -24,7 +25,7 @@ final class Introductions {
         T play(Listener listener) throws RdmaException, InterruptedException;
     }
 
-    private Introductions() {}
+    private PairConnector() {}
 
     static Endpoints connections(Host client, Host server, ConnectionOptions options)
             throws RdmaException, InterruptedException {
@@ -86,7 +87,7 @@ final class Introductions {
 
     private static <T> T play(Half<T> half, Listener listener) throws RdmaException, InterruptedException {
         try {
-            return Leaks.<T, Exception>forFabric(() -> half.play(listener));
+            return LeakDetector.<T, Exception>ownedByFabric(() -> half.play(listener));
         } catch (RdmaException | InterruptedException | RuntimeException e) {
             throw e;
         } catch (Exception e) {
