@@ -44,8 +44,8 @@ public final class Fabric implements AutoCloseable {
         void run(Fabric fabric) throws Exception;
     }
 
-    final MemoryNetwork network = new MemoryNetwork();
-    final FailureLog findings = new FailureLog();
+    private final MemoryNetwork network = new MemoryNetwork();
+    private final FailureLog log = new FailureLog();
     private final FabricOptions options;
     private final SplittableRandom random;
     private final List<Host> hosts = new CopyOnWriteArrayList<>();
@@ -103,7 +103,7 @@ public final class Fabric implements AutoCloseable {
     /** Adds a host, up to 254 in all. */
     public Host addHost(String name) {
         synchronized (hosts) {
-            hosts.add(new Host(this, requireNonNull(name, "name"), random.split()));
+            hosts.add(new Host(this, network, log, requireNonNull(name, "name"), random.split()));
             whenAdded.getOrDefault(hosts.size() - 1, _ -> {}).accept(hosts.getLast());
             return hosts.getLast();
         }
@@ -153,7 +153,7 @@ public final class Fabric implements AutoCloseable {
         PairConnector.queuePairs(caller, listener);
     }
 
-    /** Has each packet that any of the hosts so far sends meet the fault with this probability, by the seed. 0 ends that. */
+    /** Calls {@link Host#disturb} on every host that has been added so far. */
     public void disturb(PacketFault fault, double probability) {
         hosts.forEach(host -> host.disturb(fault, probability));
     }
@@ -163,20 +163,20 @@ public final class Fabric implements AutoCloseable {
      * expected already.
      */
     public void expect(Cause... causes) {
-        findings.expect(causes);
+        log.expect(causes);
     }
 
     /** The failures of queue pairs, connects, completion queues and ports so far, oldest first; up to 1,000 of them. */
     public List<Failure> failures() {
         settle();
-        return findings.faults();
+        return log.faults();
     }
 
     /**
-     * Closes every device on the fabric, and gives its verdict.
+     * Closes every device on the fabric, and fails the test if its checks found anything.
      *
      * @throws AssertionError if a resource is still open, a queue pair failed for a cause that was not expected, strict
-     *     mode saw a mistake, or a scripted fault never struck
+     *     mode saw a mistake, or a scheduled fault never happened
      */
     @Override
     public void close() {
@@ -184,12 +184,12 @@ public final class Fabric implements AutoCloseable {
             return;
         }
         settle();
-        hosts.forEach(Host::audit);
-        Optional<AssertionError> verdict = findings.toError(options.toString());
+        hosts.forEach(Host::reportLeftovers);
+        Optional<AssertionError> error = log.toError(options.toString());
         network.close();
         hosts.forEach(Host::close);
-        if (verdict.isPresent()) {
-            throw verdict.get();
+        if (error.isPresent()) {
+            throw error.get();
         }
     }
 }

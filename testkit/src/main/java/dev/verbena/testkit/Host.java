@@ -1,11 +1,14 @@
 package dev.verbena.testkit;
 
 import dev.verbena.soft.memory.RandomKeys;
+import dev.verbena.testkit.check.FailureLog;
 import dev.verbena.testkit.check.LeakDetector;
 import dev.verbena.testkit.inject.FaultInjector;
 import dev.verbena.testkit.inject.FaultSchedule;
+import dev.verbena.testkit.network.MemoryNetwork;
 import dev.verbena.testkit.network.NetworkProvider;
 import dev.verbena.testkit.network.Node;
+import dev.verbena.testkit.network.PacketAction;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;
@@ -33,13 +36,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One machine of a fabric, and the faults that can strike it. Safe from any thread. Wherever a method takes {@code nth},
- * 1 is the next one on any of the host's devices. A fault that is scripted so and never strikes fails the test.
- * What has been sent, and is not delayed, arrives before a host is killed, a port goes down, or receives or packets are
- * counted.
+ * One machine of a fabric, with methods that inject faults into it. Safe from any thread. Wherever a method takes
+ * {@code nth}, 1 is the next one on any of the host's devices. A fault that is scheduled this way and never happens fails
+ * the test. Packets that have been sent, and are not delayed, arrive before a host is killed, a port goes down, or the
+ * counting of receives or packets starts.
  */
 public final class Host {
     private final Fabric fabric;
+    private final FailureLog log;
     private final String name;
     private final FaultSchedule faults;
     private final LeakDetector leaks;
@@ -48,42 +52,43 @@ public final class Host {
     private final Node node;
     private final SplittableRandom keySource;
 
-    /** Weak, so that a device that was closed is let go. */
+    /** The references are weak, so that a closed device can be collected. */
     private final Set<EventSink> sinks = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     private final ReentrantLock opening = new ReentrantLock();
     private @Nullable Device device;
     private volatile boolean killed;
 
-    Host(Fabric fabric, String name, SplittableRandom random) {
+    Host(Fabric fabric, MemoryNetwork network, FailureLog log, String name, SplittableRandom random) {
+        this.log = log;
         this.fabric = fabric;
         this.name = name;
         keySource = random.split();
         faults = new FaultSchedule();
         packetFaults = new PacketFaultSchedule(random);
         leaks = new LeakDetector();
-        injector = new FaultInjector(name, faults, leaks, fabric.options().strict() ? fabric.findings : null);
-        node = fabric.network.addNode(new Node.Owner() {
+        injector = new FaultInjector(name, faults, leaks, fabric.options().strict() ? log : null);
+        node = network.addNode(new Node.Owner() {
             @Override
             public DeviceHandle open(DeviceOptions options, EventSink events) throws RdmaException {
                 return openDevice(options, events);
             }
 
             @Override
-            public Node.Fate nextPacket() {
+            public PacketAction nextPacket() {
                 return packetFaults.nextPacket();
             }
 
             @Override
-            public void crashed(Throwable error) {
-                fabric.findings.addThreadError(name, error);
+            public void onThreadError(Throwable error) {
+                log.addThreadError(name, error);
             }
         });
     }
 
     private DeviceHandle openDevice(DeviceOptions options, EventSink events) throws RdmaException {
         if (killed) {
-            throw death().toException();
+            throw killFailure().toException();
         }
         byte[] secret = new byte[32];
         synchronized (keySource) {
@@ -91,7 +96,7 @@ public final class Host {
         }
         EventSink sink = (kind, subject, failure) -> {
             if (!killed) {
-                fabric.findings.addEvent(name, kind, failure);
+                log.addEvent(name, kind, failure);
             }
             events.raise(kind, subject, failure);
         };
@@ -107,7 +112,7 @@ public final class Host {
         return node.address();
     }
 
-    /** The host's own device, which the fabric closes. What the test makes from it is the test's to close. */
+    /** The host's own device, which the fabric closes. The test must close whatever it creates on it. */
     public Device device() throws RdmaException {
         opening.lock();
         try {
@@ -135,14 +140,14 @@ public final class Host {
             throw new IllegalArgumentException("status is SUCCESS, which is no failure");
         }
         faults.failRequest(nth, status, vendorError);
-        fabric.findings.expectLossOfPeer(status.cause());
+        log.expectLossOfPeer(status.cause());
     }
 
     /** Has the nth receive that a message lands in fail with {@code LOC_PROT_ERR}, as if its memory were gone. */
     public void failReceive(int nth) {
         fabric.deliver();
         faults.failReceive(nth);
-        fabric.findings.expectLossOfPeer(Cause.BAD_LOCAL_BUFFER);
+        log.expectLossOfPeer(Cause.BAD_LOCAL_BUFFER);
     }
 
     /** Has the step fail the next time that this host takes it. */
@@ -153,17 +158,17 @@ public final class Host {
     /** Has the step fail the nth time that this host takes it. */
     public void failAt(Step step, int nth) {
         faults.failStep(step.internal, nth);
-        fabric.findings.expectLossOfPeer(step.cause());
+        log.expectLossOfPeer(step.cause());
     }
 
-    /** Has the nth packet that this host sends meet the fault. */
+    /** Applies the fault to the nth packet that this host sends. */
     public void disturbPacket(int nth, PacketFault fault) {
         fabric.deliver();
         packetFaults.schedule(nth, fault);
         expectFrom(fault);
     }
 
-    /** Has each packet that this host sends meet the fault with this probability, by the seed. 0 ends that. */
+    /** Applies the fault to each packet that this host sends with this probability, as the seed chooses. 0 turns it off. */
     public void disturb(PacketFault fault, double probability) {
         if (!(probability >= 0 && probability <= 1)) {
             throw new IllegalArgumentException("probability is " + probability + ", but must be from 0 to 1");
@@ -175,13 +180,13 @@ public final class Host {
     }
 
     private void expectFrom(PacketFault fault) {
-        fabric.findings.expectLossOfPeer(
+        log.expectLossOfPeer(
                 fault == PacketFault.CORRUPT && fabric.options().transport() == Transport.IWARP
                         ? Cause.BAD_CRC
                         : Cause.PEER_UNREACHABLE);
     }
 
-    /** How many of the packets that this host sent have met the fault. */
+    /** How many of this host's packets the fault was applied to. */
     public long disturbed(PacketFault fault) {
         return packetFaults.timesInjected(fault);
     }
@@ -192,7 +197,7 @@ public final class Host {
      * timeout} on iWARP.
      */
     public void takePortDown() {
-        fabric.findings.expectLossOfPeer(Cause.LINK_DOWN);
+        log.expectLossOfPeer(Cause.LINK_DOWN);
         fabric.deliver();
         if (node.setUp(false)) {
             raise(
@@ -212,25 +217,25 @@ public final class Host {
     }
 
     /**
-     * Ends the host with no word to its peers, as SIGKILL would. On iWARP their connections are reset; on RoCE they learn of
+     * Ends the host without telling its peers, as SIGKILL would. On iWARP their connections are reset; on RoCE they learn of
      * it when a request runs out of retries. Its own queue pairs and listeners fail and its devices raise {@code DEVICE_FATAL}, so that
      * its threads wake. What it leaves open is no leak.
      */
     public void kill() {
-        fabric.findings.expectLossOfPeer(Cause.DEVICE_FAULT);
+        log.expectLossOfPeer(Cause.DEVICE_FAULT);
         fabric.deliver();
         killed = true;
-        node.cutOff();
-        injector.kill(death());
-        raise(AsyncEvent.Kind.DEVICE_FATAL, death());
+        node.kill();
+        injector.kill(killFailure());
+        raise(AsyncEvent.Kind.DEVICE_FATAL, killFailure());
     }
 
-    private Failure death() {
+    private Failure killFailure() {
         return Failure.of(Cause.DEVICE_FAULT, "Host " + this + " was killed", FaultSchedule.INJECTED);
     }
 
     private void raise(AsyncEvent.Kind kind, @Nullable Failure failure) {
-        fabric.findings.addEvent(name, kind, failure);
+        log.addEvent(name, kind, failure);
         sinks.forEach(sink -> sink.raise(kind, null, failure));
     }
 
@@ -245,7 +250,7 @@ public final class Host {
     }
 
     private void overrun(Predicate<CompletionQueue> chosen, String otherwise) {
-        fabric.findings.expectLossOfPeer(Cause.QUEUE_OVERRUN);
+        log.expectLossOfPeer(Cause.QUEUE_OVERRUN);
         if (!injector.overrun(chosen)) {
             throw new IllegalArgumentException(otherwise);
         }
@@ -263,13 +268,13 @@ public final class Host {
         return injector.completeHeldRequests();
     }
 
-    void audit() {
+    /** Adds the host's leaks to the log, and the scheduled faults that were never injected. */
+    void reportLeftovers() {
         if (!killed) {
-            leaks.report(name, fabric.findings);
+            leaks.report(name, log);
             Stream.of(faults.pendingWork(), packetFaults.pending(), faults.pendingSteps())
                     .flatMap(List::stream)
-                    .forEach(fault -> fabric.findings.addMistake(
-                            fault + " on " + name + " was scripted, and never struck", null));
+                    .forEach(fault -> log.addMistake(fault + " on " + name + " was scripted, and never struck", null));
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.verbena.testkit;
 
 import dev.verbena.testkit.inject.OccurrenceSchedule;
-import dev.verbena.testkit.network.Node;
+import dev.verbena.testkit.network.PacketAction;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.util.EnumMap;
 import java.util.List;
@@ -30,7 +30,7 @@ final class PacketFaultSchedule {
         }
     }
 
-    Node.Fate nextPacket() {
+    PacketAction nextPacket() {
         try (var _ = lock.hold()) {
             PacketFault fault = packets.next();
             for (Map.Entry<PacketFault, Double> probability : probabilities.entrySet()) {
@@ -39,10 +39,10 @@ final class PacketFaultSchedule {
                 }
             }
             if (fault == null) {
-                return Node.Fate.ARRIVES;
+                return PacketAction.DELIVER;
             }
             injected.merge(fault, 1L, Long::sum);
-            return fault.fate;
+            return fault.action;
         }
     }
 

@@ -16,23 +16,23 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 
-/** Plays both halves of a handshake for a test that has one thread. One that fails leaves nothing behind. */
+/** Runs the active and the passive side of a connect for a test that has one thread. If either fails, both are closed. */
 final class PairConnector {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final byte[] NO_DATA = {};
 
-    private interface Half<T> {
-        T play(Listener listener) throws RdmaException, InterruptedException;
+    private interface Side<T> {
+        T run(Listener listener) throws RdmaException, InterruptedException;
     }
 
     private PairConnector() {}
 
     static Endpoints connections(Host client, Host server, ConnectionOptions options)
             throws RdmaException, InterruptedException {
-        Device caller = client.device();
-        List<Connection> ends = meet(
+        Device clientDevice = client.device();
+        List<Connection> ends = connect(
                 server.device(),
-                listener -> caller.connect(listener.address(), options),
+                listener -> clientDevice.connect(listener.address(), options),
                 listener -> {
                     try (ConnectionRequest request = listener.take()) {
                         return request.accept(options);
@@ -42,31 +42,31 @@ final class PairConnector {
         return new Endpoints(ends.getFirst(), ends.getLast());
     }
 
-    static void queuePairs(QueuePair caller, QueuePair callee) throws RdmaException, InterruptedException {
-        var _ = meet(
-                callee.domain().device(),
+    static void queuePairs(QueuePair client, QueuePair server) throws RdmaException, InterruptedException {
+        var _ = connect(
+                server.domain().device(),
                 listener -> {
-                    caller.connect(listener.address(), NO_DATA, TIMEOUT);
-                    return caller;
+                    client.connect(listener.address(), NO_DATA, TIMEOUT);
+                    return client;
                 },
                 listener -> {
                     try (ConnectionRequest request = listener.take()) {
-                        request.accept(callee, NO_DATA);
-                        return callee;
+                        request.accept(server, NO_DATA);
+                        return server;
                     }
                 },
                 QueuePair::disconnect);
     }
 
-    /** Of two failures, the one that was not a mere consequence is thrown. */
-    private static <T> List<T> meet(Device server, Half<T> calling, Half<T> accepting, Consumer<T> undo)
+    /** If the active side was rejected because the passive side failed, this throws the passive side's failure. */
+    private static <T> List<T> connect(Device server, Side<T> active, Side<T> passive, Consumer<T> undo)
             throws RdmaException, InterruptedException {
         Listener listener = server.listen(0);
-        FutureTask<T> accepted = new FutureTask<>(() -> play(accepting, listener));
+        FutureTask<T> accepted = new FutureTask<>(() -> run(passive, listener));
         Thread.startVirtualThread(accepted);
-        T called;
+        T connected;
         try (listener) {
-            called = play(calling, listener);
+            connected = run(active, listener);
         } catch (RdmaException | InterruptedException | RuntimeException e) {
             try {
                 undo.accept(outcome(accepted));
@@ -78,16 +78,16 @@ final class PairConnector {
             throw e;
         }
         try {
-            return List.of(called, outcome(accepted));
+            return List.of(connected, outcome(accepted));
         } catch (RdmaException | InterruptedException | RuntimeException e) {
-            undo.accept(called);
+            undo.accept(connected);
             throw e;
         }
     }
 
-    private static <T> T play(Half<T> half, Listener listener) throws RdmaException, InterruptedException {
+    private static <T> T run(Side<T> side, Listener listener) throws RdmaException, InterruptedException {
         try {
-            return LeakDetector.<T, Exception>ownedByFabric(() -> half.play(listener));
+            return LeakDetector.<T, Exception>ownedByFabric(() -> side.run(listener));
         } catch (RdmaException | InterruptedException | RuntimeException e) {
             throw e;
         } catch (Exception e) {

@@ -7,10 +7,10 @@ import java.util.List;
 
 /** Runs a test's body once for each step of setting up that it takes, with that step failing. */
 final class StepFailureRunner {
-    private static final int MOST_OF_A_KIND = 32;
-    private static final int MOST_CAUSES = 16;
+    private static final int MAX_STEPS_OF_A_KIND = 32;
+    private static final int MAX_CAUSE_DEPTH = 16;
 
-    private record Plan(int host, String hostName, Step step, int nth) {
+    private record PlannedFault(int host, String hostName, Step step, int nth) {
         @Override
         public String toString() {
             return step + " " + nth + " on " + hostName;
@@ -20,16 +20,16 @@ final class StepFailureRunner {
     private StepFailureRunner() {}
 
     static List<String> run(FabricOptions options, Fabric.Body body) throws InterruptedException {
-        List<Plan> plans = new ArrayList<>();
+        List<PlannedFault> plans = new ArrayList<>();
         attempt(options, "With no fault", fabric -> {
             body.run(fabric);
             plans.addAll(stepsTaken(fabric.hosts()));
         });
         List<String> failed = new ArrayList<>();
-        for (Plan plan : plans) {
+        for (PlannedFault plan : plans) {
             attempt(options, "With " + plan + " failing", fabric -> {
                 fabric.onHost(plan.host(), host -> host.failAt(plan.step(), plan.nth()));
-                Exception ending = null;
+                Exception thrown = null;
                 try {
                     body.run(fabric);
                 } catch (Exception e) {
@@ -37,12 +37,12 @@ final class StepFailureRunner {
                     if (!comesFromIo(e)) {
                         throw e;
                     }
-                    ending = e;
+                    thrown = e;
                 }
-                if (disarm(fabric, plan)) {
+                if (cancelFault(fabric, plan)) {
                     failed.add(plan.toString());
-                } else if (ending != null) {
-                    throw new AssertionError("The body never took that step, yet it threw " + ending, ending);
+                } else if (thrown != null) {
+                    throw new AssertionError("The body never took that step, yet it threw " + thrown, thrown);
                 }
             });
         }
@@ -51,7 +51,7 @@ final class StepFailureRunner {
 
     private static boolean comesFromIo(Throwable thrown) {
         Throwable cause = thrown;
-        for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++, cause = cause.getCause()) {
+        for (int depth = 0; cause != null && depth < MAX_CAUSE_DEPTH; depth++, cause = cause.getCause()) {
             if (cause instanceof IOException) {
                 return true;
             }
@@ -59,8 +59,8 @@ final class StepFailureRunner {
         return false;
     }
 
-    /** Tells whether the step failed. With threads, a run may take fewer steps than the first did. */
-    private static boolean disarm(Fabric fabric, Plan plan) {
+    /** Returns whether the fault was injected. With threads, a run may take fewer steps than the first did. */
+    private static boolean cancelFault(Fabric fabric, PlannedFault plan) {
         if (plan.host() >= fabric.hosts().size()) {
             return false;
         }
@@ -69,13 +69,15 @@ final class StepFailureRunner {
         return faults.timesTaken(plan.step().internal) >= plan.nth();
     }
 
-    private static List<Plan> stepsTaken(List<Host> hosts) {
-        List<Plan> plans = new ArrayList<>();
+    private static List<PlannedFault> stepsTaken(List<Host> hosts) {
+        List<PlannedFault> plans = new ArrayList<>();
         for (Step step : Step.values()) {
             for (int index = 0; index < hosts.size(); index++) {
                 Host host = hosts.get(index);
-                for (int nth = 1; nth <= Math.min(host.faults().timesTaken(step.internal), MOST_OF_A_KIND); nth++) {
-                    plans.add(new Plan(index, host.name(), step, nth));
+                for (int nth = 1;
+                        nth <= Math.min(host.faults().timesTaken(step.internal), MAX_STEPS_OF_A_KIND);
+                        nth++) {
+                    plans.add(new PlannedFault(index, host.name(), step, nth));
                 }
             }
         }

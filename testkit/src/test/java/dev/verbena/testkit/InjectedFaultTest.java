@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.verbena.testkit.network.Node;
+import dev.verbena.testkit.network.PacketAction;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Completions;
@@ -14,6 +14,8 @@ import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.RemoteRegion;
+import dev.verbena.verbs.SendBatch;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.Transport;
 import java.time.Duration;
@@ -49,6 +51,45 @@ class InjectedFaultTest {
             assertThat(pair.server.queuePair.awaitDisconnect(Pair.DEADLINE)).isTrue();
             assertThat(pair.server.buffer.memory().asSlice(0, 4).toArray(JAVA_BYTE))
                     .containsExactly(1, 1, 0, 0);
+        }
+    }
+
+    @RdmaTest
+    void aRequestBehindAnUnsignalledOneFailsThoughNobodyPolls(Fabric fabric) throws Exception {
+        try (Pair pair = new Pair(fabric)) {
+            fabric.client().failRequest(2, Status.REM_OP_ERR);
+            RemoteRegion remote = pair.server.buffer.remote();
+            SendBatch batch = pair.client.queuePair.sendBatch(2);
+            batch.read(1, remote.address(), remote.key())
+                    .into(pair.client.buffer, 0, 1)
+                    .unsignalled();
+            batch.write(2, remote.address(), remote.key()).post();
+
+            assertThat(pair.client.queuePair.awaitDisconnect(Pair.DEADLINE)).isTrue();
+            Completions failed = pair.client.next();
+            assertThat(failed.id()).isEqualTo(2);
+            assertThat(failed.status()).isEqualTo(Status.REM_OP_ERR);
+        }
+    }
+
+    @RdmaTest
+    void requestsThatWaitToFailTakeRoomAndAreFlushedByADisconnect(Fabric fabric) throws Exception {
+        try (Pair pair = new Pair(fabric)) {
+            fabric.server().takePortDown();
+            fabric.client().failRequest(2, Status.REM_OP_ERR);
+            for (int id = 0; id < Pair.DEPTH; id++) {
+                pair.read(id);
+            }
+            assertThat(pair.client.queuePair.postSend(99, pair.client.buffer, 0, 1))
+                    .isFalse();
+
+            pair.client.queuePair.disconnect();
+
+            for (int id = 0; id < Pair.DEPTH; id++) {
+                Completions flushed = pair.client.next();
+                assertThat(flushed.id()).isEqualTo(id);
+                assertThat(flushed.status()).isEqualTo(Status.WR_FLUSH_ERR);
+            }
         }
     }
 
@@ -104,10 +145,10 @@ class InjectedFaultTest {
 
     @Test
     void theSeedChoosesThePackets() {
-        assertThat(fates(1)).isEqualTo(fates(1)).isNotEqualTo(fates(2));
+        assertThat(actions(1)).isEqualTo(actions(1)).isNotEqualTo(actions(2));
     }
 
-    private static List<Node.Fate> fates(long seed) {
+    private static List<PacketAction> actions(long seed) {
         try (Fabric fabric = Fabric.open(FabricOptions.of(Transport.ROCE).withSeed(seed))) {
             fabric.disturb(PacketFault.DROP, 0.5);
             return Stream.generate(fabric.server().packetFaults()::nextPacket)

@@ -13,7 +13,6 @@ import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.Retries;
 import java.time.Duration;
-import java.util.List;
 
 /** Two connected queue pairs on a fabric, with a buffer each. */
 final class Pair implements AutoCloseable {
@@ -21,7 +20,7 @@ final class Pair implements AutoCloseable {
     static final int DEPTH = 8;
 
     /** One end. */
-    static final class End {
+    static final class End implements AutoCloseable {
         final ProtectionDomain domain;
         final CompletionQueue queue;
         final QueuePair queuePair;
@@ -43,6 +42,12 @@ final class Pair implements AutoCloseable {
             assertThat(queue.await(completions, DEADLINE)).isEqualTo(1);
             completions.next();
             return completions;
+        }
+
+        @Override
+        public void close() {
+            domain.close();
+            queue.close();
         }
     }
 
@@ -69,9 +74,7 @@ final class Pair implements AutoCloseable {
 
     @Override
     public void close() {
-        for (End end : List.of(client, server)) {
-            end.domain.close();
-            end.queue.close();
-        }
+        client.close();
+        server.close();
     }
 }

@@ -69,7 +69,9 @@ class StrictTest {
             }
         });
 
-        assertThat(verdict).hasMessageContaining("filled with 8 unsignalled requests");
+        assertThat(verdict)
+                .hasMessageContaining("filled with 8 unsignalled requests")
+                .hasMessageContaining("Signal one before it is full");
     }
 
     @RdmaTest
@@ -97,12 +99,25 @@ class StrictTest {
             pair.client.queuePair.postSend(3, pair.client.buffer, 0, 8);
             pair.server.next();
             pair.server.queuePair.postSend(4, pair.server.buffer, 0, 8);
-            fabric.network.settle();
+            fabric.settle();
 
             pair.client.next();
             pair.client.next();
 
             assertThat(pair.client.buffer.memory().get(JAVA_BYTE, 0)).isEqualTo((byte) 7);
+        }
+    }
+
+    @RdmaTest
+    void aRegionMayCloseOnceItsReceiveHasCompleted(Fabric fabric) throws Exception {
+        try (Pair pair = new Pair(fabric)) {
+            pair.server.queuePair.postReceive(1, pair.server.buffer, 0, 8);
+            pair.client.queuePair.postSend(2, pair.client.buffer, 0, 8);
+            fabric.settle();
+
+            pair.server.buffer.close();
+
+            assertThat(pair.server.next().succeeded()).isTrue();
         }
     }
 
@@ -125,7 +140,7 @@ class StrictTest {
             pair.client.next();
             pair.client.next();
 
-            fabric.network.settle();
+            fabric.settle();
             assertThat(pair.server.buffer.memory().get(JAVA_BYTE, 1)).isEqualTo((byte) 7);
         }
     }

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 
 /** Carries the datagrams of a {@link Simulation}. Every one of them passes {@link #send}. */
 public final class DatagramNetwork {
-    /** What can befall a datagram. */
+    /** What can go wrong with a datagram. */
     public enum Mishap {
         LOST,
         DUPLICATED,
@@ -30,17 +30,17 @@ public final class DatagramNetwork {
 
     private static final long LONGEST_HOLD_NANOS = 20_000_000;
 
-    private record Flying(long arrival, long order, Datagram datagram) {}
+    private record InFlight(long arrival, long order, Datagram datagram) {}
 
     private final Simulation simulation;
     private final SplittableRandom random;
     private final Map<InetSocketAddress, SimulatedPort> ports = new LinkedHashMap<>();
-    private final PriorityQueue<Flying> flying =
-            new PriorityQueue<>(Comparator.comparingLong(Flying::arrival).thenComparingLong(Flying::order));
+    private final PriorityQueue<InFlight> inFlight =
+            new PriorityQueue<>(Comparator.comparingLong(InFlight::arrival).thenComparingLong(InFlight::order));
     private final Map<Mishap, Integer> mishaps = new EnumMap<>(Mishap.class);
     private final Map<InetAddress, Integer> mtus = new HashMap<>();
     private final Map<InetAddress, Integer> routeMtus = new HashMap<>();
-    private Impairments weather = Impairments.CALM;
+    private Impairments impairments = Impairments.CALM;
     private Predicate<Datagram> filter = _ -> true;
     private long partitionStart;
     private long partitionEnd;
@@ -52,8 +52,8 @@ public final class DatagramNetwork {
         random = simulation.random;
     }
 
-    public void setWeather(Impairments weather) {
-        this.weather = weather;
+    public void setWeather(Impairments impairments) {
+        this.impairments = impairments;
     }
 
     /** The MTU of a host's interface, 9,000 by default. */
@@ -99,17 +99,17 @@ public final class DatagramNetwork {
     public void send(Datagram datagram) {
         long now = simulation.now();
         if (!filter.test(datagram)
-                || strikes(Mishap.PARTITIONED, now >= partitionStart && now < partitionEnd ? 1 : 0)
-                || strikes(Mishap.LOST, weather.loss())) {
+                || occurs(Mishap.PARTITIONED, now >= partitionStart && now < partitionEnd ? 1 : 0)
+                || occurs(Mishap.LOST, impairments.loss())) {
             return;
         }
-        Datagram carried = random.nextDouble() < weather.corruption() ? corrupt(datagram) : datagram;
-        for (int copies = strikes(Mishap.DUPLICATED, weather.duplication()) ? 2 : 1; copies > 0; copies--) {
-            long held = strikes(Mishap.REORDERED, weather.reordering())
+        Datagram carried = random.nextDouble() < impairments.corruption() ? corrupt(datagram) : datagram;
+        for (int copies = occurs(Mishap.DUPLICATED, impairments.duplication()) ? 2 : 1; copies > 0; copies--) {
+            long held = occurs(Mishap.REORDERED, impairments.reordering())
                     ? random.nextLong(LONGEST_HOLD_NANOS >> random.nextInt(12))
                     : 0;
             if (carried != null) {
-                flying.add(new Flying(now + weather.delay().toNanos() + held, sent++, carried));
+                inFlight.add(new InFlight(now + impairments.delay().toNanos() + held, sent++, carried));
             }
         }
     }
@@ -133,7 +133,7 @@ public final class DatagramNetwork {
         return damaged;
     }
 
-    private boolean strikes(Mishap mishap, double chance) {
+    private boolean occurs(Mishap mishap, double chance) {
         boolean struck = chance > 0 && random.nextDouble() < chance;
         if (struck) {
             note(mishap);
@@ -162,12 +162,12 @@ public final class DatagramNetwork {
     }
 
     long nextArrival() {
-        return flying.isEmpty() ? Long.MAX_VALUE : flying.peek().arrival();
+        return inFlight.isEmpty() ? Long.MAX_VALUE : inFlight.peek().arrival();
     }
 
     void addSteps(List<Runnable> possible) {
         while (nextArrival() <= simulation.now()) {
-            Datagram datagram = flying.remove().datagram();
+            Datagram datagram = inFlight.remove().datagram();
             SimulatedPort port = ports.get(datagram.to());
             if (port != null && !port.offer(datagram)) {
                 note(Mishap.OVERRAN_SOCKET);

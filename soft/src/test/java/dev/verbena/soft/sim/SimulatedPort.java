@@ -47,7 +47,7 @@ public final class SimulatedPort implements DatagramPort {
 
     void addSteps(List<Runnable> possible) {
         for (Watcher watcher : watchers) {
-            if (watcher.nudged || !waiting.isEmpty()) {
+            if (watcher.woken || !waiting.isEmpty()) {
                 possible.add(watcher::run);
             }
         }
@@ -105,7 +105,7 @@ public final class SimulatedPort implements DatagramPort {
     private final class Watcher implements Watch {
         private final ProgressGroup group;
         private final Runnable handler;
-        private boolean nudged;
+        private boolean woken;
 
         Watcher(ProgressGroup group, Runnable handler) {
             this.group = group;
@@ -113,13 +113,13 @@ public final class SimulatedPort implements DatagramPort {
         }
 
         void run() {
-            nudged = false;
+            woken = false;
             group.run(handler);
         }
 
         @Override
         public void wake() {
-            nudged = true;
+            woken = true;
         }
 
         @Override

@@ -10,6 +10,8 @@ import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.spi.ListenerHandle;
 import dev.verbena.verbs.spi.RegionHandle;
 import dev.verbena.verbs.spi.ResourceWatcher;
+import dev.verbena.verbs.sync.ProgressLock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,9 +26,13 @@ public final class FaultInjector {
     private final @Nullable ResourceWatcher watcher;
     private final @Nullable FailureLog strictLog;
     private final Map<QueuePair, InjectingQueuePair> queuePairs = new ConcurrentHashMap<>();
-    private final Set<InjectingQueuePair> holdingRequests = ConcurrentHashMap.newKeySet();
     private final Set<InjectingListener> listeners = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Failure fatal;
+
+    /** Guards changes to {@link #holdingRequests}, which are made under a group's lock, where no monitor may be used. */
+    private final ProgressLock lock = new ProgressLock();
+
+    private volatile List<InjectingQueuePair> holdingRequests = List.of();
 
     /** Strict mode reports to {@code strictLog}, and is off if that is null. */
     public FaultInjector(
@@ -119,10 +125,14 @@ public final class FaultInjector {
     }
 
     void setHoldingRequests(InjectingQueuePair queuePair, boolean holding) {
-        if (holding) {
-            holdingRequests.add(queuePair);
-        } else {
-            holdingRequests.remove(queuePair);
+        try (var _ = lock.hold()) {
+            List<InjectingQueuePair> changed = new ArrayList<>(holdingRequests);
+            if (holding) {
+                changed.add(queuePair);
+            } else {
+                changed.remove(queuePair);
+            }
+            holdingRequests = changed;
         }
     }
 

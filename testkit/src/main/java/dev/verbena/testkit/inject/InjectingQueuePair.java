@@ -55,7 +55,7 @@ final class InjectingQueuePair implements QueuePairHandle {
                 real.options().gatherEntries(), real.options().inlineBytes());
     }
 
-    /** Takes over the two points that the provider interface does not show: a reply's arrival, and a message's. */
+    /** Hooks the two events that the provider interface does not show: a connect is accepted, and a message takes a receive. */
     void attach() {
         group.run(() -> {
             real.setReadyCheck(peer -> checkStep(SetupStep.READY_TO_USE, "for ", peer));

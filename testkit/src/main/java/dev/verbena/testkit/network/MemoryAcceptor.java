@@ -9,28 +9,28 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** A listening TCP port in memory. Its state is guarded by the network's lock. */
-final class MemoryAcceptor implements Acceptor, Source {
+final class MemoryAcceptor implements Acceptor, EventSource {
     private final Node node;
     private final MemoryGroup group;
     private final InetSocketAddress address;
-    private final Runnable onCaller;
-    private final ArrayDeque<MemoryStream> callers = new ArrayDeque<>();
+    private final Runnable onAcceptable;
+    private final ArrayDeque<MemoryStream> backlog = new ArrayDeque<>();
     private boolean paused;
 
-    MemoryAcceptor(Node node, MemoryGroup group, InetSocketAddress wanted, Runnable onCaller) throws BindException {
+    MemoryAcceptor(Node node, MemoryGroup group, InetSocketAddress wanted, Runnable onAcceptable) throws BindException {
         this.node = node;
         this.group = group;
-        this.onCaller = onCaller;
-        synchronized (node.network) {
+        this.onAcceptable = onAcceptable;
+        try (var _ = node.network().hold()) {
             address = wanted.getPort() == 0 ? node.freePort() : wanted;
-            if (node.network.acceptors.putIfAbsent(address, this) != null) {
+            if (!node.network().addAcceptor(address, this)) {
                 throw new BindException("Address already in use");
             }
         }
     }
 
-    void offer(MemoryStream caller) {
-        callers.add(caller);
+    void offer(MemoryStream stream) {
+        backlog.add(stream);
         signal();
     }
 
@@ -40,14 +40,14 @@ final class MemoryAcceptor implements Acceptor, Source {
 
     @Override
     public long dueAt() {
-        synchronized (node.network) {
-            return paused || callers.isEmpty() || !node.isUp() ? TimerHeap.NEVER : 0;
+        try (var _ = node.network().hold()) {
+            return paused || backlog.isEmpty() || !node.isUp() ? TimerHeap.NEVER : 0;
         }
     }
 
     @Override
     public void serve() {
-        onCaller.run();
+        onAcceptable.run();
     }
 
     @Override
@@ -57,18 +57,18 @@ final class MemoryAcceptor implements Acceptor, Source {
 
     @Override
     public @Nullable ByteStream accept() {
-        synchronized (node.network) {
-            MemoryStream caller = callers.poll();
-            if (caller != null) {
-                caller.join(group);
+        try (var _ = node.network().hold()) {
+            MemoryStream stream = backlog.poll();
+            if (stream != null) {
+                stream.join(group);
             }
-            return caller;
+            return stream;
         }
     }
 
     @Override
     public void pause(boolean paused) {
-        synchronized (node.network) {
+        try (var _ = node.network().hold()) {
             this.paused = paused;
             signal();
         }
@@ -76,10 +76,10 @@ final class MemoryAcceptor implements Acceptor, Source {
 
     @Override
     public void close() {
-        synchronized (node.network) {
-            node.network.acceptors.remove(address, this);
-            callers.forEach(MemoryStream::reset);
-            callers.clear();
+        try (var _ = node.network().hold()) {
+            node.network().removeAcceptor(this);
+            backlog.forEach(MemoryStream::reset);
+            backlog.clear();
         }
     }
 }

@@ -14,62 +14,61 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 
-/** A progress group on the network in memory. Whoever polls does its work, and otherwise its own thread. */
+/** A progress group on the network in memory. A thread that polls does its work; otherwise its own thread does. */
 final class MemoryGroup extends ProgressGroup {
     private final Node node;
     private final MemoryNetwork network;
 
     private final Thread thread;
-    private final Queue<Source> signalled = new ConcurrentLinkedQueue<>();
-    private final Set<Source> watched = new LinkedHashSet<>();
-    private volatile long turns;
+    private final Queue<EventSource> signalled = new ConcurrentLinkedQueue<>();
+    private final Set<EventSource> watched = new LinkedHashSet<>();
+    private volatile long workCount;
     private volatile boolean closed;
 
     private MemoryGroup(Node node, int index) {
         super(index);
         this.node = node;
-
-        network = node.network;
+        network = node.network();
         thread = Threads.daemon("verbena-fabric-" + Addresses.format(node.address()), this::runThread);
     }
 
     static MemoryGroup start(Node node, int index) throws RdmaException {
         MemoryGroup group = new MemoryGroup(node, index);
         Threads.start(group.thread);
-        node.network.groups.add(group);
+        node.network().addGroup(group);
         return group;
     }
 
-    /** The source may have work. Needs no lock. */
-    void signal(Source source) {
+    /** Tells the group that the source may have work. Needs no lock. */
+    void signal(EventSource source) {
         signalled.add(source);
         LockSupport.unpark(thread);
     }
 
-    long turns() {
-        return turns;
+    long workCount() {
+        return workCount;
     }
 
     /** Serves each source that is due once, and returns the nanoseconds until there may be more. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Changed only under the lock.
     long work() {
-        for (Source source = signalled.poll(); source != null; source = signalled.poll()) {
+        for (EventSource source = signalled.poll(); source != null; source = signalled.poll()) {
             watched.add(source);
         }
         long next = TimerHeap.NEVER;
-        for (Source source : List.copyOf(watched)) {
+        for (EventSource source : List.copyOf(watched)) {
             long due = source.dueAt();
             if (due == TimerHeap.NEVER) {
                 watched.remove(source);
             } else if (due <= network.now()) {
                 source.serve();
-                turns++;
+                workCount++;
             }
             next = Math.min(next, due);
         }
         if (timers.nextDeadline() <= now()) {
             timers.runDue(now());
-            turns++;
+            workCount++;
         }
         return Math.min(next - network.now(), timers.nextDeadline() - now());
     }
@@ -83,12 +82,12 @@ final class MemoryGroup extends ProgressGroup {
             try {
                 idle = work();
             } catch (RuntimeException | Error e) {
-                node.owner.crashed(e);
+                node.owner().onThreadError(e);
                 idle = Node.DELAY_NANOS;
             } finally {
                 unlock();
             }
-            // Taking the lock may have used up a signal's permit.
+            // Waiting for the lock may have consumed the unpark of a signal, so look at the queue again.
             if (idle > 0 && signalled.isEmpty() && !closed) {
                 LockSupport.parkNanos(idle);
             }
@@ -107,7 +106,7 @@ final class MemoryGroup extends ProgressGroup {
     public void step(long now, boolean idle) {
         if (idle && !closed && !signalled.isEmpty()) {
             work();
-            // What is still due is the thread's to find.
+            // The group's thread handles whatever becomes due later.
             LockSupport.unpark(thread);
         }
     }
@@ -140,11 +139,9 @@ final class MemoryGroup extends ProgressGroup {
         closed = true;
         LockSupport.unpark(thread);
         Uninterruptibly.await(thread::isAlive, thread::join);
-        synchronized (network) {
-            List.copyOf(network.streams).stream()
-                    .filter(stream -> stream.isIn(this))
-                    .forEach(MemoryStream::close);
+        try (var _ = network.hold()) {
+            network.streams().stream().filter(stream -> stream.isIn(this)).forEach(MemoryStream::close);
         }
-        network.groups.remove(this);
+        network.removeGroup(this);
     }
 }

@@ -29,9 +29,9 @@ final class MemoryPort implements DatagramPort {
     MemoryPort(Node node, InetSocketAddress address) {
         this.node = node;
         this.address = address;
-        network = node.network;
-        synchronized (network) {
-            network.ports.put(address, this);
+        network = node.network();
+        try (var _ = network.hold()) {
+            network.addPort(this);
         }
     }
 
@@ -45,7 +45,7 @@ final class MemoryPort implements DatagramPort {
         return MemoryNetwork.MTU;
     }
 
-    /** Nothing is sent, so a probe never takes a fault that a test meant for its next packet. */
+    /** Sends nothing, so that a probe does not use up a fault that a test scheduled for its next packet. */
     @Override
     public boolean probe(ByteBuffer datagram, InetSocketAddress to) {
         return IP_AND_UDP_HEADER_BYTES + datagram.remaining() <= MemoryNetwork.MTU;
@@ -55,27 +55,29 @@ final class MemoryPort implements DatagramPort {
     public boolean send(ByteBuffer datagram, InetSocketAddress to) {
         byte[] bytes = new byte[datagram.remaining()];
         datagram.get(bytes);
-        synchronized (network) {
-            MemoryPort port = network.ports.get(to);
+        try (var _ = network.hold()) {
+            MemoryPort port = network.portAt(to);
             if (port == null || !node.isUp() || !port.node.isUp()) {
                 return true;
             }
-            Node.Fate fate = node.owner.nextPacket();
+            PacketAction action = node.owner().nextPacket();
             long now = network.now();
-            if (fate == Node.Fate.DELAYED) {
-                node.busyUntil = now + Node.DELAY_NANOS;
-            } else if (fate == Node.Fate.DAMAGED) {
-                Node.damage(bytes);
+            if (action == PacketAction.DELAY) {
+                node.delayPackets(Node.DELAY_NANOS);
+            } else if (action == PacketAction.CORRUPT) {
+                Node.corrupt(bytes);
             }
-            long dueAt = Math.max(now, node.busyUntil) + (fate == Node.Fate.OVERTAKEN ? Node.OVERTAKING_NANOS : 0);
-            for (int copies = fate == Node.Fate.LOST ? 0 : fate == Node.Fate.DOUBLED ? 2 : 1; copies > 0; copies--) {
-                port.take(bytes, address, dueAt);
+            long dueAt = Math.max(now, node.delayedUntil()) + (action == PacketAction.REORDER ? Node.REORDER_NANOS : 0);
+            for (int copies = action == PacketAction.DROP ? 0 : action == PacketAction.DUPLICATE ? 2 : 1;
+                    copies > 0;
+                    copies--) {
+                port.enqueue(bytes, address, dueAt);
             }
             return true;
         }
     }
 
-    private void take(byte[] bytes, InetSocketAddress source, long dueAt) {
+    private void enqueue(byte[] bytes, InetSocketAddress source, long dueAt) {
         if (waiting.size() < MAX_WAITING) {
             waiting.add(new Datagram(ByteBuffer.wrap(bytes), source, dueAt, arrivals++));
             watches.forEach(watch -> watch.group.signal(watch));
@@ -88,7 +90,7 @@ final class MemoryPort implements DatagramPort {
 
     @Override
     public @Nullable InetSocketAddress receive(ByteBuffer into) {
-        synchronized (network) {
+        try (var _ = network.hold()) {
             if (dueAt() > network.now()) {
                 return null;
             }
@@ -99,7 +101,7 @@ final class MemoryPort implements DatagramPort {
     }
 
     Watch watch(MemoryGroup group, Runnable handler) {
-        synchronized (network) {
+        try (var _ = network.hold()) {
             watches.add(new GroupWatch(group, handler));
             return watches.getLast();
         }
@@ -107,15 +109,15 @@ final class MemoryPort implements DatagramPort {
 
     @Override
     public void close() {
-        synchronized (network) {
-            network.ports.remove(address, this);
+        try (var _ = network.hold()) {
+            network.removePort(this);
         }
     }
 
-    private final class GroupWatch implements Watch, Source {
+    private final class GroupWatch implements Watch, EventSource {
         private final MemoryGroup group;
         private final Runnable handler;
-        private volatile boolean nudged;
+        private volatile boolean woken;
 
         GroupWatch(MemoryGroup group, Runnable handler) {
             this.group = group;
@@ -124,20 +126,20 @@ final class MemoryPort implements DatagramPort {
 
         @Override
         public long dueAt() {
-            synchronized (network) {
-                return !watches.contains(this) ? TimerHeap.NEVER : nudged ? 0 : MemoryPort.this.dueAt();
+            try (var _ = network.hold()) {
+                return !watches.contains(this) ? TimerHeap.NEVER : woken ? 0 : MemoryPort.this.dueAt();
             }
         }
 
         @Override
         public void serve() {
-            nudged = false;
+            woken = false;
             handler.run();
         }
 
         @Override
         public void wake() {
-            nudged = true;
+            woken = true;
             group.signal(this);
         }
 
@@ -146,7 +148,7 @@ final class MemoryPort implements DatagramPort {
 
         @Override
         public void close() {
-            synchronized (network) {
+            try (var _ = network.hold()) {
                 watches.remove(this);
             }
         }

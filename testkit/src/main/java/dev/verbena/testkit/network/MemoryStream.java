@@ -15,48 +15,48 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a TCP connection in memory. Its state is guarded by the network's lock. */
-final class MemoryStream implements ByteStream, Source {
-    final Node node;
+final class MemoryStream implements ByteStream, EventSource {
+    private final Node node;
     private final MemoryNetwork network;
     private final InetSocketAddress local;
     private final InetSocketAddress remote;
-    private final Pipe in;
-    private final Pipe out;
+    private final StreamPipe in;
+    private final StreamPipe out;
     private @Nullable MemoryStream peer;
     private @Nullable MemoryGroup group;
     private @Nullable Handler handler;
     private boolean wantsWrite;
     private boolean wantsRead = true;
-    private boolean broken;
+    private boolean resetPending;
     private boolean closed;
 
-    private MemoryStream(Node node, InetSocketAddress local, InetSocketAddress remote, Pipe in, Pipe out) {
+    private MemoryStream(Node node, InetSocketAddress local, InetSocketAddress remote, StreamPipe in, StreamPipe out) {
         this.node = node;
         this.local = local;
         this.remote = remote;
         this.in = in;
         this.out = out;
-        network = node.network;
-        network.streams.add(this);
+        network = node.network();
+        network.addStream(this);
     }
 
-    static MemoryStream call(Node from, InetSocketAddress to) throws IOException {
-        synchronized (from.network) {
-            Node callee = from.network.nodeAt(to.getAddress());
-            if (callee == null) {
+    static MemoryStream connect(Node from, InetSocketAddress to) throws IOException {
+        try (var _ = from.network().hold()) {
+            Node listener = from.network().nodeAt(to.getAddress());
+            if (listener == null) {
                 throw new NoRouteToHostException("The fabric has no such host");
             }
-            MemoryAcceptor acceptor = from.network.acceptors.get(to);
+            MemoryAcceptor acceptor = from.network().acceptorAt(to);
             if (acceptor == null) {
                 throw new ConnectException("Connection refused");
             }
-            Pipe out = new Pipe(from, callee);
-            Pipe back = new Pipe(callee, from);
-            MemoryStream caller = new MemoryStream(from, from.freePort(), to, back, out);
-            caller.peer = new MemoryStream(callee, to, caller.local, out, back);
-            caller.peer.peer = caller;
-            acceptor.offer(caller.peer);
-            return caller;
+            StreamPipe out = new StreamPipe(from, listener);
+            StreamPipe back = new StreamPipe(listener, from);
+            MemoryStream active = new MemoryStream(from, from.freePort(), to, back, out);
+            active.peer = new MemoryStream(listener, to, active.local, out, back);
+            active.peer.peer = active;
+            acceptor.offer(active.peer);
+            return active;
         }
     }
 
@@ -70,6 +70,10 @@ final class MemoryStream implements ByteStream, Source {
         return requireNonNull(peer);
     }
 
+    boolean isOn(Node other) {
+        return other.equals(node);
+    }
+
     boolean isIn(MemoryGroup other) {
         return other.equals(group);
     }
@@ -78,9 +82,9 @@ final class MemoryStream implements ByteStream, Source {
         return node.isUp() && peer().node.isUp();
     }
 
-    /** A reset crosses no port that is down, but a dead process's kernel still sends it. */
+    /** A reset arrives only while both ports are up, or if the peer was killed, since its kernel would still send it. */
     private boolean isReset() {
-        return broken && (isConnected() || peer().node.isDead());
+        return resetPending && (isConnected() || peer().node.isDead());
     }
 
     private boolean isWritable() {
@@ -91,15 +95,15 @@ final class MemoryStream implements ByteStream, Source {
         return !wantsRead ? TimerHeap.NEVER : isReset() ? 0 : in.dueAt();
     }
 
-    /** A stream that has moved to another group is still known to its old one, whose lock is then the wrong one. */
-    private boolean isServed() {
+    /** After a stream has moved to another group, the old group may still poll it, but must not run its handler. */
+    private boolean isInCurrentGroup() {
         return !closed && handler != null && group != null && group.isHeldByCurrentThread();
     }
 
     @Override
     public long dueAt() {
-        synchronized (network) {
-            return !isServed() ? TimerHeap.NEVER : isWritable() ? 0 : readableAt();
+        try (var _ = network.hold()) {
+            return !isInCurrentGroup() ? TimerHeap.NEVER : isWritable() ? 0 : readableAt();
         }
     }
 
@@ -116,20 +120,20 @@ final class MemoryStream implements ByteStream, Source {
     }
 
     private @Nullable Handler handlerIf(BooleanSupplier ready) {
-        synchronized (network) {
-            return isServed() && ready.getAsBoolean() ? handler : null;
+        try (var _ = network.hold()) {
+            return isInCurrentGroup() && ready.getAsBoolean() ? handler : null;
         }
     }
 
     private void change(Runnable change) {
-        synchronized (network) {
+        try (var _ = network.hold()) {
             change.run();
             signal();
             peer().signal();
         }
     }
 
-    private void checkUnbroken() throws SocketException {
+    private void checkNotReset() throws SocketException {
         if (isReset() || closed) {
             throw new SocketException("Connection reset");
         }
@@ -137,8 +141,8 @@ final class MemoryStream implements ByteStream, Source {
 
     @Override
     public boolean finishConnect() throws IOException {
-        synchronized (network) {
-            checkUnbroken();
+        try (var _ = network.hold()) {
+            checkNotReset();
             return isConnected();
         }
     }
@@ -155,7 +159,7 @@ final class MemoryStream implements ByteStream, Source {
 
     @Override
     public int segmentBytes() {
-        return Pipe.SEGMENT_BYTES;
+        return StreamPipe.SEGMENT_BYTES;
     }
 
     @Override
@@ -165,11 +169,11 @@ final class MemoryStream implements ByteStream, Source {
 
     @Override
     public long read(ByteBuffer[] into) throws IOException {
-        synchronized (network) {
+        try (var _ = network.hold()) {
             boolean wasFull = !in.hasRoom();
             long count = in.read(into);
             if (count <= 0) {
-                checkUnbroken();
+                checkNotReset();
             } else if (wasFull) {
                 peer().signal();
             }
@@ -179,19 +183,19 @@ final class MemoryStream implements ByteStream, Source {
 
     @Override
     public long write(ByteBuffer[] from, int count) throws IOException {
-        synchronized (network) {
-            checkUnbroken();
+        try (var _ = network.hold()) {
+            checkNotReset();
             long written = out.write(from, count);
             // As TCP does, a closed end answers data with a reset.
-            broken |= peer().closed;
-            (broken ? this : peer()).signal();
+            resetPending |= peer().closed;
+            (resetPending ? this : peer()).signal();
             return written;
         }
     }
 
     @Override
     public void wantWrite(boolean wanted) {
-        synchronized (network) {
+        try (var _ = network.hold()) {
             wantsWrite = wanted;
             if (wanted) {
                 signal();
@@ -228,17 +232,17 @@ final class MemoryStream implements ByteStream, Source {
     public void close() {
         change(() -> {
             // A writer that waits for room would otherwise wait for ever.
-            peer().broken |= !closed && !in.hasRoom();
+            peer().resetPending |= !closed && !in.hasRoom();
             closed = true;
             out.finish();
-            network.streams.remove(this);
+            network.removeStream(this);
         });
     }
 
     @Override
     public void reset() {
         change(() -> {
-            peer().broken = true;
+            peer().resetPending = true;
             close();
         });
     }

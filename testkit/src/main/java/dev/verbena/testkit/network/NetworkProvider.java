@@ -49,6 +49,6 @@ public final class NetworkProvider implements Provider {
             throw Failure.of(Cause.NO_DEVICE, "No open fabric has a host at " + Addresses.format(address))
                     .toException();
         }
-        return node.owner.open(options, events);
+        return node.owner().open(options, events);
     }
 }

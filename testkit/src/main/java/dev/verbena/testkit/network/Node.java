@@ -19,45 +19,35 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** One host's place on the network: whether it can be reached, and what becomes of the packets that it sends. */
+/** One host's attachment to the network. The network's lock guards its state. */
 public final class Node {
-    /** What becomes of one packet. */
-    public enum Fate {
-        ARRIVES,
-        LOST,
-        DELAYED,
-        DOUBLED,
-        OVERTAKEN,
-        DAMAGED
-    }
-
-    /** The host above the node. */
+    /** The host that the node belongs to. */
     public interface Owner {
         /** Opens one more device on the host. */
         DeviceHandle open(DeviceOptions options, EventSink events) throws RdmaException;
 
-        /** Called under the network's lock. */
-        Fate nextPacket();
+        /** Chooses what happens to the next packet that the node sends. It is called under the network's lock. */
+        PacketAction nextPacket();
 
-        /** A progress thread met an error, and carries on. */
-        void crashed(Throwable error);
+        /** Reports an error that a progress thread caught. The thread keeps running. */
+        void onThreadError(Throwable error);
     }
 
     static final long DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-    /** How long a packet that is to be overtaken waits for another to do so. */
-    static final long OVERTAKING_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    /** How long a reordered packet is held back, so that later ones pass it. */
+    static final long REORDER_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    final MemoryNetwork network;
-    final Owner owner;
+    private final MemoryNetwork network;
+    private final Owner owner;
     private final InetAddress address;
     private final RocePorts rocePorts;
     private int lastPort = 40_000;
     private boolean up = true;
     private boolean dead;
 
-    /** A delayed packet holds up those behind it. */
-    long busyUntil;
+    /** No packet of this node arrives before this time, since a delayed packet also delays those behind it. */
+    private long delayedUntil;
 
     Node(MemoryNetwork network, InetAddress address, Owner owner) {
         this.network = network;
@@ -70,7 +60,7 @@ public final class Node {
         return address;
     }
 
-    /** The real device of a transport, on this node. */
+    /** Opens a software device of the transport on this node. */
     public DeviceHandle openDevice(Transport transport, DeviceOptions options, RandomKeys keys, EventSink events)
             throws RdmaException {
         List<MemoryGroup> groups = new ArrayList<>();
@@ -94,6 +84,22 @@ public final class Node {
         }
     }
 
+    MemoryNetwork network() {
+        return network;
+    }
+
+    Owner owner() {
+        return owner;
+    }
+
+    long delayedUntil() {
+        return delayedUntil;
+    }
+
+    void delayPackets(long nanos) {
+        delayedUntil = network.now() + nanos;
+    }
+
     boolean isDead() {
         return dead;
     }
@@ -102,26 +108,23 @@ public final class Node {
         return up;
     }
 
-    /** While it is down, datagrams are lost and streams stand still. Returns whether that is a change. */
+    /** While the node is down, datagrams are dropped and streams stall. Returns whether the state changed. */
     public boolean setUp(boolean up) {
-        synchronized (network) {
+        try (var _ = network.hold()) {
             boolean changed = this.up != up;
             this.up = up;
-            network.streams.forEach(MemoryStream::signal);
-            network.acceptors.values().forEach(MemoryAcceptor::signal);
+            network.signalAll();
             return changed;
         }
     }
 
     /** As when a process dies: its kernel resets its streams, and nothing answers its datagrams. */
-    public void cutOff() {
-        synchronized (network) {
+    public void kill() {
+        try (var _ = network.hold()) {
             up = false;
             dead = true;
-            List.copyOf(network.streams).stream()
-                    .filter(stream -> stream.node.equals(this))
-                    .forEach(MemoryStream::reset);
-            network.acceptors.keySet().removeIf(local -> local.getAddress().equals(address));
+            network.streams().stream().filter(stream -> stream.isOn(this)).forEach(MemoryStream::reset);
+            network.removeAcceptorsAt(address);
         }
     }
 
@@ -130,12 +133,12 @@ public final class Node {
         do {
             lastPort = lastPort == 65_535 ? 40_000 : lastPort + 1;
             local = new InetSocketAddress(address, lastPort);
-        } while (network.acceptors.containsKey(local));
+        } while (network.acceptorAt(local) != null);
         return local;
     }
 
-    /** The last byte is mostly a checksum's, and never a length whose damage would only stall the stream. */
-    static void damage(byte[] packet) {
+    /** Flips a bit of the last byte, which usually belongs to a CRC. A corrupt length field would only stall the stream. */
+    static void corrupt(byte[] packet) {
         packet[packet.length - 1] ^= 0x10;
     }
 }

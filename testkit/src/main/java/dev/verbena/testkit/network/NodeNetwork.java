@@ -21,7 +21,7 @@ record NodeNetwork(Node node, List<MemoryGroup> memoryGroups) implements Network
     public ByteStream connect(
             ProgressGroup group, InetAddress source, InetSocketAddress peer, ByteStream.Handler handler)
             throws IOException {
-        MemoryStream stream = MemoryStream.call(node, peer);
+        MemoryStream stream = MemoryStream.connect(node, peer);
         stream.setHandler(handler);
         stream.join(group);
         stream.wantWrite(true);

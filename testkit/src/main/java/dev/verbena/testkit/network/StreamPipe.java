@@ -5,8 +5,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.stream.Stream;
 
-/** One direction of a stream. TCP repairs what becomes of a segment, so all but damage shows only as a delay. */
-final class Pipe {
+/** One direction of a stream. As with TCP, a dropped or reordered segment shows only as a delay. */
+final class StreamPipe {
     static final int SEGMENT_BYTES = MemoryNetwork.MTU - 52;
     private static final int CAPACITY = 256 << 10;
 
@@ -19,7 +19,7 @@ final class Pipe {
     private boolean started;
     private boolean finished;
 
-    Pipe(Node from, Node to) {
+    StreamPipe(Node from, Node to) {
         this.from = from;
         this.to = to;
     }
@@ -44,16 +44,15 @@ final class Pipe {
     }
 
     private void send(byte[] segment) {
-        Node.Fate fate = from.owner.nextPacket();
-        // Nothing checks the start-up frame but TCP itself.
-        if (fate == Node.Fate.DAMAGED && started) {
-            Node.damage(segment);
-        } else if (fate != Node.Fate.ARRIVES && fate != Node.Fate.DOUBLED) {
-            from.busyUntil =
-                    from.network.now() + (fate == Node.Fate.OVERTAKEN ? Node.OVERTAKING_NANOS : Node.DELAY_NANOS);
+        PacketAction action = from.owner().nextPacket();
+        // The first segment is the MPA request or reply, which has no CRC. It is delayed, as if TCP had resent it.
+        if (action == PacketAction.CORRUPT && started) {
+            Node.corrupt(segment);
+        } else if (action != PacketAction.DELIVER && action != PacketAction.DUPLICATE) {
+            from.delayPackets(action == PacketAction.REORDER ? Node.REORDER_NANOS : Node.DELAY_NANOS);
         }
         started = true;
-        segments.add(new Segment(ByteBuffer.wrap(segment), from.busyUntil));
+        segments.add(new Segment(ByteBuffer.wrap(segment), from.delayedUntil()));
         held += segment.length;
     }
 
@@ -61,7 +60,7 @@ final class Pipe {
         finished = true;
     }
 
-    /** When a read will next get bytes, or the end. */
+    /** The time at which a read will next return bytes or the end of the stream. */
     long dueAt() {
         if (!from.isUp() || !to.isUp()) {
             return TimerHeap.NEVER;
@@ -70,7 +69,7 @@ final class Pipe {
     }
 
     long read(ByteBuffer[] buffers) {
-        long now = from.network.now();
+        long now = from.network().now();
         if (segments.isEmpty()) {
             return dueAt() <= now ? -1 : 0;
         }

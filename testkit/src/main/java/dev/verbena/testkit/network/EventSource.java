@@ -2,8 +2,8 @@ package dev.verbena.testkit.network;
 
 import dev.verbena.soft.loop.TimerHeap;
 
-/** Something of a group's that the network can give work to. */
-interface Source {
+/** A stream, acceptor or datagram port that a progress group serves. */
+interface EventSource {
     /** When it next has work, by the network's clock, or {@link TimerHeap#NEVER}. Called under the group's lock. */
     long dueAt();
 
