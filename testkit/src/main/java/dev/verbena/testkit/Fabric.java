@@ -2,6 +2,7 @@ package dev.verbena.testkit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.testkit.check.FailureLog;
 import dev.verbena.testkit.network.MemoryNetwork;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Connection;
@@ -43,8 +44,8 @@ public final class Fabric implements AutoCloseable {
         void run(Fabric fabric) throws Exception;
     }
 
-    final MemoryNetwork network = new MemoryNetwork();
-    final Findings findings = new Findings();
+    private final MemoryNetwork network = new MemoryNetwork();
+    private final FailureLog log = new FailureLog();
     private final FabricOptions options;
     private final SplittableRandom random;
     private final List<Host> hosts = new CopyOnWriteArrayList<>();
@@ -82,7 +83,7 @@ public final class Fabric implements AutoCloseable {
      * @throws AssertionError that names the step
      */
     public static List<String> failAtEachStep(FabricOptions options, Body body) throws InterruptedException {
-        return StepByStep.run(options, body);
+        return StepFailureRunner.run(options, body);
     }
 
     public FabricOptions options() {
@@ -102,7 +103,7 @@ public final class Fabric implements AutoCloseable {
     /** Adds a host, up to 254 in all. */
     public Host addHost(String name) {
         synchronized (hosts) {
-            hosts.add(new Host(this, requireNonNull(name, "name"), random.split()));
+            hosts.add(new Host(this, network, log, requireNonNull(name, "name"), random.split()));
             whenAdded.getOrDefault(hosts.size() - 1, _ -> {}).accept(hosts.getLast());
             return hosts.getLast();
         }
@@ -117,6 +118,22 @@ public final class Fabric implements AutoCloseable {
         }
     }
 
+    /** Gives every device one turn to process what has been sent to it. */
+    void deliver() {
+        network.deliver();
+        hosts.forEach(Host::completeHeldRequests);
+    }
+
+    /** Lets the devices work until they are idle, and injects each request fault that this makes due. */
+    void settle() {
+        network.settle();
+        for (Host host : hosts) {
+            if (host.completeHeldRequests()) {
+                network.settle();
+            }
+        }
+    }
+
     List<Host> hosts() {
         return hosts;
     }
@@ -128,15 +145,15 @@ public final class Fabric implements AutoCloseable {
 
     /** Connects the client to the server, with these options at both ends. The fabric closes the connections. */
     public Endpoints connect(ConnectionOptions options) throws RdmaException, InterruptedException {
-        return Introductions.connections(client, server, options);
+        return PairConnector.connections(client, server, options);
     }
 
     /** Connects two new queue pairs of the test's own, whose first receives are posted. */
     public void connect(QueuePair caller, QueuePair listener) throws RdmaException, InterruptedException {
-        Introductions.queuePairs(caller, listener);
+        PairConnector.queuePairs(caller, listener);
     }
 
-    /** Has each packet that any of the hosts so far sends meet the fault with this probability, by the seed. 0 ends that. */
+    /** Calls {@link Host#disturb} on every host that has been added so far. */
     public void disturb(PacketFault fault, double probability) {
         hosts.forEach(host -> host.disturb(fault, probability));
     }
@@ -146,33 +163,33 @@ public final class Fabric implements AutoCloseable {
      * expected already.
      */
     public void expect(Cause... causes) {
-        findings.expect(causes);
+        log.expect(causes);
     }
 
     /** The failures of queue pairs, connects, completion queues and ports so far, oldest first; up to 1,000 of them. */
     public List<Failure> failures() {
-        network.settle();
-        return findings.faults();
+        settle();
+        return log.faults();
     }
 
     /**
-     * Closes every device on the fabric, and gives its verdict.
+     * Closes every device on the fabric, and fails the test if its checks found anything.
      *
      * @throws AssertionError if a resource is still open, a queue pair failed for a cause that was not expected, strict
-     *     mode saw a mistake, or a scripted fault never struck
+     *     mode saw a mistake, or a scheduled fault never happened
      */
     @Override
     public void close() {
         if (closed.getAndSet(true)) {
             return;
         }
-        network.settle();
-        hosts.forEach(Host::audit);
-        Optional<AssertionError> verdict = findings.verdict(options);
+        settle();
+        hosts.forEach(Host::reportLeftovers);
+        Optional<AssertionError> error = log.toError(options.toString());
         network.close();
         hosts.forEach(Host::close);
-        if (verdict.isPresent()) {
-            throw verdict.get();
+        if (error.isPresent()) {
+            throw error.get();
         }
     }
 }

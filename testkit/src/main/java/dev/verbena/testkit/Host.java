@@ -1,8 +1,14 @@
 package dev.verbena.testkit;
 
 import dev.verbena.soft.memory.RandomKeys;
+import dev.verbena.testkit.check.FailureLog;
+import dev.verbena.testkit.check.LeakDetector;
+import dev.verbena.testkit.inject.FaultInjector;
+import dev.verbena.testkit.inject.FaultSchedule;
+import dev.verbena.testkit.network.MemoryNetwork;
 import dev.verbena.testkit.network.NetworkProvider;
 import dev.verbena.testkit.network.Node;
+import dev.verbena.testkit.network.PacketAction;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;
@@ -20,64 +26,69 @@ import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.support.Addresses;
 import java.net.InetAddress;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.WeakHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One machine of a fabric, and the faults that can strike it. Safe from any thread. Wherever a method takes {@code nth},
- * 1 is the next one on any of the host's devices. A fault that is scripted so and never strikes fails the test.
- * What has been sent, and is not delayed, arrives before a host is killed, a port goes down, or receives or packets are
- * counted.
+ * One machine of a fabric, with methods that inject faults into it. Safe from any thread. Wherever a method takes
+ * {@code nth}, 1 is the next one on any of the host's devices. A fault that is scheduled this way and never happens fails
+ * the test. Packets that have been sent, and are not delayed, arrive before a host is killed, a port goes down, or the
+ * counting of receives or packets starts.
  */
 public final class Host {
     private final Fabric fabric;
+    private final FailureLog log;
     private final String name;
-    private final Script script;
-    private final Leaks leaks;
-    private final Saboteur saboteur;
+    private final FaultSchedule faults;
+    private final LeakDetector leaks;
+    private final PacketFaultSchedule packetFaults;
+    private final FaultInjector injector;
     private final Node node;
     private final SplittableRandom keySource;
 
-    /** Weak, so that a device that was closed is let go. */
+    /** The references are weak, so that a closed device can be collected. */
     private final Set<EventSink> sinks = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     private final ReentrantLock opening = new ReentrantLock();
     private @Nullable Device device;
     private volatile boolean killed;
 
-    Host(Fabric fabric, String name, SplittableRandom random) {
+    Host(Fabric fabric, MemoryNetwork network, FailureLog log, String name, SplittableRandom random) {
+        this.log = log;
         this.fabric = fabric;
         this.name = name;
         keySource = random.split();
-        script = new Script(random);
-        leaks = new Leaks();
-        saboteur = new Saboteur(
-                name, script, leaks, fabric.options().strict() ? new Strictness(name, fabric.findings) : null);
-        node = fabric.network.addNode(new Node.Owner() {
+        faults = new FaultSchedule();
+        packetFaults = new PacketFaultSchedule(random);
+        leaks = new LeakDetector();
+        injector = new FaultInjector(name, faults, leaks, fabric.options().strict() ? log : null);
+        node = network.addNode(new Node.Owner() {
             @Override
             public DeviceHandle open(DeviceOptions options, EventSink events) throws RdmaException {
                 return openDevice(options, events);
             }
 
             @Override
-            public Node.Fate nextPacket() {
-                return script.nextPacket();
+            public PacketAction nextPacket() {
+                return packetFaults.nextPacket();
             }
 
             @Override
-            public void crashed(Throwable error) {
-                fabric.findings.addCrash(name, error);
+            public void onThreadError(Throwable error) {
+                log.addThreadError(name, error);
             }
         });
     }
 
     private DeviceHandle openDevice(DeviceOptions options, EventSink events) throws RdmaException {
         if (killed) {
-            throw death().toException();
+            throw killFailure().toException();
         }
         byte[] secret = new byte[32];
         synchronized (keySource) {
@@ -85,12 +96,12 @@ public final class Host {
         }
         EventSink sink = (kind, subject, failure) -> {
             if (!killed) {
-                fabric.findings.note(name, kind, failure);
+                log.addEvent(name, kind, failure);
             }
             events.raise(kind, subject, failure);
         };
         sinks.add(events);
-        return node.openDevice(fabric.options().transport(), options, saboteur, new RandomKeys(secret), sink);
+        return injector.decorate(node.openDevice(fabric.options().transport(), options, new RandomKeys(secret), sink));
     }
 
     public String name() {
@@ -101,12 +112,12 @@ public final class Host {
         return node.address();
     }
 
-    /** The host's own device, which the fabric closes. What the test makes from it is the test's to close. */
+    /** The host's own device, which the fabric closes. The test must close whatever it creates on it. */
     public Device device() throws RdmaException {
         opening.lock();
         try {
             if (device == null) {
-                device = Leaks.forFabric(() -> script.unscripted(() -> DeviceOpener.open(
+                device = LeakDetector.ownedByFabric(() -> FaultSchedule.exempt(() -> DeviceOpener.open(
                         new NetworkProvider(), address(), fabric.options().deviceOptions())));
             }
             return device;
@@ -128,15 +139,15 @@ public final class Host {
         if (status == Status.SUCCESS) {
             throw new IllegalArgumentException("status is SUCCESS, which is no failure");
         }
-        script.requests.plan(nth, new Script.BadRequest(status, vendorError));
-        fabric.findings.expectLossOfPeer(status.cause());
+        faults.failRequest(nth, status, vendorError);
+        log.expectLossOfPeer(status.cause());
     }
 
     /** Has the nth receive that a message lands in fail with {@code LOC_PROT_ERR}, as if its memory were gone. */
     public void failReceive(int nth) {
-        fabric.network.deliver();
-        script.receives.plan(nth, Status.LOC_PROT_ERR);
-        fabric.findings.expectLossOfPeer(Cause.BAD_LOCAL_BUFFER);
+        fabric.deliver();
+        faults.failReceive(nth);
+        log.expectLossOfPeer(Cause.BAD_LOCAL_BUFFER);
     }
 
     /** Has the step fail the next time that this host takes it. */
@@ -146,38 +157,38 @@ public final class Host {
 
     /** Has the step fail the nth time that this host takes it. */
     public void failAt(Step step, int nth) {
-        script.steps(step).plan(nth, step);
-        fabric.findings.expectLossOfPeer(step.cause());
+        faults.failStep(step.internal, nth);
+        log.expectLossOfPeer(step.cause());
     }
 
-    /** Has the nth packet that this host sends meet the fault. */
+    /** Applies the fault to the nth packet that this host sends. */
     public void disturbPacket(int nth, PacketFault fault) {
-        fabric.network.deliver();
-        script.packets.plan(nth, fault);
+        fabric.deliver();
+        packetFaults.schedule(nth, fault);
         expectFrom(fault);
     }
 
-    /** Has each packet that this host sends meet the fault with this probability, by the seed. 0 ends that. */
+    /** Applies the fault to each packet that this host sends with this probability, as the seed chooses. 0 turns it off. */
     public void disturb(PacketFault fault, double probability) {
         if (!(probability >= 0 && probability <= 1)) {
             throw new IllegalArgumentException("probability is " + probability + ", but must be from 0 to 1");
         }
-        script.setChance(fault, probability);
+        packetFaults.setProbability(fault, probability);
         if (probability > 0) {
             expectFrom(fault);
         }
     }
 
     private void expectFrom(PacketFault fault) {
-        fabric.findings.expectLossOfPeer(
+        log.expectLossOfPeer(
                 fault == PacketFault.CORRUPT && fabric.options().transport() == Transport.IWARP
                         ? Cause.BAD_CRC
                         : Cause.PEER_UNREACHABLE);
     }
 
-    /** How many of the packets that this host sent have met the fault. */
+    /** How many of this host's packets the fault was applied to. */
     public long disturbed(PacketFault fault) {
-        return script.struck(fault);
+        return packetFaults.timesInjected(fault);
     }
 
     /**
@@ -186,12 +197,12 @@ public final class Host {
      * timeout} on iWARP.
      */
     public void takePortDown() {
-        fabric.findings.expectLossOfPeer(Cause.LINK_DOWN);
-        fabric.network.deliver();
+        log.expectLossOfPeer(Cause.LINK_DOWN);
+        fabric.deliver();
         if (node.setUp(false)) {
             raise(
                     AsyncEvent.Kind.PORT_ERR,
-                    Failure.of(Cause.LINK_DOWN, "The port of " + this + " went down", Script.INJECTED));
+                    Failure.of(Cause.LINK_DOWN, "The port of " + this + " went down", FaultSchedule.INJECTED));
         }
     }
 
@@ -206,25 +217,25 @@ public final class Host {
     }
 
     /**
-     * Ends the host with no word to its peers, as SIGKILL would. On iWARP their connections are reset; on RoCE they learn of
+     * Ends the host without telling its peers, as SIGKILL would. On iWARP their connections are reset; on RoCE they learn of
      * it when a request runs out of retries. Its own queue pairs and listeners fail and its devices raise {@code DEVICE_FATAL}, so that
      * its threads wake. What it leaves open is no leak.
      */
     public void kill() {
-        fabric.findings.expectLossOfPeer(Cause.DEVICE_FAULT);
-        fabric.network.deliver();
+        log.expectLossOfPeer(Cause.DEVICE_FAULT);
+        fabric.deliver();
         killed = true;
-        node.cutOff();
-        saboteur.kill(death());
-        raise(AsyncEvent.Kind.DEVICE_FATAL, death());
+        node.kill();
+        injector.kill(killFailure());
+        raise(AsyncEvent.Kind.DEVICE_FATAL, killFailure());
     }
 
-    private Failure death() {
-        return Failure.of(Cause.DEVICE_FAULT, "Host " + this + " was killed", Script.INJECTED);
+    private Failure killFailure() {
+        return Failure.of(Cause.DEVICE_FAULT, "Host " + this + " was killed", FaultSchedule.INJECTED);
     }
 
     private void raise(AsyncEvent.Kind kind, @Nullable Failure failure) {
-        fabric.findings.note(name, kind, failure);
+        log.addEvent(name, kind, failure);
         sinks.forEach(sink -> sink.raise(kind, null, failure));
     }
 
@@ -239,22 +250,31 @@ public final class Host {
     }
 
     private void overrun(Predicate<CompletionQueue> chosen, String otherwise) {
-        fabric.findings.expectLossOfPeer(Cause.QUEUE_OVERRUN);
-        if (!saboteur.overrun(chosen)) {
+        log.expectLossOfPeer(Cause.QUEUE_OVERRUN);
+        if (!injector.overrun(chosen)) {
             throw new IllegalArgumentException(otherwise);
         }
     }
 
-    Script script() {
-        return script;
+    FaultSchedule faults() {
+        return faults;
     }
 
-    void audit() {
+    PacketFaultSchedule packetFaults() {
+        return packetFaults;
+    }
+
+    boolean completeHeldRequests() {
+        return injector.completeHeldRequests();
+    }
+
+    /** Adds the host's leaks to the log, and the scheduled faults that were never injected. */
+    void reportLeftovers() {
         if (!killed) {
-            leaks.report(name, fabric.findings);
-            script.unstruck()
-                    .forEach(fault ->
-                            fabric.findings.add(fault + " on " + name + " was scripted, and never struck", null));
+            leaks.report(name, log);
+            Stream.of(faults.pendingWork(), packetFaults.pending(), faults.pendingSteps())
+                    .flatMap(List::stream)
+                    .forEach(fault -> log.addMistake(fault + " on " + name + " was scripted, and never struck", null));
         }
     }
 
