@@ -12,6 +12,10 @@ module dev.verbena.verbs {
             dev.verbena.soft,
             dev.verbena.ibverbs,
             dev.verbena.testkit;
+    exports dev.verbena.verbs.queue to
+            dev.verbena.soft,
+            dev.verbena.ibverbs,
+            dev.verbena.testkit;
     exports dev.verbena.verbs.sync to
             dev.verbena.soft,
             dev.verbena.ibverbs,

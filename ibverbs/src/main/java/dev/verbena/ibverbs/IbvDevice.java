@@ -107,7 +107,7 @@ final class IbvDevice implements DeviceHandle, EventHandler {
     /** Runs the action under each group's lock in turn. */
     void forEachQueuePair(Consumer<AttachedQueuePair> action) {
         for (QueuePairGroup group : groups) {
-            synchronized (group) {
+            try (var _ = group.hold()) {
                 group.queuePairs().forEach(action);
             }
         }

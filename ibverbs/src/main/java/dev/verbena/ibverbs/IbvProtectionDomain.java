@@ -24,6 +24,7 @@ import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.RegionHandle;
 import dev.verbena.verbs.spi.RouteHandle;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
+import dev.verbena.verbs.sync.CarrierPinning;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
@@ -87,8 +88,9 @@ final class IbvProtectionDomain implements DomainHandle {
                 (IbvCompletionQueue) receives,
                 (IbvSharedReceiveQueue) shared,
                 options);
-        synchronized (setup.group()) {
-            return new IbvQueuePair(device, cmSettings, setup);
+        try (var _ = setup.group().hold()) {
+            // Allocating native memory may block in the JDK.
+            return CarrierPinning.call(() -> new IbvQueuePair(device, cmSettings, setup));
         }
     }
 

@@ -58,7 +58,7 @@ public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
     /** Any event for a request that is still unanswered means that the client has gone. */
     @Override
     public void onCmEvent(RdmaCmEvent event) {
-        synchronized (listener) {
+        try (var _ = listener.hold()) {
             RdmaCmId gone = takeId();
             if (gone != null) {
                 gone.destroy();
@@ -72,7 +72,7 @@ public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
 
     @Override
     public void onDeadline() {
-        synchronized (listener) {
+        try (var _ = listener.hold()) {
             if (id != null) {
                 rejectAndDrop(
                         Cause.TIMED_OUT, "The listener's program did not answer within " + Timeouts.describe(timeout));
@@ -82,7 +82,7 @@ public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
 
     @Override
     public void onFailure(Failure failure) {
-        synchronized (listener) {
+        try (var _ = listener.hold()) {
             if (id != null) {
                 rejectAndDrop(failure.cause(), "The listener's device failed");
             } else if (successor != null) {
@@ -119,7 +119,7 @@ public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
 
     @Override
     public void reject(byte[] privateData) {
-        synchronized (listener) {
+        try (var _ = listener.hold()) {
             RdmaCmId taken = takeId();
             if (taken != null) {
                 taken.reject(privateData);
@@ -132,7 +132,7 @@ public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
     public void accept(QueuePairHandle handle, byte[] privateData) throws RdmaException {
         ConnectableQueuePair queuePair = (ConnectableQueuePair) handle;
         RdmaCmConnection connection = queuePair.connection();
-        synchronized (listener) {
+        try (var _ = listener.hold()) {
             RdmaCmId taken = takeId();
             if (taken != null) {
                 successor = connection;
@@ -141,6 +141,7 @@ public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
                 connection.failAccept(client, () -> requireNonNull(dropped));
             }
         }
+        // This waits for the client's RTU. The handshake timeout ends it, and an interrupt is kept for later.
         Uninterruptibly.await(
                 () -> queuePair.state() == QueuePair.State.CONNECTING,
                 () -> queuePair.awaitLeaving(QueuePair.State.CONNECTING, timeout));

@@ -14,6 +14,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.support.Timeouts;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Connects, accepts and disconnects one queue pair through the RDMA CM. It is guarded by the group's lock. */
 public final class RdmaCmConnection implements EventHandler {
     private final ConnectableQueuePair queuePair;
-    private final Object lock;
+    private final ProgressLock lock;
     private final QueuePairOptions options;
     private final RdmaCmSettings settings;
     private final EventThread eventThread;
@@ -43,7 +44,7 @@ public final class RdmaCmConnection implements EventHandler {
 
     public RdmaCmConnection(
             ConnectableQueuePair queuePair,
-            Object lock,
+            ProgressLock lock,
             QueuePairOptions options,
             DeviceServices device,
             RdmaCmSettings settings) {
@@ -74,7 +75,7 @@ public final class RdmaCmConnection implements EventHandler {
 
     /** Starts the passive side. It takes over the id even if accepting fails, in which case the queue pair fails. */
     void accept(RdmaCmId request, Peer client, byte[] reply) {
-        synchronized (lock) {
+        try (var _ = lock.hold()) {
             if (queuePair.isFailing()) {
                 request.destroy();
             } else {
@@ -86,7 +87,7 @@ public final class RdmaCmConnection implements EventHandler {
 
     /** Fails the queue pair, because the request that it was to accept had been dropped already. */
     void failAccept(Peer client, Supplier<Failure> reason) {
-        synchronized (lock) {
+        try (var _ = lock.hold()) {
             if (queuePair.failure() == null) {
                 queuePair.onConnecting(requireNonNull(client.address()));
                 queuePair.fail(reason.get());
@@ -128,7 +129,7 @@ public final class RdmaCmConnection implements EventHandler {
 
     @Override
     public void onCmEvent(RdmaCmEvent event) {
-        synchronized (lock) {
+        try (var _ = lock.hold()) {
             try {
                 if (id != null) {
                     handle(id, event);
@@ -188,7 +189,7 @@ public final class RdmaCmConnection implements EventHandler {
 
     @Override
     public void onDeadline() {
-        synchronized (lock) {
+        try (var _ = lock.hold()) {
             if (!connected) {
                 queuePair.fail(Failure.of(
                         Cause.PEER_UNREACHABLE,
@@ -200,7 +201,7 @@ public final class RdmaCmConnection implements EventHandler {
 
     @Override
     public void onFailure(Failure failure) {
-        synchronized (lock) {
+        try (var _ = lock.hold()) {
             queuePair.fail(failure);
         }
     }

@@ -20,14 +20,17 @@ import dev.verbena.verbs.spi.ListenerHandle;
 import dev.verbena.verbs.spi.RequestHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.sync.LockCondition;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A listening {@code rdma_cm_id}. Its lock also guards its connection requests. */
 public final class RdmaCmListener implements ListenerHandle, EventHandler {
+    private final ProgressLock lock = new ProgressLock();
+    private final LockCondition changed = new LockCondition(lock);
     private final EventThread eventThread;
     private final EventSink events;
     private final DeviceCounters counters;
@@ -56,7 +59,7 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
         InetSocketAddress wanted = new InetSocketAddress(settings.localAddress(), port);
         RdmaCmId created = null;
         // A connection request may arrive before the constructor has finished.
-        synchronized (this) {
+        try (var _ = lock.hold()) {
             try {
                 created = RdmaCmId.create(eventThread, this);
                 // This is checked after registering, so that an event thread that ends later finds this listener.
@@ -80,12 +83,14 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     }
 
     @Override
-    public synchronized void onCmEvent(RdmaCmEvent event) {
-        if (event.type() == RdmaCma.RDMA_CM_EVENT_CONNECT_REQUEST) {
-            onConnectRequest(event);
-        } else if (event.type() == RdmaCma.RDMA_CM_EVENT_DEVICE_REMOVAL) {
-            onFailure(Failure.of(
-                    Cause.DEVICE_FAULT, "Listening on " + Addresses.format(address) + " failed", event.fact()));
+    public void onCmEvent(RdmaCmEvent event) {
+        try (var _ = lock.hold()) {
+            if (event.type() == RdmaCma.RDMA_CM_EVENT_CONNECT_REQUEST) {
+                onConnectRequest(event);
+            } else if (event.type() == RdmaCma.RDMA_CM_EVENT_DEVICE_REMOVAL) {
+                onFailure(Failure.of(
+                        Cause.DEVICE_FAULT, "Listening on " + Addresses.format(address) + " failed", event.fact()));
+            }
         }
     }
 
@@ -112,12 +117,19 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     }
 
     @Override
-    public synchronized void onFailure(Failure reason) {
-        if (failure == null) {
-            failure = reason;
-            wakeWaiters();
-            List.copyOf(acceptQueue).forEach(request -> request.onFailure(reason));
+    public void onFailure(Failure reason) {
+        try (var _ = lock.hold()) {
+            if (failure == null) {
+                failure = reason;
+                wakeWaiters();
+                List.copyOf(acceptQueue).forEach(request -> request.onFailure(reason));
+            }
         }
+    }
+
+    /** Takes the listener's lock until the result is closed. It comes before a group's lock. */
+    ProgressLock.Hold hold() {
+        return lock.hold();
     }
 
     void onAnswered(RdmaCmConnectRequest request) {
@@ -138,30 +150,34 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     }
 
     @Override
-    public synchronized @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
-        long deadline = System.nanoTime() + timeout;
-        for (long left = timeout;
-                acceptQueue.isEmpty() && !closed && failure == null && left > 0;
-                left = deadline - System.nanoTime()) {
-            TimeUnit.NANOSECONDS.timedWait(this, left);
+    public @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
+        try (var _ = lock.hold()) {
+            long deadline = System.nanoTime() + timeout;
+            for (long left = timeout;
+                    acceptQueue.isEmpty() && !closed && failure == null && left > 0;
+                    left = deadline - System.nanoTime()) {
+                changed.await(left);
+            }
+            if (closed) {
+                throw Failures.closed("listener");
+            }
+            if (failure != null) {
+                throw failure.toException();
+            }
+            return acceptQueue.pollFirst();
         }
-        if (closed) {
-            throw Failures.closed("listener");
-        }
-        if (failure != null) {
-            throw failure.toException();
-        }
-        return acceptQueue.pollFirst();
     }
 
     @Override
-    public synchronized boolean arm(Runnable waker) {
-        this.waker = waker;
-        return acceptQueue.isEmpty() && !closed && failure == null;
+    public boolean arm(Runnable waker) {
+        try (var _ = lock.hold()) {
+            this.waker = waker;
+            return acceptQueue.isEmpty() && !closed && failure == null;
+        }
     }
 
     private void wakeWaiters() {
-        notifyAll();
+        changed.signalAll();
         Runnable armed = waker;
         if (armed != null) {
             waker = null;
@@ -170,10 +186,12 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        List.copyOf(acceptQueue).forEach(request -> request.rejectAndDrop(Cause.CLOSED, "The listener was closed"));
-        id.destroy();
-        wakeWaiters();
+    public void close() {
+        try (var _ = lock.hold()) {
+            closed = true;
+            List.copyOf(acceptQueue).forEach(request -> request.rejectAndDrop(Cause.CLOSED, "The listener was closed"));
+            id.destroy();
+            wakeWaiters();
+        }
     }
 }

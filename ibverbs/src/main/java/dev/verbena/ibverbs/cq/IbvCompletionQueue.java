@@ -18,6 +18,8 @@ import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.queue.CompletionRing;
+import dev.verbena.verbs.queue.WorkQueue;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.CompletionList;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
@@ -32,14 +34,15 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@code ibv_cq}. Each work completion goes to its queue pair, which puts the API's completion in the
- * {@link CompletionBuffer}. The application polls that buffer.
+ * An {@code ibv_cq}. Each work completion goes to its queue pair, which puts the API's completion in a
+ * buffer. The application polls that buffer, which grows only to the number of outstanding requests.
  */
 public final class IbvCompletionQueue implements CompletionQueueHandle, EventHandler {
     private static final int BATCH = 32;
 
     private final QueuePairGroup group;
-    private final CompletionBuffer buffer = new CompletionBuffer();
+    private final CompletionRing buffer = new CompletionRing(0);
+    private final Completion discarded = new Completion();
     private final ContextOps ops;
     private final DriverQuirks quirks;
     private final EventThread eventThread;
@@ -87,7 +90,14 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     }
 
     /** Under the group's lock, appends a completion for the caller to fill in. Polling it frees that many slots. */
-    public Completion add(QueuePair queuePair, CompletionBuffer.WorkQueue queue, int slots) {
+    public Completion add(QueuePair queuePair, WorkQueue queue, int slots) {
+        if (overrun != null) {
+            queue.free(slots);
+            return discarded;
+        }
+        if (buffer.isFull()) {
+            buffer.resize(Math.max(4, 2 * buffer.capacity()));
+        }
         return buffer.add(queuePair, queue, slots);
     }
 
@@ -129,7 +139,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
 
     @Override
     public void poll(CompletionList into) throws RdmaException {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             if (cq == 0) {
                 throw Failures.closed("completion queue");
             }
@@ -144,7 +154,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
             if (buffer.size() == 0 && overrun != null) {
                 throw overrun.toException();
             }
-            buffer.moveTo(into);
+            buffer.poll(into);
             if (buffer.size() > 0) {
                 wakeWaiters();
             }
@@ -165,7 +175,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
 
     @Override
     public boolean arm(Runnable waker, boolean solicitedOnly) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             if (cq == 0 || overrun != null || buffer.size() > 0) {
                 return false;
             }
@@ -198,7 +208,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
 
     @Override
     public void onAsyncEvent(int type) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             if (cq == 0 || overrun != null) {
                 return;
             }
@@ -215,7 +225,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
 
     @Override
     public void onFailure(Failure failure) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             group.queuePairs().stream()
                     .filter(queuePair -> queuePair.uses(this))
                     .forEach(queuePair -> queuePair.fail(failure));
@@ -223,28 +233,21 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
         }
     }
 
-    public boolean hasOverrun() {
-        return overrun != null;
-    }
-
     @Override
     public int capacity() {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             return capacity;
         }
     }
 
     @Override
     public void resize(int wanted) throws RdmaException {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             if (cq == 0) {
                 throw new ClosedResourceException("The completion queue is closed");
             }
             drain();
-            if (wanted < buffer.size()) {
-                throw new IllegalArgumentException(
-                        "capacity is " + wanted + ", but the queue holds " + buffer.size() + " completions");
-            }
+            buffer.checkFitsIn(wanted);
             try {
                 NativeLibrary.IBVERBS.callChecked("ibv_resize_cq", cq, wanted);
             } catch (ErrnoException e) {
@@ -256,7 +259,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
 
     @Override
     public void close() {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             eventThread.unregister(token);
             NativeLibrary.IBVERBS.call("ibv_destroy_cq", cq);
             cq = 0;

@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs.device;
 
+import dev.verbena.verbs.queue.QueuePairStateMachine;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,6 +23,17 @@ public final class DeviceCounters {
     @SuppressWarnings("EnumOrdinal") // The index is never stored.
     public void add(Name counter, long amount) {
         values.addAndGet(counter.ordinal(), amount);
+    }
+
+    public void add(QueuePairStateMachine.Counter counter, long amount) {
+        add(
+                switch (counter) {
+                    case REQUESTS_FLUSHED -> Name.REQUESTS_FLUSHED;
+                    case FAULTS -> Name.FAULTS;
+                    case CONNECTIONS_ESTABLISHED -> Name.CONNECTIONS_ESTABLISHED;
+                    case CONNECTS_FAILED -> Name.CONNECTS_FAILED;
+                },
+                amount);
     }
 
     public Map<String, Long> read() {

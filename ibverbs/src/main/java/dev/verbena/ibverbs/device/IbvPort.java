@@ -8,9 +8,14 @@ import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.Transport;
 import dev.verbena.verbs.spi.DeviceFacts;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import org.jspecify.annotations.Nullable;
 
 /** The port of an open context that has the device's IP address, with its source GID. It never changes. */
 public final class IbvPort {
+    private static final int ROCE_UDP_PORT = 4791;
+
     private static final int HOP_LIMIT = 64;
 
     private final IbvContext context;
@@ -85,6 +90,18 @@ public final class IbvPort {
             AhAttr.DGID.setBytes(ahAttr, destination.gid());
             AhAttr.SGID_INDEX.set(ahAttr, gidIndex);
             AhAttr.HOP_LIMIT.set(ahAttr, HOP_LIMIT);
+        }
+    }
+
+    /** On RoCE, a GID is an IP address. On InfiniBand it is not, and this returns null. */
+    public @Nullable InetSocketAddress udpAddressOf(PortAddress port) {
+        if (facts().transport() != Transport.ROCE) {
+            return null;
+        }
+        try {
+            return new InetSocketAddress(InetAddress.getByAddress(port.gid()), ROCE_UDP_PORT);
+        } catch (UnknownHostException e) {
+            throw new AssertionError("A GID has the length of an IPv6 address", e);
         }
     }
 }

@@ -15,7 +15,7 @@ import dev.verbena.verbs.support.Uninterruptibly;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +38,11 @@ public final class EventThread {
     private final Thread thread;
     private final EventThreadGuard guard;
     private final AtomicLong lastToken = new AtomicLong();
-    private final Map<Long, EventHandler> handlers = new ConcurrentHashMap<>();
-    private final Map<EventHandler, Long> deadlines = new ConcurrentHashMap<>();
+
+    /** It is changed under locks, so it must not block, as a {@code ConcurrentHashMap} may on its monitors. */
+    private final Map<Long, EventHandler> handlers = new ConcurrentSkipListMap<>();
+
+    private final Deadlines deadlines = new Deadlines();
     private volatile boolean closed;
 
     /**
@@ -111,12 +114,12 @@ public final class EventThread {
 
     /** Sets the handler's deadline, in place of any that it had. */
     public void setDeadline(EventHandler handler, long nanos) {
-        deadlines.put(handler, System.nanoTime() + nanos);
+        deadlines.set(handler, System.nanoTime() + nanos);
         wake();
     }
 
     public void cancelDeadline(EventHandler handler) {
-        deadlines.remove(handler);
+        deadlines.cancel(handler);
     }
 
     private void wake() {
@@ -145,7 +148,7 @@ public final class EventThread {
                 PollFd.EVENTS.set(pollFds + index * size, Libc.POLLIN);
             }
             while (!closed) {
-                NativeLibrary.LIBC.call("poll", pollFds, descriptors.length, millisToNextDeadline());
+                NativeLibrary.LIBC.call("poll", pollFds, descriptors.length, deadlines.millisToNext(System.nanoTime()));
                 for (int index = 0; index < descriptors.length; index++) {
                     handleDescriptor(index, pollFds + index * size, scratch);
                 }
@@ -163,28 +166,12 @@ public final class EventThread {
             default -> {}
         }
         if (index == 3) {
-            runDeadlines();
+            deadlines.runDue(System.nanoTime(), handler -> guard.deliver(handler, EventHandler::onDeadline));
         }
         if ((ready & (Libc.POLLERR | Libc.POLLHUP)) != 0) {
             // The device is gone, and its descriptor would be ready for ever.
             PollFd.FD.set(pollFds, -1);
         }
-    }
-
-    private long millisToNextDeadline() {
-        long now = System.nanoTime();
-        return deadlines.values().stream()
-                .mapToLong(deadline -> Math.clamp(Math.ceilDiv(deadline - now, 1_000_000), 0, Integer.MAX_VALUE))
-                .min()
-                .orElse(-1);
-    }
-
-    private void runDeadlines() {
-        deadlines.forEach((handler, deadline) -> {
-            if (System.nanoTime() - deadline >= 0 && deadlines.remove(handler, deadline)) {
-                guard.deliver(handler, EventHandler::onDeadline);
-            }
-        });
     }
 
     private void takeAsyncEvents(long event) {

@@ -2,6 +2,7 @@ package dev.verbena.ibverbs.ffi;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.verbs.sync.CarrierPinning;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -14,7 +15,7 @@ import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,12 +39,16 @@ public final class NativeLibrary {
                     Linker.Option.captureCallState("errno"));
     private static final StructLayout STATE = Linker.Option.captureStateLayout();
     private static final long ERRNO = STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
-    private static final ThreadLocal<MemorySegment> LAST_STATE =
-            ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(STATE));
+
+    /** A thread's first call may be made under a lock, and allocating native memory may block in the JDK. */
+    private static final ThreadLocal<MemorySegment> LAST_STATE = ThreadLocal.withInitial(
+            () -> CarrierPinning.call(() -> Arena.ofAuto().allocate(STATE)));
 
     private final String name;
     private final @Nullable SymbolLookup symbols;
-    private final Map<String, MemorySegment> functions = new ConcurrentHashMap<>();
+
+    /** Calls are made under locks, so this map must not block, as a {@code ConcurrentHashMap} may on its monitors. */
+    private final Map<String, MemorySegment> functions = new ConcurrentSkipListMap<>();
 
     private NativeLibrary(String name) {
         this.name = name;

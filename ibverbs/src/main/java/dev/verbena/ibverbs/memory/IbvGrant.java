@@ -16,7 +16,7 @@ abstract class IbvGrant implements GrantHandle {
     @Override
     public final int nextKey(RegionHandle handle, long offset, long length, int rights) throws RdmaException {
         IbvMemoryRegion region = (IbvMemoryRegion) handle;
-        synchronized (grants.lock()) {
+        try (var _ = grants.lock().hold()) {
             // A request that will fail or be flushed needs no key.
             boolean willFail = closed || grants.hasQueuePairFailed() || !region.isOpen();
             return willFail ? 0 : prepareKey(region, offset, length, rights);
@@ -34,7 +34,7 @@ abstract class IbvGrant implements GrantHandle {
 
     @Override
     public final void close() {
-        synchronized (grants.lock()) {
+        try (var _ = grants.lock().hold()) {
             closed = true;
             release();
             grants.remove(this);

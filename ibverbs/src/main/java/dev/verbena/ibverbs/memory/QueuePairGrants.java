@@ -2,6 +2,7 @@ package dev.verbena.ibverbs.memory;
 
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.GrantHandle;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -9,7 +10,7 @@ import java.util.function.LongPredicate;
 
 /** The grants of one queue pair. All of it is guarded by the lock of the queue pair's group. */
 public final class QueuePairGrants {
-    private final Object lock;
+    private final ProgressLock lock;
     private final NativeProtectionDomain domain;
     private final int sendDepth;
     private final BooleanSupplier queuePairFailed;
@@ -23,7 +24,7 @@ public final class QueuePairGrants {
      * @param sendCompleted tells whether the send request with a {@code wr_id} has completed
      */
     public QueuePairGrants(
-            Object lock,
+            ProgressLock lock,
             NativeProtectionDomain domain,
             int sendDepth,
             BooleanSupplier queuePairFailed,
@@ -58,7 +59,7 @@ public final class QueuePairGrants {
         grants.forEach(IbvGrant::release);
     }
 
-    Object lock() {
+    ProgressLock lock() {
         return lock;
     }
 

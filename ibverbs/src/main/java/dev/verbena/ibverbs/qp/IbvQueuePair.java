@@ -5,20 +5,27 @@ import dev.verbena.ibverbs.cm.RdmaCmConnection;
 import dev.verbena.ibverbs.cm.RdmaCmId;
 import dev.verbena.ibverbs.cm.RdmaCmSettings;
 import dev.verbena.ibverbs.cq.QueuePairGroup;
+import dev.verbena.ibverbs.device.DeviceCounters;
+import dev.verbena.ibverbs.device.IbvPort;
 import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.ffi.ErrnoException;
 import dev.verbena.ibverbs.wq.IbvSendQueue;
-import dev.verbena.ibverbs.wq.QueuePairFault;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.queue.QueuePairStateMachine;
 import dev.verbena.verbs.spi.GrantHandle;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.WorkList;
+import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.sync.LockCondition;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -38,35 +45,43 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     private final NativeQueuePair qp;
     private final RdmaCmConnection connection;
     private final QueuePairErrorHandler errors;
+    private final IbvPort port;
+    private final DeviceCounters counters;
+    private final LockCondition stateChanged;
+    private String peerName;
 
     /** The caller holds the group's lock. */
     public IbvQueuePair(DeviceServices device, RdmaCmSettings cmSettings, QueuePairSetup setup) throws RdmaException {
         device.eventThread().checkRunning();
         options = setup.options();
         group = setup.group();
-        state = new QueuePairStateMachine(setup.owner(), options, group, device.events(), device.counters());
-        queues = WorkQueues.create(setup, device.port(), state);
+        port = device.port();
+        counters = device.counters();
+        stateChanged = new LockCondition(group.lock());
+        peerName = options.queueKey().isPresent() ? "a datagram's peer" : "no peer";
+        state = new QueuePairStateMachine(setup.owner(), options, device.events(), new StateDriver());
+        queues = WorkQueues.create(setup, port, state, this::peerName);
         qp = new NativeQueuePair(device.port(), device.eventThread(), options);
-        connection = new RdmaCmConnection(this, group, options, device, cmSettings);
-        errors = new QueuePairErrorHandler(device, group, state, queues, qp, connection);
+        connection = new RdmaCmConnection(this, group.lock(), options, device, cmSettings);
+        errors = new QueuePairErrorHandler(device, group, state, queues, qp, connection, this::peerName);
         qp.create(setup, errors);
         group.add(new WorkCompletionHandler(qp.number(), device.port().quirks(), state, queues, errors));
     }
 
     @Override
     public boolean postSends(WorkList requests) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             Failures.checkTakesSends(state.state());
-            if (!queues.sendSlots().hasRoomFor(requests)) {
+            if (!queues.postedSends().hasRoomFor(requests)) {
                 return false;
             }
             if (IbvSendQueue.usesBoundWindow(requests)) {
                 // The peer may have invalidated the window, which only a receive's completion would show.
                 queues.receiveCq().drain();
             }
-            long firstWrId = queues.sendSlots().record(requests);
+            long firstWrId = queues.postedSends().record(requests);
             if (qp.isDestroyed()) {
-                errors.flushLatePosts();
+                state.flushLatePosts();
             } else if (!errors.isAwaitingErrorEvent()) {
                 checkPost(queues.sendQueue().post(requests, firstWrId, qp.pointer()));
             }
@@ -76,13 +91,13 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public boolean postReceives(WorkList requests) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             Failures.checkTakesReceives(state.state());
             if (!queues.receiveQueue().record(requests)) {
                 return false;
             }
             if (qp.isDestroyed()) {
-                errors.flushLatePosts();
+                state.flushLatePosts();
             } else if (!errors.isAwaitingErrorEvent()) {
                 checkPost(queues.receiveQueue().post(qp.pointer()));
             }
@@ -90,7 +105,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
         }
     }
 
-    private void checkPost(@Nullable QueuePairFault fault) {
+    private void checkPost(@Nullable Fault fault) {
         if (fault != null) {
             errors.onPostFailed(fault);
         }
@@ -98,14 +113,14 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public GrantHandle createGrant() throws RdmaException {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             return queues.grants().create();
         }
     }
 
     @Override
     public void beginConnect(InetSocketAddress address, byte[] privateData, long timeout) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             if (state.state() == QueuePair.State.INIT) {
                 connection.connect(address, privateData, timeout);
             }
@@ -114,16 +129,15 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public void modify(QueuePair.State next, QueuePairAttributes attributes) throws RdmaException {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             state.checkNotFailed();
             try {
                 if (next == QueuePair.State.READY_TO_RECEIVE) {
                     qp.modifyToRtr(attributes);
-                    state.onReadyToReceive(attributes);
+                    onReadyToReceive(attributes);
                 } else {
                     qp.modifyToRts(attributes);
-                    state.onEstablished(
-                            new Peer(null, null, new byte[0], options.outboundReadDepth(), options.inboundReadDepth()));
+                    state.onEstablished(state.peer());
                 }
             } catch (ErrnoException e) {
                 throw e.failure("Moving queue pair " + number() + " to " + next + " failed", Cause.BAD_ADDRESS_CONFIG)
@@ -132,13 +146,24 @@ public final class IbvQueuePair implements ConnectableQueuePair {
         }
     }
 
+    private void onReadyToReceive(QueuePairAttributes attributes) {
+        PortAddress remote = attributes.remotePort().orElseThrow();
+        peerName = "queue pair " + attributes.remoteQueuePair().orElseThrow() + " at " + remote;
+        state.onReadyToReceive(new Peer(
+                port.udpAddressOf(port.address()),
+                port.udpAddressOf(remote),
+                new byte[0],
+                options.outboundReadDepth(),
+                options.inboundReadDepth()));
+    }
+
     @Override
     public boolean awaitLeaving(QueuePair.State current, long timeout) throws InterruptedException {
         long deadline = System.nanoTime() + timeout;
-        synchronized (group) {
+        try (var _ = group.hold()) {
             for (long left = timeout; state() == current && left > 0; left = deadline - System.nanoTime()) {
-                TimeUnit.NANOSECONDS.timedWait(group, Math.min(left, POLL_INTERVAL_NANOS));
-                if (state() == current && !queues.sendSlots().isIdle()) {
+                stateChanged.await(Math.min(left, POLL_INTERVAL_NANOS));
+                if (state() == current && !queues.postedSends().isIdle()) {
                     queues.sendCq().drain();
                 }
             }
@@ -148,7 +173,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public void disconnect(Failure reason) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             errors.fail(reason);
         }
     }
@@ -170,21 +195,21 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public @Nullable Failure failure() {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             return state.failure();
         }
     }
 
     @Override
     public Map<String, Long> readCounters() {
-        synchronized (group) {
-            return Map.of("requests_flushed", state.flushed());
+        try (var _ = group.hold()) {
+            return state.readCounters();
         }
     }
 
     @Override
     public void close() {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             state.onClosed();
         }
     }
@@ -196,16 +221,17 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public String peerName() {
-        return state.peerName();
+        return peerName;
     }
 
     @Override
     public boolean isFailing() {
-        return state.isFailing();
+        return state.hasFailed();
     }
 
     @Override
     public void onConnecting(InetSocketAddress peer) {
+        peerName = Addresses.format(peer);
         state.onConnecting(peer);
     }
 
@@ -227,5 +253,33 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     @Override
     public void fail(Failure reason) {
         errors.fail(reason);
+    }
+
+    private final class StateDriver implements QueuePairStateMachine.Driver {
+        /** An error completion that is already in the queue came first, and says more than any event. */
+        @Override
+        public void pollErrors() {
+            queues.drainCompletionQueues();
+        }
+
+        @Override
+        public void stop(Failure reason) {
+            errors.stop();
+        }
+
+        @Override
+        public int flush(long failedRequest, long failedReceive, Status status) {
+            return queues.flush(failedRequest, failedReceive, status);
+        }
+
+        @Override
+        public void count(QueuePairStateMachine.Counter counter, int amount) {
+            counters.add(counter, amount);
+        }
+
+        @Override
+        public void onStateChanged() {
+            stateChanged.signalAll();
+        }
     }
 }

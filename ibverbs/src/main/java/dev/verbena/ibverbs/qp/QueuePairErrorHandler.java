@@ -1,7 +1,6 @@
 package dev.verbena.ibverbs.qp;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.verbena.ibverbs.cm.RdmaCmConnection;
 import dev.verbena.ibverbs.cq.QueuePairGroup;
@@ -9,13 +8,14 @@ import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.event.EventHandler;
 import dev.verbena.ibverbs.event.EventThread;
+import dev.verbena.ibverbs.ffi.NativeLibrary;
 import dev.verbena.ibverbs.ffi.Verbs;
-import dev.verbena.ibverbs.wq.QueuePairFault;
-import dev.verbena.verbs.AsyncEvent;
+import dev.verbena.ibverbs.wq.IbvFaults;
 import dev.verbena.verbs.Failure;
-import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.queue.QueuePairStateMachine;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,18 +28,19 @@ final class QueuePairErrorHandler implements EventHandler {
     /** How long to wait for the event that says why the device is flushing or refusing requests. */
     private static final long ERROR_EVENT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long SRQ_FLUSH_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long SRQ_FLUSH_WAIT_MICROS = 2000;
 
     private final QueuePairGroup group;
     private final QueuePairStateMachine state;
     private final WorkQueues queues;
     private final NativeQueuePair qp;
     private final RdmaCmConnection connection;
+    private final Supplier<String> peerName;
     private final EventThread eventThread;
     private final DriverQuirks quirks;
 
     /** While the device has stopped and not yet said why, the fault to report if it never does. */
-    private @Nullable QueuePairFault fallbackFault;
+    private @Nullable Fault fallbackFault;
 
     QueuePairErrorHandler(
             DeviceServices device,
@@ -47,7 +48,9 @@ final class QueuePairErrorHandler implements EventHandler {
             QueuePairStateMachine state,
             WorkQueues queues,
             NativeQueuePair qp,
-            RdmaCmConnection connection) {
+            RdmaCmConnection connection,
+            Supplier<String> peerName) {
+        this.peerName = peerName;
         this.group = group;
         this.state = state;
         this.queues = queues;
@@ -63,69 +66,57 @@ final class QueuePairErrorHandler implements EventHandler {
 
     /** A flushed completion gives no reason, but an event that does is usually on its way. */
     void onFlushedCompletion() {
-        if (fallbackFault == null && !state.isFailing()) {
-            awaitErrorEvent(QueuePairFault.ofUnexplainedFlush(state.peerName()));
+        if (fallbackFault == null && !state.hasFailed()) {
+            awaitErrorEvent(IbvFaults.ofUnexplainedFlush(peerName.get()));
         }
     }
 
     /** A driver also refuses a post once the connection has ended, and then the event that says so is on its way. */
-    void onPostFailed(QueuePairFault fault) {
-        if (fault.sendWrId() == QueuePairFault.NONE) {
+    void onPostFailed(Fault fault) {
+        if (fault.request() == Fault.NO_REQUEST) {
             awaitErrorEvent(fault);
         } else {
-            fail(fault);
+            state.fail(fault);
         }
     }
 
-    private void awaitErrorEvent(QueuePairFault fallback) {
+    private void awaitErrorEvent(Fault fallback) {
         fallbackFault = fallback;
         eventThread.setDeadline(this, ERROR_EVENT_WAIT_NANOS);
     }
 
     @Override
     public void onAsyncEvent(int type) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             boolean accessError = quirks.reportsAccessErrorAsRequestError() && type == Verbs.IBV_EVENT_QP_REQ_ERR;
-            fail(QueuePairFault.ofAsyncEvent(accessError ? Verbs.IBV_EVENT_QP_ACCESS_ERR : type, state.peerName()));
+            state.fail(IbvFaults.ofAsyncEvent(accessError ? Verbs.IBV_EVENT_QP_ACCESS_ERR : type, peerName.get()));
         }
     }
 
     @Override
     public void onDeadline() {
-        synchronized (group) {
-            fail(requireNonNull(fallbackFault));
+        try (var _ = group.hold()) {
+            state.fail(requireNonNull(fallbackFault));
         }
     }
 
     @Override
     public void onFailure(Failure reason) {
-        synchronized (group) {
+        try (var _ = group.hold()) {
             fail(reason);
         }
     }
 
     void fail(Failure reason) {
-        fail(QueuePairFault.of(reason, AsyncEvent.Kind.QP_FATAL));
+        state.fail(Fault.of(reason));
     }
 
-    void fail(QueuePairFault reason) {
-        if (state.isFailing()) {
-            return;
+    /** Makes the device release every buffer, and ends the connection. */
+    void stop() {
+        if (!qp.isDestroyed()) {
+            destroyNativeQueuePair();
         }
-        state.beginFailing();
-        try {
-            // An error completion that is already in the queue came first, and says more than any event.
-            queues.drainCompletionQueues();
-            QueuePairFault fault = requireNonNullElse(state.firstErrorCompletion(), reason);
-            if (!qp.isDestroyed()) {
-                destroyNativeQueuePair();
-            }
-            connection.close();
-            state.countFlushed(queues.flush(fault.sendWrId(), fault.receiveSlot(), fault.status()));
-            state.enterError(fault);
-        } finally {
-            state.endFailing();
-        }
+        connection.close();
     }
 
     private void destroyNativeQueuePair() {
@@ -135,7 +126,8 @@ final class QueuePairErrorHandler implements EventHandler {
         queues.grants().releaseAll();
         if (queues.receiveQueue().isShared()) {
             // Only the device knows which shared receives were consumed, and it flushes them in microseconds.
-            LockSupport.parkNanos(SRQ_FLUSH_WAIT_NANOS);
+            // Parking would unmount a virtual thread that holds the group's lock, and an interrupt would skip it.
+            NativeLibrary.LIBC.call("usleep", SRQ_FLUSH_WAIT_MICROS);
         }
         // Some devices drop a queue pair's completions when it is destroyed.
         queues.drainCompletionQueues();
@@ -147,10 +139,5 @@ final class QueuePairErrorHandler implements EventHandler {
             // The device may give the number to the next queue pair.
             group.remove(qp.number());
         }
-    }
-
-    /** Flushes requests that were posted in the error state. */
-    void flushLatePosts() {
-        state.countFlushed(queues.flush(QueuePairFault.NONE, QueuePairFault.NONE, Status.WR_FLUSH_ERR));
     }
 }

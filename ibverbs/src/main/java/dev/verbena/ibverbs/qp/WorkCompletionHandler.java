@@ -8,9 +8,10 @@ import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.ibverbs.ffi.Verbs.Wc;
 import dev.verbena.ibverbs.memory.IbvMemoryRegion;
 import dev.verbena.ibverbs.wq.IbvReceiveQueue;
-import dev.verbena.ibverbs.wq.QueuePairFault;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.queue.QueuePairStateMachine;
 import dev.verbena.verbs.spi.RegionHandle;
 
 /** Passes each of a queue pair's work completions to its send queue, its receive queue or its error handler. */
@@ -20,6 +21,9 @@ final class WorkCompletionHandler implements AttachedQueuePair {
     private final WorkQueues queues;
     private final QueuePairErrorHandler errors;
     private final boolean flushesSendsAsOperationError;
+
+    /** Requests from this {@code wr_id} on are reported as failed or flushed, even if the device says they succeeded. */
+    private long firstFailedSend = Long.MAX_VALUE;
 
     WorkCompletionHandler(
             int number,
@@ -52,8 +56,8 @@ final class WorkCompletionHandler implements AttachedQueuePair {
         if (code == Status.SUCCESS.code()) {
             if (isReceive) {
                 queues.receiveQueue().onSuccess((int) wrId, wc);
-            } else if (!isBehindFailedSend(wrId)) {
-                queues.sendSlots().onSuccess(wrId);
+            } else if (wrId < firstFailedSend) {
+                queues.postedSends().onSuccess(wrId);
             }
             return true;
         }
@@ -67,24 +71,21 @@ final class WorkCompletionHandler implements AttachedQueuePair {
         }
         Status status = Status.of(code).orElse(Status.GENERAL_ERR);
         int vendorError = Wc.VENDOR_ERR.getInt(wc);
-        QueuePairFault fault = isReceive
+        Fault fault = isReceive
                 ? queues.receiveQueue().onError((int) wrId, status, vendorError)
-                : queues.sendSlots().onError(wrId, status, vendorError);
+                : queues.postedSends().onError(wrId, status, vendorError);
         if (fault != null) {
-            state.onErrorCompletion(fault);
+            state.recordFault(fault);
+        }
+        if (!isReceive) {
+            firstFailedSend = Math.min(firstFailedSend, wrId);
         }
         return fault == null;
     }
 
-    /** Such a request is reported as flushed, even if the device says that it succeeded. */
-    private boolean isBehindFailedSend(long wrId) {
-        QueuePairFault first = state.firstErrorCompletion();
-        return first != null && first.sendWrId() != QueuePairFault.NONE && wrId >= first.sendWrId();
-    }
-
     @Override
     public void failAfterErrorCompletion() {
-        errors.fail(requireNonNull(state.firstErrorCompletion()));
+        errors.fail(requireNonNull(state.failure()));
     }
 
     @Override

@@ -5,35 +5,37 @@ import dev.verbena.ibverbs.device.IbvPort;
 import dev.verbena.ibverbs.memory.QueuePairGrants;
 import dev.verbena.ibverbs.wq.IbvReceiveQueue;
 import dev.verbena.ibverbs.wq.IbvSendQueue;
-import dev.verbena.ibverbs.wq.SendQueueSlots;
+import dev.verbena.ibverbs.wq.PostedSends;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.QueuePairStateMachine;
+import java.util.function.Supplier;
 
 /** The send and receive sides of one queue pair, with their completion queues and the grants that they bind. */
 record WorkQueues(
-        SendQueueSlots sendSlots,
+        PostedSends postedSends,
         IbvSendQueue sendQueue,
         IbvCompletionQueue sendCq,
         IbvReceiveQueue receiveQueue,
         IbvCompletionQueue receiveCq,
         QueuePairGrants grants) {
 
-    static WorkQueues create(QueuePairSetup setup, IbvPort port, QueuePairStateMachine state) {
+    static WorkQueues create(
+            QueuePairSetup setup, IbvPort port, QueuePairStateMachine state, Supplier<String> peerName) {
         QueuePairOptions options = setup.options();
-        SendQueueSlots slots = new SendQueueSlots(
+        PostedSends posted = new PostedSends(
                 setup.owner(),
                 options.sendDepth(),
                 setup.sendCq(),
                 port.quirks().completesAheadOfReads(),
-                state::peerName);
+                peerName);
         QueuePairGrants grants = new QueuePairGrants(
-                setup.group(), setup.domain(), options.sendDepth(), state::hasFailed, slots::hasCompleted);
+                setup.group().lock(), setup.domain(), options.sendDepth(), state::hasFailed, posted::hasCompleted);
         return new WorkQueues(
-                slots,
-                new IbvSendQueue(port, options, slots, state::peerName),
+                posted,
+                new IbvSendQueue(port, options, posted, peerName),
                 setup.sendCq(),
-                new IbvReceiveQueue(
-                        setup.owner(), port, options, setup.receiveCq(), setup.srq(), grants, state::peerName),
+                new IbvReceiveQueue(setup.owner(), port, options, setup.receiveCq(), setup.srq(), grants, peerName),
                 setup.receiveCq(),
                 grants);
     }
@@ -45,7 +47,7 @@ record WorkQueues(
 
     /** Completes every outstanding request, the one that failed with its status. Returns how many were flushed. */
     int flush(long failedSendWrId, long failedReceiveSlot, Status status) {
-        int count = sendSlots.flush(failedSendWrId, status) + receiveQueue.flush(failedReceiveSlot, status);
+        int count = postedSends.flush(failedSendWrId, status) + receiveQueue.flush(failedReceiveSlot, status);
         sendCq.wakeWaiters();
         receiveCq.wakeWaiters();
         return count;

@@ -12,6 +12,7 @@ import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.support.Failures;
@@ -73,9 +74,9 @@ public final class IbvReceiveQueue {
     }
 
     /** Posts the receives that were recorded last. Returns the fault if the driver refuses them, or else null. */
-    public @Nullable QueuePairFault post(long qp) {
+    public @Nullable Fault post(long qp) {
         int error = slots.post(qp);
-        return error == 0 ? null : QueuePairFault.ofFailedPost("ibv_post_recv", error, peerName.get());
+        return error == 0 ? null : IbvFaults.ofFailedPost("ibv_post_recv", error, peerName.get());
     }
 
     public void onSuccess(int slot, long wc) {
@@ -92,9 +93,9 @@ public final class IbvReceiveQueue {
     }
 
     /** Handles an error completion. Returns the fault, or null if the queue pair can carry on. */
-    public @Nullable QueuePairFault onError(int slot, Status status, int vendorError) {
+    public @Nullable Fault onError(int slot, Status status, int vendorError) {
         Failure failure = Failure.of(
-                        QueuePairFault.causeOf(status, Opcode.RECEIVE),
+                        IbvFaults.causeOf(status, Opcode.RECEIVE),
                         Failures.requestFailed(Opcode.RECEIVE, slots.id(slot), peerName.get()),
                         "The receive has room for " + Failures.bytes(slots.length(slot)) + ".")
                 .withStatus(status)
@@ -106,7 +107,7 @@ public final class IbvReceiveQueue {
         }
         onFlushed(slot);
         AsyncEvent.Kind event = status == Status.LOC_LEN_ERR ? AsyncEvent.Kind.QP_REQ_ERR : AsyncEvent.Kind.QP_FATAL;
-        return new QueuePairFault(failure, event, QueuePairFault.NONE, slot);
+        return Fault.of(failure).raise(event).blameReceive(slot);
     }
 
     /** Notes a flushed completion. The application gets it from {@link #flush}. */
@@ -132,10 +133,6 @@ public final class IbvReceiveQueue {
 
     private Completion report(int slot, Opcode opcode, Status status, long length) {
         long id = slots.complete(slot);
-        if (completions.hasOverrun()) {
-            slots.freeSlots(1);
-            return new Completion();
-        }
         Completion completion = completions.add(owner, slots, 1);
         completion.set(id, opcode, status, length);
         return completion;

@@ -9,14 +9,15 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Posts the requests that {@link SendQueueSlots} has recorded, by {@code ibv_post_send}. It needs the group's lock. */
+/** Posts the requests that {@link PostedSends} has recorded, by {@code ibv_post_send}. It needs the group's lock. */
 public final class IbvSendQueue {
-    private final SendQueueSlots slots;
+    private final PostedSends posted;
     private final Supplier<String> peerName;
     private final WorkRequestChain chain;
     private final boolean completesAheadOfReads;
@@ -27,8 +28,8 @@ public final class IbvSendQueue {
     /** Whether the next signalled request needs a fence, so that it cannot complete before an unsignalled Read. */
     private boolean unsignalledReadAhead;
 
-    public IbvSendQueue(IbvPort port, QueuePairOptions options, SendQueueSlots slots, Supplier<String> peerName) {
-        this.slots = slots;
+    public IbvSendQueue(IbvPort port, QueuePairOptions options, PostedSends posted, Supplier<String> peerName) {
+        this.posted = posted;
         this.peerName = peerName;
         completesAheadOfReads = port.quirks().completesAheadOfReads();
         chain = new WorkRequestChain(
@@ -54,9 +55,9 @@ public final class IbvSendQueue {
     }
 
     /** Posts the requests up to the first that cannot be carried out, and returns that one's fault, or null. */
-    public @Nullable QueuePairFault post(WorkList requests, long firstWrId, long qp) {
+    public @Nullable Fault post(WorkList requests, long firstWrId, long qp) {
         chain.clear();
-        QueuePairFault fault = null;
+        Fault fault = null;
         int error = 0;
         for (int index = 0; index < requests.size() && fault == null && error == 0; index++) {
             WorkRequest request = requests.get(index);
@@ -70,9 +71,9 @@ public final class IbvSendQueue {
         }
         error = error != 0 ? error : postChain(qp);
         if (error != 0) {
-            return QueuePairFault.ofFailedPost("ibv_post_send", Math.abs(error), peerName.get());
+            return IbvFaults.ofFailedPost("ibv_post_send", Math.abs(error), peerName.get());
         }
-        slots.completeLocalRequests();
+        posted.completeLocalRequests();
         return fault;
     }
 
@@ -82,12 +83,12 @@ public final class IbvSendQueue {
         return error;
     }
 
-    private @Nullable QueuePairFault addToChain(WorkRequest request, long wrId) {
+    private @Nullable Fault addToChain(WorkRequest request, long wrId) {
         long wr = chain.prepare();
         for (int entry = 0; entry < request.entries; entry++) {
             if (!((IbvMemoryRegion) request.region(entry)).isOpen()) {
                 Status status = request.opcode == Opcode.GRANT ? Status.MW_BIND_ERR : Status.LOC_PROT_ERR;
-                return slots.fault(wrId, status, Cause.BAD_LOCAL_BUFFER, "Its region was closed.");
+                return posted.fault(wrId, status, Cause.BAD_LOCAL_BUFFER, "Its region was closed.");
             }
         }
         boolean signalled = request.signalled;
@@ -105,7 +106,7 @@ public final class IbvSendQueue {
                 }
                 case DONE_LOCALLY -> {
                     if (!signalled || !lastWasUnsignalled) {
-                        slots.markDoneLocally(wrId);
+                        posted.markDoneLocally(wrId);
                         return null;
                     }
                     // No completion would show that the unsignalled requests ahead have finished. A signalled Write of
@@ -125,7 +126,7 @@ public final class IbvSendQueue {
         return null;
     }
 
-    private QueuePairFault malformed(long wrId, Status status, String fact) {
-        return slots.fault(wrId, status, Cause.MALFORMED_WORK_REQUEST, fact);
+    private Fault malformed(long wrId, Status status, String fact) {
+        return posted.fault(wrId, status, Cause.MALFORMED_WORK_REQUEST, fact);
     }
 }

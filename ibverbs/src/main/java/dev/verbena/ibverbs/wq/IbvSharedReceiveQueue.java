@@ -18,10 +18,12 @@ import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.support.ClosedResourceException;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.Arena;
 
 /** An {@code ibv_srq}. */
 public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, EventHandler {
+    private final ProgressLock lock = new ProgressLock();
     private final ReceiveQueueSlots slots;
     private final EventThread eventThread;
     private final EventSink events;
@@ -55,36 +57,42 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
         return slots;
     }
 
-    public synchronized long pointer() {
-        if (srq == 0) {
-            throw new ClosedResourceException("The shared receive queue is closed");
+    public long pointer() {
+        try (var _ = lock.hold()) {
+            if (srq == 0) {
+                throw new ClosedResourceException("The shared receive queue is closed");
+            }
+            return srq;
         }
-        return srq;
     }
 
     @Override
-    public synchronized boolean postReceives(WorkList requests) {
-        long queue = pointer();
-        if (!slots.record(requests)) {
-            return false;
+    public boolean postReceives(WorkList requests) {
+        try (var _ = lock.hold()) {
+            long queue = pointer();
+            if (!slots.record(requests)) {
+                return false;
+            }
+            int error = slots.post(queue);
+            if (error != 0) {
+                slots.dropUnposted();
+                throw new IllegalStateException("The shared receive queue has failed. "
+                        + new ErrnoException("ibv_post_srq_recv", error).fact());
+            }
+            return true;
         }
-        int error = slots.post(queue);
-        if (error != 0) {
-            slots.dropUnposted();
-            throw new IllegalStateException(
-                    "The shared receive queue has failed. " + new ErrnoException("ibv_post_srq_recv", error).fact());
-        }
-        return true;
     }
 
     @Override
-    public synchronized void armLowWater(int level) throws RdmaException {
-        try (Arena arena = Arena.ofConfined()) {
-            long attributes = Verbs.SrqAttr.STRUCT.allocate(arena);
-            Verbs.SrqAttr.SRQ_LIMIT.set(attributes, level);
-            NativeLibrary.IBVERBS.callChecked("ibv_modify_srq", pointer(), attributes, Verbs.IBV_SRQ_LIMIT);
-        } catch (ErrnoException e) {
-            throw e.toResourceException("Setting a low-water mark of " + level);
+    public void armLowWater(int level) throws RdmaException {
+        try (var _ = lock.hold()) {
+            try (Arena arena = Arena.ofConfined()) {
+                long attributes = Verbs.SrqAttr.STRUCT.allocate(arena);
+                Verbs.SrqAttr.SRQ_LIMIT.set(attributes, level);
+                NativeLibrary.IBVERBS.callChecked("ibv_modify_srq", pointer(), attributes, Verbs.IBV_SRQ_LIMIT);
+            } catch (ErrnoException e) {
+                throw e.toResourceException("Setting a low-water mark of " + level);
+            }
         }
     }
 
@@ -103,9 +111,11 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
     }
 
     @Override
-    public synchronized void close() {
-        eventThread.unregister(token);
-        NativeLibrary.IBVERBS.call("ibv_destroy_srq", srq);
-        srq = 0;
+    public void close() {
+        try (var _ = lock.hold()) {
+            eventThread.unregister(token);
+            NativeLibrary.IBVERBS.call("ibv_destroy_srq", srq);
+            srq = 0;
+        }
     }
 }

@@ -1,10 +1,11 @@
 package dev.verbena.ibverbs.wq;
 
-import dev.verbena.ibverbs.cq.CompletionBuffer;
 import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.ibverbs.ffi.Verbs.RecvWr;
+import dev.verbena.verbs.queue.WorkQueue;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -15,12 +16,13 @@ import java.util.stream.IntStream;
  * The posted receives of a receive queue or a shared receive queue. The device knows each by its slot, which is in the
  * {@code wr_id}. It has its own lock, because queue pairs of different groups may share it.
  */
-final class ReceiveQueueSlots implements CompletionBuffer.WorkQueue {
+final class ReceiveQueueSlots implements WorkQueue {
     /** Set in the {@code wr_id} of every receive, since a failed completion has no valid opcode. */
     static final long RECEIVE_FLAG = 1L << 62;
 
     private static final long FREE = -1;
 
+    private final ProgressLock lock = new ProgressLock();
     private final long[] ids;
     private final long[] lengths;
     private final long[] postOrder;
@@ -43,66 +45,82 @@ final class ReceiveQueueSlots implements CompletionBuffer.WorkQueue {
     }
 
     /** Gives each receive a slot and writes it for {@link #post}. Returns false if they do not all fit. */
-    synchronized boolean record(WorkList requests) {
-        if (unpolled + requests.size() > ids.length) {
-            return false;
+    boolean record(WorkList requests) {
+        try (var _ = lock.hold()) {
+            if (unpolled + requests.size() > ids.length) {
+                return false;
+            }
+            unpolled += requests.size();
+            chain.clear();
+            for (int index = 0; index < requests.size(); index++) {
+                WorkRequest request = requests.get(index);
+                int slot = freeStack[--freeCount];
+                ids[slot] = request.id;
+                lengths[slot] = request.length;
+                postOrder[slot] = posted++;
+                long wr = chain.prepare();
+                RecvWr.WR_ID.set(wr, RECEIVE_FLAG | slot);
+                RecvWr.SG_LIST.set(wr, chain.sgListOf(wr));
+                RecvWr.NUM_SGE.set(wr, Math.max(minSges, chain.writeSgList(wr, request)));
+                chain.append();
+            }
+            return true;
         }
-        unpolled += requests.size();
-        chain.clear();
-        for (int index = 0; index < requests.size(); index++) {
-            WorkRequest request = requests.get(index);
-            int slot = freeStack[--freeCount];
-            ids[slot] = request.id;
-            lengths[slot] = request.length;
-            postOrder[slot] = posted++;
-            long wr = chain.prepare();
-            RecvWr.WR_ID.set(wr, RECEIVE_FLAG | slot);
-            RecvWr.SG_LIST.set(wr, chain.sgListOf(wr));
-            RecvWr.NUM_SGE.set(wr, Math.max(minSges, chain.writeSgList(wr, request)));
-            chain.append();
-        }
-        return true;
     }
 
     /** Posts the receives that were recorded last, and returns the error number, or 0. */
-    synchronized int post(long queue) {
-        return Math.abs(chain.post(queue));
-    }
-
-    /** Forgets the receives that a failed {@link #post} did not post. */
-    synchronized void dropUnposted() {
-        for (int index = chain.postedCount(); index < chain.size(); index++) {
-            complete((int) RecvWr.WR_ID.get(chain.get(index)));
-            unpolled--;
+    int post(long queue) {
+        try (var _ = lock.hold()) {
+            return Math.abs(chain.post(queue));
         }
     }
 
-    synchronized long id(int slot) {
-        return ids[slot];
+    /** Forgets the receives that a failed {@link #post} did not post. */
+    void dropUnposted() {
+        try (var _ = lock.hold()) {
+            for (int index = chain.postedCount(); index < chain.size(); index++) {
+                complete((int) RecvWr.WR_ID.get(chain.get(index)));
+                unpolled--;
+            }
+        }
     }
 
-    synchronized long length(int slot) {
-        return lengths[slot];
+    long id(int slot) {
+        try (var _ = lock.hold()) {
+            return ids[slot];
+        }
     }
 
-    /** Returns the id of a receive that has completed. It counts against the depth until {@link #freeSlots}. */
-    synchronized long complete(int slot) {
-        postOrder[slot] = FREE;
-        freeStack[freeCount++] = slot;
-        return ids[slot];
+    long length(int slot) {
+        try (var _ = lock.hold()) {
+            return lengths[slot];
+        }
+    }
+
+    /** Returns the id of a receive that has completed. It counts against the depth until {@link #free}. */
+    long complete(int slot) {
+        try (var _ = lock.hold()) {
+            postOrder[slot] = FREE;
+            freeStack[freeCount++] = slot;
+            return ids[slot];
+        }
     }
 
     /** The slots of all receives that have not completed, oldest first. */
-    synchronized List<Integer> outstanding() {
-        return IntStream.range(0, ids.length)
-                .filter(slot -> postOrder[slot] != FREE)
-                .boxed()
-                .sorted(Comparator.comparingLong(slot -> postOrder[slot]))
-                .toList();
+    List<Integer> outstanding() {
+        try (var _ = lock.hold()) {
+            return IntStream.range(0, ids.length)
+                    .filter(slot -> postOrder[slot] != FREE)
+                    .boxed()
+                    .sorted(Comparator.comparingLong(slot -> postOrder[slot]))
+                    .toList();
+        }
     }
 
     @Override
-    public synchronized void freeSlots(int count) {
-        unpolled -= count;
+    public void free(int count) {
+        try (var _ = lock.hold()) {
+            unpolled -= count;
+        }
     }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.PortAddress;
@@ -16,6 +17,9 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.RemoteRegion;
+import dev.verbena.verbs.Transport;
+import java.net.InetSocketAddress;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,6 +110,52 @@ class ManualConnectionTest extends Contract {
         assertThatIllegalStateException()
                 .isThrownBy(() -> queuePair.modify(QueuePair.State.READY_TO_RECEIVE, all))
                 .withMessageContaining("CLOSED");
+    }
+
+    @Test
+    void theSecondStepRaisesEstablishedAndCountsAConnection() throws Exception {
+        QueuePair queuePair = client.queuePair();
+
+        queuePair.modify(QueuePair.State.READY_TO_RECEIVE, toward(server, SERVER_FIRST));
+        assertThat(queuePair.pollEvent()).isEmpty();
+        assertThat(queuePair.counters()).containsEntry("connections_established", 0L);
+        queuePair.modify(
+                QueuePair.State.READY_TO_SEND, QueuePairAttributes.none().withSendSequence(CLIENT_FIRST));
+
+        assertThat(queuePair.pollEvent().map(AsyncEvent::kind)).contains(AsyncEvent.Kind.ESTABLISHED);
+        assertThat(queuePair.counters()).containsEntry("connections_established", 1L);
+        queuePair.disconnect();
+        assertThat(client.eventsUntil(AsyncEvent.Kind.DISCONNECTED))
+                .extracting(AsyncEvent::kind)
+                .containsExactly(AsyncEvent.Kind.ESTABLISHED, AsyncEvent.Kind.DISCONNECTED);
+        assertThat(client.device().counters())
+                .containsEntry("connections_established", 1L)
+                .containsEntry("connects_failed", 0L)
+                .containsEntry("faults", 0L);
+    }
+
+    @Test
+    void theAddressesOnRoceAndTheReadDepthsAreKnownFromTheFirstStep() throws Exception {
+        QueuePair queuePair = client.queuePair();
+
+        queuePair.modify(QueuePair.State.READY_TO_RECEIVE, toward(server, SERVER_FIRST));
+        assertKnowsTheServer(queuePair);
+        queuePair.modify(
+                QueuePair.State.READY_TO_SEND, QueuePairAttributes.none().withSendSequence(CLIENT_FIRST));
+        assertKnowsTheServer(queuePair);
+    }
+
+    private void assertKnowsTheServer(QueuePair queuePair) {
+        assertThat(queuePair.localAddress()).isEqualTo(udpAddressOf(client));
+        assertThat(queuePair.remoteAddress()).isEqualTo(udpAddressOf(server));
+        assertThat(queuePair.outboundReadDepth()).isEqualTo(queuePair.options().outboundReadDepth());
+        assertThat(queuePair.inboundReadDepth()).isEqualTo(queuePair.options().inboundReadDepth());
+    }
+
+    private static Optional<InetSocketAddress> udpAddressOf(End end) {
+        return end.device().info().transport() == Transport.ROCE
+                ? Optional.of(new InetSocketAddress(end.device().address(), 4791))
+                : Optional.empty();
     }
 
     private static QueuePairAttributes toward(End peer, int peersFirst) {

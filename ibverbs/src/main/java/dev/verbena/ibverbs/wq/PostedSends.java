@@ -1,13 +1,13 @@
 package dev.verbena.ibverbs.wq;
 
-import dev.verbena.ibverbs.cq.CompletionBuffer;
 import dev.verbena.ibverbs.cq.IbvCompletionQueue;
-import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.queue.SendQueueSlots;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Failures;
@@ -15,13 +15,13 @@ import java.util.Arrays;
 import java.util.function.Supplier;
 
 /**
- * The slot accounting of a send queue, and a copy of each request as the application posted it. It makes no native
+ * A copy of each request in a send queue, as the application posted it. It completes them in order, makes no native
  * call, and is guarded by the group's lock.
  *
  * <p>Requests are numbered from 0, and that number is the {@code wr_id} that the device sees. An error completion has
  * no valid opcode or length, so these come from the copy, and so do flushed completions.
  */
-public final class SendQueueSlots implements CompletionBuffer.WorkQueue {
+public final class PostedSends {
     private static final class Slot {
         long id;
         Opcode opcode = Opcode.SEND;
@@ -42,18 +42,13 @@ public final class SendQueueSlots implements CompletionBuffer.WorkQueue {
     private final Supplier<String> peerName;
     private final boolean completesAheadOfReads;
     private final Slot[] ring;
-
-    // Counts of requests, with freed <= reported <= completed <= posted. A request is reported once a completion that
-    // covers it is in the completion buffer, and freed once the application has polled that completion.
-    private long posted;
-    private long completed;
-    private long reported;
-    private long freed;
+    private final SendQueueSlots slots;
+    private final SendQueueSlots.FlushReporter flushReporter = (wrId, status) -> report(slot(wrId), status, 0);
 
     /** One more than the highest {@code wr_id} for which the device has given a successful completion. */
     private long completedByDevice;
 
-    public SendQueueSlots(
+    public PostedSends(
             QueuePair owner,
             int depth,
             IbvCompletionQueue completions,
@@ -63,28 +58,29 @@ public final class SendQueueSlots implements CompletionBuffer.WorkQueue {
         this.completions = completions;
         this.completesAheadOfReads = completesAheadOfReads;
         this.peerName = peerName;
+        slots = new SendQueueSlots(depth);
         ring = new Slot[depth];
         Arrays.setAll(ring, _ -> new Slot());
     }
 
     public boolean hasRoomFor(WorkList requests) {
-        return posted - freed + requests.size() <= ring.length;
+        return requests.size() <= slots.room();
     }
 
     public boolean hasCompleted(long wrId) {
-        return wrId < completed;
+        return wrId < slots.completed();
     }
 
     public boolean isIdle() {
-        return completed == posted;
+        return slots.completed() == slots.posted();
     }
 
     /** Gives each request a slot, and returns the {@code wr_id} of the first. */
     public long record(WorkList requests) {
-        long first = posted;
+        long first = slots.posted();
         for (int index = 0; index < requests.size(); index++) {
             WorkRequest request = requests.get(index);
-            Slot slot = slot(posted++);
+            Slot slot = slot(slots.post());
             slot.id = request.id;
             slot.opcode = request.opcode;
             slot.length = request.opcode == Opcode.GRANT ? 0 : request.length;
@@ -115,25 +111,28 @@ public final class SendQueueSlots implements CompletionBuffer.WorkQueue {
     }
 
     private boolean completeInOrder() {
-        long before = completed;
-        while (completed < posted
-                && (slot(completed).doneLocally
-                        || (completed < completedByDevice && !slot(completed).needsOwnCompletion))) {
+        long before = slots.completed();
+        while (!isIdle() && hasSucceeded(slots.completed())) {
             completeNext();
         }
-        return completed > before;
+        return slots.completed() > before;
+    }
+
+    private boolean hasSucceeded(long wrId) {
+        Slot slot = slot(wrId);
+        return slot.doneLocally || (wrId < completedByDevice && !slot.needsOwnCompletion);
     }
 
     private void completeNext() {
-        Slot slot = slot(completed++);
+        Slot slot = slot(slots.complete());
         if (slot.signalled) {
             report(slot, Status.SUCCESS, slot.length);
         }
     }
 
     /** Handles an error completion, which implies that the unsignalled requests ahead of it have succeeded. */
-    public QueuePairFault onError(long wrId, Status status, int vendorError) {
-        while (completed < wrId && !slot(completed).signalled) {
+    public Fault onError(long wrId, Status status, int vendorError) {
+        while (slots.completed() < wrId && !slot(slots.completed()).signalled) {
             completeNext();
         }
         Slot slot = slot(wrId);
@@ -141,18 +140,17 @@ public final class SendQueueSlots implements CompletionBuffer.WorkQueue {
         String fact = namesMemory
                 ? "It covered " + Failures.range(slot.length, slot.remoteAddress, slot.remoteKey) + "."
                 : "It had " + Failures.bytes(slot.length) + ".";
-        QueuePairFault fault = fault(wrId, status, QueuePairFault.causeOf(status, slot.opcode), fact);
-        return new QueuePairFault(
-                fault.failure().withVendorError(vendorError), fault.event(), wrId, QueuePairFault.NONE);
+        Failure failure = failure(slot, status, IbvFaults.causeOf(status, slot.opcode), fact);
+        return Fault.of(failure.withVendorError(vendorError)).blameRequest(wrId);
     }
 
-    QueuePairFault fault(long wrId, Status status, Cause cause, String fact) {
-        String summary = Failures.requestFailed(slot(wrId).opcode, slot(wrId).id, peerName.get());
-        return new QueuePairFault(
-                Failure.of(cause, summary, fact).withStatus(status),
-                AsyncEvent.Kind.QP_FATAL,
-                wrId,
-                QueuePairFault.NONE);
+    Fault fault(long wrId, Status status, Cause cause, String fact) {
+        return Fault.of(failure(slot(wrId), status, cause, fact)).blameRequest(wrId);
+    }
+
+    private Failure failure(Slot slot, Status status, Cause cause, String fact) {
+        return Failure.of(cause, Failures.requestFailed(slot.opcode, slot.id, peerName.get()), fact)
+                .withStatus(status);
     }
 
     /**
@@ -160,25 +158,11 @@ public final class SendQueueSlots implements CompletionBuffer.WorkQueue {
      * Returns how many were flushed.
      */
     public int flush(long failedWrId, Status status) {
-        int flushed = 0;
-        while (completed < posted) {
-            boolean failed = completed == failedWrId;
-            report(slot(completed++), failed ? status : Status.WR_FLUSH_ERR, 0);
-            flushed += failed ? 0 : 1;
-        }
-        return flushed;
+        return slots.flush(failedWrId, status, flushReporter);
     }
 
     private void report(Slot slot, Status status, long length) {
-        if (!completions.hasOverrun()) {
-            completions.add(owner, this, (int) (completed - reported)).set(slot.id, slot.opcode, status, length);
-            reported = completed;
-        }
-    }
-
-    @Override
-    public void freeSlots(int count) {
-        freed += count;
+        completions.add(owner, slots, slots.report()).set(slot.id, slot.opcode, status, length);
     }
 
     private Slot slot(long wrId) {
