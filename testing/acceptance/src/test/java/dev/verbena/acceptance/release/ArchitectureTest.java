@@ -66,6 +66,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyProvidersAndTheTestKitUseTheSharedQueues() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages("verbs.queue soft ibverbs testkit", ".."))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.verbena.verbs.queue")
+                .check(PRODUCT);
+    }
+
+    @Test
     void whatLivesInOtherPeoplesJvmsNeedsOnlyTheJdk() {
         classes()
                 .that()
