@@ -1,6 +1,5 @@
 package dev.verbena.verbs;
 
-import dev.verbena.verbs.spi.Ending;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Recordings;
@@ -27,7 +26,7 @@ final class EventQueue implements EventSink {
 
     @Override
     public void raise(AsyncEvent.Kind kind, @Nullable Object subject, @Nullable Failure failure) {
-        if (failure != null && !Ending.isEcho(kind)) {
+        if (failure != null && !EventSink.repeatsFailure(kind)) {
             Recordings.fault(device, kind.name(), failure);
         }
         AsyncEvent event = new AsyncEvent(kind, subject, failure);

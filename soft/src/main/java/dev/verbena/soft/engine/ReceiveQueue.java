@@ -1,11 +1,11 @@
 package dev.verbena.soft.engine;
 
-import dev.verbena.soft.loop.Counter;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue pair's posted receives, its own or shared, and the one that the current message is being placed in. */
 public final class ReceiveQueue {
+    /** Only the current receive can be at fault, so one number is enough to name it. */
+    private static final int CURRENT_SLOT = 0;
+
     private final ReceiveRing ring;
     private final boolean shared;
     private final SoftQueuePair queuePair;
@@ -76,24 +79,24 @@ public final class ReceiveQueue {
     public Fault receiveFault(Status status, Cause cause, String... facts) {
         String summary = Failures.requestFailed(
                 Opcode.RECEIVE, current.id, Addresses.format(queuePair.peer().address()));
-        return Fault.of(Failure.of(cause, summary, facts).withStatus(status)).blameReceive();
+        return Fault.of(Failure.of(cause, summary, facts).withStatus(status)).blameReceive(CURRENT_SLOT);
     }
 
-    /** Completes the current receive with the status, and flushes the rest unless they are shared. */
-    void flush(Status statusOfCurrent) {
+    /**
+     * Completes the current receive, with the status if it is the one that failed, and flushes the rest unless they are
+     * shared. Returns how many were flushed.
+     */
+    int flush(long failedSlot, Status status) {
+        int flushed = 0;
         if (midMessage) {
-            abandon(statusOfCurrent);
+            midMessage = false;
+            boolean failed = failedSlot == CURRENT_SLOT;
+            completions.add(queuePair, current, failed ? status : Status.WR_FLUSH_ERR, 0, ring, 1);
+            flushed += failed ? 0 : 1;
         }
-        while (!shared && ring.take(current)) {
-            abandon(Status.WR_FLUSH_ERR);
+        for (; !shared && ring.take(current); flushed++) {
+            completions.add(queuePair, current, Status.WR_FLUSH_ERR, 0, ring, 1);
         }
-    }
-
-    private void abandon(Status status) {
-        midMessage = false;
-        completions.add(queuePair, current, status, 0, ring, 1);
-        if (status == Status.WR_FLUSH_ERR) {
-            queuePair.counters().increment(Counter.REQUESTS_FLUSHED);
-        }
+        return flushed;
     }
 }

@@ -1,5 +1,6 @@
 package dev.verbena.soft.engine;
 
+import dev.verbena.verbs.queue.WorkQueue;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;

@@ -2,7 +2,6 @@ package dev.verbena.soft.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.memory.SoftMemoryRegion;
 import dev.verbena.soft.memory.SoftMemoryWindow;
@@ -11,6 +10,8 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.queue.SendQueueSlots;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Addresses;
@@ -21,20 +22,19 @@ import java.util.Arrays;
  * The ring of a queue pair's Sends, Writes, Reads and grants. Requests are numbered from 0 as they are posted, and
  * stay readable after they complete, until their slot is used again.
  */
-public final class SendQueue implements WorkQueue {
+public final class SendQueue {
     private final SoftQueuePair queuePair;
     private final SoftCompletionQueue completions;
     private final int depth;
     private final WorkRequest[] ring;
-    private long posted;
-    private long completed;
-    private long reported;
-    private long freed;
+    private final SendQueueSlots slots;
+    private final SendQueueSlots.FlushReporter flushReporter = (number, status) -> report(get(number), status, 0);
 
     SendQueue(SoftQueuePair queuePair, SoftCompletionQueue completions, QueuePairOptions options) {
         this.queuePair = queuePair;
         this.completions = completions;
         depth = options.sendDepth();
+        slots = new SendQueueSlots(depth);
         // A power of two, since dividing would be a twentieth of what a small request costs.
         ring = new WorkRequest[Integer.highestOneBit(2 * depth - 1)];
         Arrays.setAll(ring, _ -> new WorkRequest(options.gatherEntries(), options.inlineBytes()));
@@ -42,17 +42,17 @@ public final class SendQueue implements WorkQueue {
 
     /** The number that the next request will have. */
     public long posted() {
-        return posted;
+        return slots.posted();
     }
 
     /** The number of the oldest request that has not completed. */
     public long completed() {
-        return completed;
+        return slots.completed();
     }
 
     /** The number of the oldest request that can still be read. */
     public long remembered() {
-        return Math.max(0, posted - depth);
+        return Math.max(0, slots.posted() - depth);
     }
 
     public WorkRequest get(long number) {
@@ -61,7 +61,7 @@ public final class SendQueue implements WorkQueue {
 
     /** How many more requests it can take. */
     public long room() {
-        return depth - (posted - freed);
+        return slots.room();
     }
 
     boolean post(WorkList requests) {
@@ -69,40 +69,28 @@ public final class SendQueue implements WorkQueue {
             return false;
         }
         for (int index = 0; index < requests.size(); index++) {
-            get(posted++).copyFrom(requests.get(index));
+            get(slots.post()).copyFrom(requests.get(index));
         }
         return true;
     }
 
     /** Completes every request before this one with success. */
     public void completeBefore(long number) {
-        while (completed < number) {
-            WorkRequest request = get(completed++);
+        while (slots.completed() < number) {
+            WorkRequest request = get(slots.complete());
             if (request.signalled) {
                 report(request, Status.SUCCESS, request.opcode == Opcode.GRANT ? 0 : request.length);
             }
         }
     }
 
-    /** Completes every request that is left: the culprit with its status, and the others as flushed. */
-    void flush(long culprit, Status status) {
-        while (completed < posted) {
-            boolean atFault = completed == culprit;
-            report(get(completed++), atFault ? status : Status.WR_FLUSH_ERR, 0);
-            if (!atFault) {
-                queuePair.counters().increment(Counter.REQUESTS_FLUSHED);
-            }
-        }
+    /** As {@link SendQueueSlots#flush}. */
+    int flush(long failedRequest, Status status) {
+        return slots.flush(failedRequest, status, flushReporter);
     }
 
     private void report(WorkRequest request, Status status, long length) {
-        completions.add(queuePair, request, status, length, this, (int) (completed - reported));
-        reported = completed;
-    }
-
-    @Override
-    public void free(int slots) {
-        freed += slots;
+        completions.add(queuePair, request, status, length, slots, slots.report());
     }
 
     /** Runs a request that binds or invalidates a memory window. */

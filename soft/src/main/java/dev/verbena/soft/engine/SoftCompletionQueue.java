@@ -8,45 +8,34 @@ import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.Failure;
-import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.CompletionRing;
+import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.queue.WorkQueue;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.CompletionList;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Failures;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A completion queue. Whoever polls it does its group's work. */
 public final class SoftCompletionQueue implements CompletionQueueHandle {
-    /** A completion, and the work queue slots that polling it frees. */
-    static final class Entry {
-        final Completion completion = new Completion();
-
-        @Nullable
-        WorkQueue queue;
-
-        int slots;
-    }
-
     final ProgressGroup group;
     private final Set<SoftQueuePair> queuePairs = new LinkedHashSet<>();
     private final CompletionQueue owner;
     private final EventSink events;
 
-    private final Entry discarded = new Entry();
-    private Entry[] entries = {};
-    private int head;
+    private final Completion discarded = new Completion();
     private @Nullable Runnable waker;
     private @Nullable Runnable solicitedWaker;
 
     // Also read without the lock, as hints that at worst put a completion off until the next poll.
-    private int size;
+    private final CompletionRing ring;
     private boolean closed;
     private @Nullable Failure overrun;
 
@@ -54,8 +43,7 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
         this.owner = owner;
         this.group = group;
         this.events = events;
-
-        reallocate(capacity);
+        ring = new CompletionRing(capacity);
     }
 
     /**
@@ -64,31 +52,18 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
      * @param slots the work queue slots that polling it frees
      */
     Completion add(SoftQueuePair from, WorkRequest request, Status status, long length, WorkQueue queue, int slots) {
-        if (size == entries.length || overrun != null) {
-            overrun("It held all the " + size + " completions that it has room for when another came.");
+        if (ring.isFull() || overrun != null) {
+            overrun("It held all the " + ring.size() + " completions that it has room for when another came.");
             queue.free(slots);
-            return discarded.completion;
+            return discarded;
         }
-        int tail = head + size++;
-        Entry entry = entries[tail < entries.length ? tail : tail - entries.length];
-        entry.slots = slots;
-        setQueues(entry, queue, from.owner);
-        Completion completion = entry.completion;
+        Completion completion = ring.add(from.owner, queue, slots);
         completion.set(request.id, request.opcode, status, length);
         wakeArmed();
         if (status != Status.SUCCESS) {
             markUrgent();
         }
         return completion;
-    }
-
-    // An entry mostly sees the same queue again, and storing a reference costs a collector's barrier.
-    @SuppressWarnings("ReferenceEquality")
-    private static void setQueues(Entry entry, WorkQueue queue, QueuePair owner) {
-        if (entry.queue != queue || entry.completion.queuePair != owner) {
-            entry.queue = queue;
-            entry.completion.queuePair = owner;
-        }
     }
 
     /** Ends the waits for a solicited or failed completion. */
@@ -147,7 +122,7 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
         }
         try {
             if (!closed) {
-                group.step(now, size == 0);
+                group.step(now, ring.size() == 0);
             }
             drain(into);
         } finally {
@@ -156,24 +131,18 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
     }
 
     private boolean isQuiet() {
-        return size == 0 && !closed && overrun == null;
+        return ring.size() == 0 && !closed && overrun == null;
     }
 
     private void drain(CompletionList into) throws RdmaException {
         if (closed) {
             throw Failures.closed("completion queue");
         }
-        if (size == 0 && overrun != null) {
+        if (ring.size() == 0 && overrun != null) {
             failQueuePairs();
             throw overrun.toException();
         }
-        for (int count = Math.min(size, into.room()); count > 0; count--) {
-            Entry entry = entries[head];
-            into.add().copyFrom(entry.completion);
-            requireNonNull(entry.queue).free(entry.slots);
-            head = head + 1 == entries.length ? 0 : head + 1;
-            size--;
-        }
+        ring.poll(into);
     }
 
     @Override
@@ -198,7 +167,7 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
     public int capacity() {
         group.lock();
         try {
-            return entries.length;
+            return ring.capacity();
         } finally {
             group.unlock();
         }
@@ -206,31 +175,13 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
 
     @Override
     public void resize(int capacity) {
-        group.run(() -> {
-            if (capacity < size) {
-                throw new IllegalArgumentException(
-                        "capacity is " + capacity + ", but the queue holds " + size + " completions");
-            }
-            reallocate(capacity);
-        });
-    }
-
-    private void reallocate(int capacity) {
-        Entry[] resized = new Entry[capacity];
-        Arrays.setAll(resized, at -> at < entries.length ? entries[(head + at) % entries.length] : new Entry());
-        entries = resized;
-        head = 0;
+        group.run(() -> ring.resize(capacity));
     }
 
     @Override
     public void close() {
         group.run(() -> {
-            // Receives that came from a shared queue give their slots back to it.
-            for (int at = 0; at < size; at++) {
-                Entry entry = entries[(head + at) % entries.length];
-                requireNonNull(entry.queue).free(entry.slots);
-            }
-            size = 0;
+            ring.clear();
             closed = true;
             wakeAll();
         });

@@ -4,7 +4,6 @@ import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Counters;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.memory.RemoteAccess;
-import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
@@ -13,7 +12,8 @@ import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.ServiceAddress;
 import dev.verbena.verbs.Status;
-import dev.verbena.verbs.spi.Ending;
+import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.queue.QueuePairStateMachine;
 import dev.verbena.verbs.spi.GrantHandle;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A queue pair's state and first fault, for every software transport. */
+/** A queue pair of any software transport. It joins the queues, the state machine and the transport. */
 public final class SoftQueuePair implements QueuePairHandle {
     /** A last step of an active open, which may fail it. */
     public interface ReadyCheck {
@@ -44,10 +44,8 @@ public final class SoftQueuePair implements QueuePairHandle {
     private final RemoteAccess remoteAccess;
     private final Counters counters;
     private final LockCondition stateChanged;
-    private volatile QueuePair.State state = QueuePair.State.INIT;
-    private volatile Peer peer = Peer.NONE;
+    private final QueuePairStateMachine state;
     private @Nullable QueuePairTransport transport;
-    private @Nullable Failure failure;
     private ReadyCheck readyCheck = _ -> {};
 
     SoftQueuePair(
@@ -67,6 +65,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         completionRings = List.of(sendCompletions, receiveCompletions);
         counters = new Counters(group.counters());
         stateChanged = group.newCondition();
+        state = new QueuePairStateMachine(owner, options, device.events(), new StateDriver());
         remoteAccess = new RemoteAccess(domain, device.regions(), device.keys(), group, this::returnLentMemory);
         sends = new SendQueue(this, sendCompletions, options);
         receives = new ReceiveQueue(this, receiveCompletions, shared, options);
@@ -102,9 +101,8 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     /** A transport has begun to connect or accept. */
     public void connecting(InetSocketAddress address, @Nullable QueuePairTransport transport) {
+        state.onConnecting(address);
         this.transport = transport;
-        peer = new Peer(null, address, new byte[0], 0, 0);
-        enter(QueuePair.State.CONNECTING);
     }
 
     public void setReadyCheck(ReadyCheck check) {
@@ -117,42 +115,29 @@ public final class SoftQueuePair implements QueuePairHandle {
     }
 
     public void established(Peer peer, QueuePairTransport transport) {
-        this.peer = peer;
+        state.onEstablished(peer);
         this.transport = transport;
-        counters.increment(Counter.CONNECTIONS_ESTABLISHED);
-        enter(QueuePair.State.READY_TO_SEND);
-        raise(AsyncEvent.Kind.ESTABLISHED);
     }
 
-    /** Sets the transport and the next state of a queue pair that does not use the connection manager. */
-    public void ready(QueuePair.State next, Peer peer, QueuePairTransport transport) {
-        this.peer = peer;
+    /** The first step of connecting by hand. The second is {@link #established}. */
+    public void readyToReceive(Peer peer, QueuePairTransport transport) {
+        state.onReadyToReceive(peer);
         this.transport = transport;
-        enter(next);
+    }
+
+    /** Sets the transport of a queue pair for datagrams, which is ready to send from the start. */
+    public void useDatagrams(QueuePairTransport transport) {
+        this.transport = transport;
     }
 
     public void rejected(Failure failure, byte[] privateData) {
-        peer = new Peer(null, peer.address(), privateData, 0, 0);
+        state.onRejectData(privateData);
         fail(Fault.of(failure));
     }
 
     /** Stops the queue pair and flushes it. Only the first fault counts. */
     public void fail(Fault fault) {
-        if (failure != null) {
-            return;
-        }
-        failure = fault.failure();
-        boolean orderly = failure.cause() == Cause.DISCONNECTED;
-        QueuePairTransport stopping = transport;
-        transport = null;
-        if (stopping != null) {
-            stopping.end(orderly);
-        }
-        sends.flush(fault.request(), fault.requestStatus());
-        receives.flush(fault.receiveStatus());
-        QueuePair.State before = state;
-        enter(QueuePair.State.ERROR);
-        announce(fault, before);
+        state.fail(fault);
     }
 
     /**
@@ -168,25 +153,6 @@ public final class SoftQueuePair implements QueuePairHandle {
         fail(Fault.of(reason.withVendorError(vendorError)).blameRequest(first));
     }
 
-    private void announce(Fault fault, QueuePair.State before) {
-        Ending ending = new Ending(before, fault.failure());
-        if (ending.isFailedConnect()) {
-            counters.increment(Counter.CONNECTS_FAILED);
-        } else if (ending.isFault()) {
-            counters.increment(Counter.FAULTS);
-        }
-        ending.events(fault.event(), options).forEach(this::raise);
-    }
-
-    private void raise(AsyncEvent.Kind kind) {
-        device.events().raise(kind, owner, currentFailure());
-    }
-
-    private void enter(QueuePair.State next) {
-        state = next;
-        group.signalAll(stateChanged);
-    }
-
     void returnLentMemory() {
         if (transport != null) {
             transport.returnLentMemory();
@@ -197,14 +163,14 @@ public final class SoftQueuePair implements QueuePairHandle {
     public boolean postSends(WorkList requests) {
         group.lock();
         try {
-            Failures.checkTakesSends(state);
+            Failures.checkTakesSends(state());
             if (!sends.post(requests)) {
                 return false;
             }
             if (transport != null) {
                 transport.transmit();
             } else {
-                sends.flush(Fault.NO_REQUEST, Status.WR_FLUSH_ERR);
+                state.flushLatePosts();
             }
             return true;
         } finally {
@@ -216,10 +182,10 @@ public final class SoftQueuePair implements QueuePairHandle {
     public boolean postReceives(WorkList requests) {
         group.lock();
         try {
-            Failures.checkTakesReceives(state);
+            Failures.checkTakesReceives(state());
             boolean posted = receives.post(requests);
-            if (failure != null) {
-                receives.flush(Status.WR_FLUSH_ERR);
+            if (state.hasFailed()) {
+                state.flushLatePosts();
             }
             return posted;
         } finally {
@@ -249,7 +215,7 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     private void beginActiveOpen(Runnable connect) {
         group.run(() -> {
-            if (state == QueuePair.State.INIT) {
+            if (state() == QueuePair.State.INIT) {
                 connect.run();
             }
         });
@@ -259,9 +225,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     public void modify(QueuePair.State next, QueuePairAttributes attributes) throws RdmaException {
         group.lock();
         try {
-            if (failure != null) {
-                throw failure.toException();
-            }
+            state.checkNotFailed();
             device.infiniband().modify(this, next, attributes);
         } finally {
             group.unlock();
@@ -273,10 +237,10 @@ public final class SoftQueuePair implements QueuePairHandle {
         long deadline = group.now() + timeout;
         group.lock();
         try {
-            while (state == current && group.now() < deadline) {
+            while (state() == current && group.now() < deadline) {
                 group.await(stateChanged, deadline);
             }
-            return state != current;
+            return state() != current;
         } finally {
             group.unlock();
         }
@@ -294,26 +258,22 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     @Override
     public QueuePair.State state() {
-        return state;
+        return state.state();
     }
 
     @Override
     public Peer peer() {
-        return peer;
+        return state.peer();
     }
 
     @Override
     public @Nullable Failure failure() {
         group.lock();
         try {
-            return currentFailure();
+            return state.failure();
         } finally {
             group.unlock();
         }
-    }
-
-    private @Nullable Failure currentFailure() {
-        return failure == null ? null : failure.withFlushed(counters.get(Counter.REQUESTS_FLUSHED));
     }
 
     @Override
@@ -343,8 +303,41 @@ public final class SoftQueuePair implements QueuePairHandle {
     public void close() {
         group.run(() -> {
             completionRings.forEach(ring -> ring.detach(this));
-            enter(QueuePair.State.CLOSED);
+            state.onClosed();
         });
         device.queuePairNumbers().release(number);
+    }
+
+    private final class StateDriver implements QueuePairStateMachine.Driver {
+        @Override
+        public void stop(Failure reason) {
+            QueuePairTransport stopping = transport;
+            transport = null;
+            if (stopping != null) {
+                stopping.end(reason.cause() == Cause.DISCONNECTED);
+            }
+        }
+
+        @Override
+        public int flush(long failedRequest, long failedReceive, Status status) {
+            return sends.flush(failedRequest, status) + receives.flush(failedReceive, status);
+        }
+
+        @Override
+        public void count(QueuePairStateMachine.Counter counter, int amount) {
+            counters.add(
+                    switch (counter) {
+                        case REQUESTS_FLUSHED -> Counter.REQUESTS_FLUSHED;
+                        case FAULTS -> Counter.FAULTS;
+                        case CONNECTIONS_ESTABLISHED -> Counter.CONNECTIONS_ESTABLISHED;
+                        case CONNECTS_FAILED -> Counter.CONNECTS_FAILED;
+                    },
+                    amount);
+        }
+
+        @Override
+        public void onStateChanged() {
+            group.signalAll(stateChanged);
+        }
     }
 }

@@ -7,6 +7,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.UnexpectedErrors;

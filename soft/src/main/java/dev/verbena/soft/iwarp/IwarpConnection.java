@@ -1,6 +1,5 @@
 package dev.verbena.soft.iwarp;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
@@ -23,6 +22,7 @@ import dev.verbena.soft.loop.Timer;
 import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.net.ByteStream;
 import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.support.TerminateCode;
 import dev.verbena.verbs.support.Timeouts;

@@ -2,7 +2,6 @@ package dev.verbena.soft.iwarp;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.iwarp.ddp.FrameBufferPools;
@@ -19,6 +18,7 @@ import dev.verbena.soft.net.NetworkException;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Timeouts;

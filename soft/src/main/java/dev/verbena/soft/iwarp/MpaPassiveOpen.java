@@ -2,7 +2,6 @@ package dev.verbena.soft.iwarp;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.iwarp.mpa.MpaFrame;
 import dev.verbena.soft.iwarp.mpa.MpaFrameReader;
@@ -15,6 +14,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.RequestHandle;

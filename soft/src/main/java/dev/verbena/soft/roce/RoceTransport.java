@@ -157,14 +157,14 @@ public final class RoceTransport implements InfinibandTransport {
 
     @Override
     public void openDatagrams(SoftQueuePair queuePair) {
-        queuePair.ready(QueuePair.State.READY_TO_SEND, Peer.NONE, new UdTransport(queuePair, workerOf(queuePair)));
+        queuePair.useDatagrams(new UdTransport(queuePair, workerOf(queuePair)));
     }
 
     @Override
     public void modify(SoftQueuePair queuePair, QueuePair.State state, QueuePairAttributes attributes)
             throws RdmaException {
         if (queuePair.transport() instanceof RcConnection connection) {
-            queuePair.ready(state, queuePair.peer(), connection);
+            queuePair.established(queuePair.peer(), connection);
             connection.startSending(attributes.sendSequence().orElseThrow());
             return;
         }
@@ -186,8 +186,7 @@ public final class RoceTransport implements InfinibandTransport {
                 attributes.receiveSequence().orElseThrow(),
                 sizes.outboundReadDepth(),
                 sizes.inboundReadDepth());
-        queuePair.ready(
-                state,
+        queuePair.readyToReceive(
                 new Peer(port.local().port, peer.port, new byte[0], path.outboundReadDepth(), path.inboundReadDepth()),
                 new RcConnection(queuePair, workerOf(queuePair), path, null));
     }

@@ -3,7 +3,7 @@ package dev.verbena.testkit.check;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
-import dev.verbena.verbs.spi.Ending;
+import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -35,7 +35,7 @@ public final class FailureLog {
 
     public void addEvent(String host, AsyncEvent.Kind kind, @Nullable Failure failure) {
         try (var _ = lock.hold()) {
-            if (failure == null || Ending.isEcho(kind) || failure.cause() == Cause.DISCONNECTED) {
+            if (failure == null || EventSink.repeatsFailure(kind) || failure.cause() == Cause.DISCONNECTED) {
                 return;
             }
             if (faults.size() < MAX_FAULTS) {

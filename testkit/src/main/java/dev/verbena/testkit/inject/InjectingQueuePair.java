@@ -1,6 +1,5 @@
 package dev.verbena.testkit.inject;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.ReceiveQueue;
 import dev.verbena.soft.engine.ReceiveSource;
 import dev.verbena.soft.engine.SoftQueuePair;
@@ -12,6 +11,7 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.ServiceAddress;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.GrantHandle;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;

@@ -9,4 +9,9 @@ import org.jspecify.annotations.Nullable;
 public interface EventSink {
     /** Queues an event about {@code subject}, the API object that was given as a handle's owner. */
     void raise(AsyncEvent.Kind kind, @Nullable Object subject, @Nullable Failure failure);
+
+    /** Whether such an event only repeats a failure that an earlier event has reported. */
+    static boolean repeatsFailure(AsyncEvent.Kind kind) {
+        return kind == AsyncEvent.Kind.DISCONNECTED || kind == AsyncEvent.Kind.QP_LAST_WQE_REACHED;
+    }
 }

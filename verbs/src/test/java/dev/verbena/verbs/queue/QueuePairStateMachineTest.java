@@ -148,7 +148,8 @@ class QueuePairStateMachineTest {
         assertThat(provider.log).startsWith("stop MESSAGE_TOO_LONG", "flush -1 3 LOC_LEN_ERR");
         assertThatThrownBy(machine::checkNotFailed)
                 .isInstanceOfSatisfying(
-                        RdmaException.class, e -> assertThat(e.failure().cause()).isEqualTo(Cause.MESSAGE_TOO_LONG));
+                        RdmaException.class,
+                        e -> assertThat(e.failure().cause()).isEqualTo(Cause.MESSAGE_TOO_LONG));
     }
 
     @Test
@@ -188,7 +189,8 @@ class QueuePairStateMachineTest {
 
         assertThat(provider.log).endsWith("flush -1 -1 WR_FLUSH_ERR", "count REQUESTS_FLUSHED");
         assertThat(machine.readCounters()).containsEntry("requests_flushed", 3L);
-        assertThat(machine.failure()).hasToString(tooLong().failure().withFlushed(3).toString());
+        assertThat(machine.failure())
+                .hasToString(tooLong().failure().withFlushed(3).toString());
     }
 
     @Test
@@ -202,8 +204,13 @@ class QueuePairStateMachineTest {
                 switch (random.nextInt(9)) {
                     case 0, 1 ->
                         assertStep(
-                                run, () -> subject.onConnecting(ADDRESS), State.CONNECTING, State.INIT, State.CONNECTING);
-                    case 2, 3 -> assertStep(run, () -> subject.onReadyToReceive(PEER), State.READY_TO_RECEIVE, State.INIT);
+                                run,
+                                () -> subject.onConnecting(ADDRESS),
+                                State.CONNECTING,
+                                State.INIT,
+                                State.CONNECTING);
+                    case 2, 3 ->
+                        assertStep(run, () -> subject.onReadyToReceive(PEER), State.READY_TO_RECEIVE, State.INIT);
                     case 4, 5, 6 ->
                         assertStep(
                                 run,
@@ -240,7 +247,10 @@ class QueuePairStateMachineTest {
 
     private static void assertOneEnding(Recorder run, Cause first, String seed) {
         assertThat(run.machine.failure().cause()).as(seed).isEqualTo(first);
-        assertThat(run.log).as(seed).containsOnlyOnce("stop " + first.name(), "enter ERROR").endsWith("enter CLOSED");
+        assertThat(run.log)
+                .as(seed)
+                .containsOnlyOnce("stop " + first.name(), "enter ERROR")
+                .endsWith("enter CLOSED");
         assertThat(run.machine.readCounters())
                 .as(seed)
                 .containsEntry("connections_established", times(run, "raise ESTABLISHED"))

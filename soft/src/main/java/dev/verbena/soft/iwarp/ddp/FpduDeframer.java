@@ -1,8 +1,8 @@
 package dev.verbena.soft.iwarp.ddp;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.memory.SgeCursor;
+import dev.verbena.verbs.queue.Fault;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.verbena.soft.iwarp.ddp;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.memory.SgeCursor;
 import dev.verbena.soft.net.ByteStream;
+import dev.verbena.verbs.queue.Fault;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

@@ -1,8 +1,8 @@
 package dev.verbena.soft.iwarp.ddp;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.memory.SgeCursor;
+import dev.verbena.verbs.queue.Fault;
 import java.nio.ByteBuffer;
 
 /** The layer above DDP's receive path. It checks each incoming segment, and says where the payload goes. */

@@ -1,6 +1,6 @@
 package dev.verbena.soft.iwarp.ddp;
 
-import dev.verbena.soft.engine.Fault;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.TerminateCode;
 import java.io.Serial;
 

@@ -1,7 +1,7 @@
 package dev.verbena.soft.iwarp.mpa;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.Failures;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

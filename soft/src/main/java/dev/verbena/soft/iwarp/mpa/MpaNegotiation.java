@@ -1,12 +1,12 @@
 package dev.verbena.soft.iwarp.mpa;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SoftDevice;
 import dev.verbena.soft.iwarp.ddp.TerminateException;
 import dev.verbena.soft.iwarp.mpa.MpaFrame.Enhancement;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.QueuePairOptions;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.TerminateCode;
 import java.util.EnumSet;
 import java.util.Optional;

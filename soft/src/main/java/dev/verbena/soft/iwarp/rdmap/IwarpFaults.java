@@ -1,6 +1,5 @@
 package dev.verbena.soft.iwarp.rdmap;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
@@ -11,6 +10,7 @@ import dev.verbena.soft.memory.AccessViolation;
 import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.TerminateCode;
 import dev.verbena.verbs.support.Timeouts;

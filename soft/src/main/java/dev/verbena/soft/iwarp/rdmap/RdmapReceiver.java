@@ -1,6 +1,5 @@
 package dev.verbena.soft.iwarp.rdmap;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.ReceiveQueue;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
@@ -17,6 +16,7 @@ import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.memory.SgeCursor;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.spi.WorkRequest;

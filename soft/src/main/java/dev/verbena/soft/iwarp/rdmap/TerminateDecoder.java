@@ -1,6 +1,5 @@
 package dev.verbena.soft.iwarp.rdmap;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
@@ -10,6 +9,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;

@@ -1,6 +1,5 @@
 package dev.verbena.soft.roce.cm;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.loop.Counter;
@@ -22,6 +21,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.Timeouts;
 import java.net.InetSocketAddress;
 

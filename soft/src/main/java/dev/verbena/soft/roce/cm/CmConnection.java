@@ -2,7 +2,6 @@ package dev.verbena.soft.roce.cm;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.loop.Counter;
@@ -21,6 +20,7 @@ import dev.verbena.soft.roce.wire.Mad;
 import dev.verbena.soft.roce.wire.PathMtus;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.support.Timeouts;
 import java.net.InetSocketAddress;

@@ -2,7 +2,6 @@ package dev.verbena.soft.roce.cm;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Timer;
@@ -23,6 +22,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.RequestHandle;

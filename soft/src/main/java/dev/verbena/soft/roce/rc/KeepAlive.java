@@ -1,10 +1,10 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Timer;
 import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.Timeouts;
 
 /**

@@ -1,7 +1,7 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.roce.wire.PathMtus;
+import dev.verbena.verbs.queue.Fault;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 

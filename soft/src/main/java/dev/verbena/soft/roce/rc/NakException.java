@@ -1,11 +1,11 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.memory.AccessViolation;
 import dev.verbena.soft.roce.wire.AethSyndrome;
 import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.queue.Fault;
 import java.io.Serial;
 
 /** A request that ends the connection: the syndrome of the NAK to send, and the local fault. */

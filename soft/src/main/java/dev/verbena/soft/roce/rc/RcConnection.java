@@ -1,6 +1,5 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.engine.SoftQueuePair;
@@ -18,6 +17,7 @@ import dev.verbena.soft.roce.wire.PathMtus;
 import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Retries;
+import dev.verbena.verbs.queue.Fault;
 import org.jspecify.annotations.Nullable;
 
 /**

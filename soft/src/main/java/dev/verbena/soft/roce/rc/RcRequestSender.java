@@ -1,6 +1,5 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Counters;
@@ -12,6 +11,7 @@ import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.WorkRequest;
 
 /**

@@ -2,7 +2,6 @@ package dev.verbena.soft.roce.rc;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.ProgressGroup;
@@ -18,6 +17,7 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.Retries;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.WorkRequest;
 
 /**

@@ -1,6 +1,5 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.loop.Counter;
@@ -9,6 +8,7 @@ import dev.verbena.soft.roce.wire.BthOpcode;
 import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.support.InfinibandCodes;
 import java.util.Arrays;

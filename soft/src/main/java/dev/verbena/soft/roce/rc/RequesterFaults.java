@@ -1,6 +1,5 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.roce.wire.AethSyndrome;
@@ -8,6 +7,7 @@ import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.Timeouts;

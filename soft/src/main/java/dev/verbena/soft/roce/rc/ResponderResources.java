@@ -1,12 +1,12 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Timer;
 import dev.verbena.soft.roce.wire.AethSyndrome;
 import dev.verbena.soft.roce.wire.BthOpcode;
 import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.soft.roce.wire.RocePacket;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Rights;
 import java.util.ArrayDeque;
 

@@ -2,7 +2,6 @@ package dev.verbena.soft.roce.ud;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.soft.engine.Fault;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.ReceiveQueue;
 import dev.verbena.soft.engine.SendQueue;
@@ -21,6 +20,7 @@ import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.WorkRequest;
 
