@@ -1,7 +1,7 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.args.Address;
-import dev.verbena.cli.args.Network;
+import dev.verbena.cli.args.IpPrefix;
 import dev.verbena.cli.args.Sizes;
 import dev.verbena.cli.args.TargetName;
 import dev.verbena.cli.bench.LocalPeer;
@@ -107,9 +107,9 @@ final class TargetCommand extends Subcommand {
             names = "--allow",
             paramLabel = "CIDR",
             split = ",",
-            converter = Network.Converter.class,
+            converter = IpPrefix.Converter.class,
             description = "Refuses logins from any other address; repeatable. Default: all may log in.")
-    private List<Network> allowed = new ArrayList<>();
+    private List<IpPrefix> allowed = new ArrayList<>();
 
     @Option(
             names = "--state",

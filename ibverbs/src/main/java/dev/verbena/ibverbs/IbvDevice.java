@@ -24,7 +24,7 @@ import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.EventSink;
@@ -114,7 +114,7 @@ final class IbvDevice implements DeviceHandle, EventHandler {
     }
 
     @Override
-    public DeviceFacts facts() {
+    public DeviceAttributes facts() {
         return port.facts();
     }
 

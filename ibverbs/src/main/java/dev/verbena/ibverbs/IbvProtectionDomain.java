@@ -18,11 +18,11 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.SharedReceiveQueue;
+import dev.verbena.verbs.spi.AddressVectorHandle;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.RegionHandle;
-import dev.verbena.verbs.spi.RouteHandle;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.sync.CarrierPinning;
 import java.lang.foreign.Arena;
@@ -101,7 +101,7 @@ final class IbvProtectionDomain implements DomainHandle {
     }
 
     @Override
-    public RouteHandle createRoute(PortAddress address) throws RdmaException {
+    public AddressVectorHandle createRoute(PortAddress address) throws RdmaException {
         // A post holds its group's lock, so taking every lock once waits for the posts that are under way.
         return new IbvAddressHandle(device.port(), domain, address, () -> queuePairs.forEach(_ -> {}));
     }

@@ -1,13 +1,13 @@
 package dev.verbena.verbs;
 
-import dev.verbena.verbs.spi.RouteHandle;
+import dev.verbena.verbs.spi.AddressVectorHandle;
 
 /**
  * The path to a remote port, for sending datagrams. Keep it open until the Sends that name it complete.
  * C name: {@code ibv_ah}.
  */
 public final class AddressHandle implements AutoCloseable {
-    final RouteHandle handle;
+    final AddressVectorHandle handle;
     final Lifetime lifetime;
     final ProtectionDomain domain;
     private final PortAddress address;

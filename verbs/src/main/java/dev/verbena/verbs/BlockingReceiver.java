@@ -77,7 +77,7 @@ final class BlockingReceiver implements Poller.Handler {
         if (slotCount == 0) {
             throw new IllegalStateException("The connection was made with no receives");
         }
-        Waits.checkInterrupt();
+        ConnectionFailures.checkInterrupt();
         long left = messageWaiters.enter(timeout);
         try {
             for (boolean first = true; unread == 0 && endReason == null && (first || left > 0); first = false) {
@@ -87,7 +87,7 @@ final class BlockingReceiver implements Poller.Handler {
             messageWaiters.leave();
         }
         if (unread == 0 && endReason != null) {
-            throw Waits.failure(queuePair).orElse(endReason).toException();
+            throw ConnectionFailures.failure(queuePair).orElse(endReason).toException();
         }
         return unread > 0;
     }
@@ -117,7 +117,7 @@ final class BlockingReceiver implements Poller.Handler {
             unread--;
             post(slot);
         } catch (IllegalStateException e) {
-            throw Waits.endedOrRethrow(queuePair, e);
+            throw ConnectionFailures.endedOrRethrow(queuePair, e);
         }
     }
 
@@ -128,6 +128,6 @@ final class BlockingReceiver implements Poller.Handler {
     }
 
     private RdmaException timedOut(long timeout) {
-        return Waits.timedOut("No message came from %s", queuePair, timeout);
+        return ConnectionFailures.timedOut("No message came from %s", queuePair, timeout);
     }
 }

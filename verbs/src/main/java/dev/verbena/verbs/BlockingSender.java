@@ -85,7 +85,7 @@ final class BlockingSender implements Poller.Handler {
                 MemorySegment.copy(message, 0, region.memory(), ValueLayout.JAVA_BYTE, 0, message.length);
                 copyRequest = post(Opcode.SEND, region, 0, message.length, 0, 0);
             } catch (IllegalStateException e) {
-                throw Waits.endedOrRethrow(queuePair, e);
+                throw ConnectionFailures.endedOrRethrow(queuePair, e);
             } finally {
                 MemoryRegion region = copy;
                 if (region != null && region.length() > MAX_KEPT_COPY_BYTES) {
@@ -129,7 +129,7 @@ final class BlockingSender implements Poller.Handler {
                 granted = true;
                 return grant;
             } catch (IllegalStateException e) {
-                throw Waits.endedOrRethrow(queuePair, e);
+                throw ConnectionFailures.endedOrRethrow(queuePair, e);
             } finally {
                 if (grant != null && !granted) {
                     closeAfter(request, grant.lifetime);
@@ -160,7 +160,7 @@ final class BlockingSender implements Poller.Handler {
 
     /** Waits for a slot in the send queue, and if asked for the copy buffer too. Returns the time that is left. */
     private long awaitRoom(boolean needsCopyBuffer) throws RdmaException, InterruptedException {
-        Waits.checkInterrupt();
+        ConnectionFailures.checkInterrupt();
         if (hasRoom(needsCopyBuffer)) {
             return timeout;
         }
@@ -197,7 +197,7 @@ final class BlockingSender implements Poller.Handler {
             }
             return ringDoorbell();
         } catch (IllegalStateException e) {
-            throw Waits.endedOrRethrow(queuePair, e);
+            throw ConnectionFailures.endedOrRethrow(queuePair, e);
         }
     }
 
@@ -213,15 +213,15 @@ final class BlockingSender implements Poller.Handler {
         long left = nanos;
         for (boolean first = true; completed < request; first = false) {
             if (queueFailure != null) {
-                throw Waits.failure(queuePair).orElse(queueFailure).toException();
+                throw ConnectionFailures.failure(queuePair).orElse(queueFailure).toException();
             }
             if (left <= 0 && !first) {
-                throw Waits.timedOut("A request to %s did not complete", queuePair, timeout);
+                throw ConnectionFailures.timedOut("A request to %s did not complete", queuePair, timeout);
             }
             left = poller.await(left);
         }
         if (request > succeeded) {
-            throw Waits.ended(queuePair);
+            throw ConnectionFailures.ended(queuePair);
         }
         return left;
     }

@@ -286,7 +286,7 @@ public final class CompletionChannel implements AutoCloseable {
     public int await(Duration timeout) throws RdmaException, InterruptedException {
         long nanos = Timeouts.nanos(timeout);
         // An event loop under load never sleeps, and must still see an interrupt.
-        Waits.checkInterrupt();
+        ConnectionFailures.checkInterrupt();
         enter();
         try {
             long start = System.nanoTime();

@@ -1,6 +1,6 @@
 package dev.verbena.verbs;
 
-import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.support.Checks;
 import dev.verbena.verbs.support.Timeouts;
 import java.lang.foreign.MemorySegment;
@@ -29,7 +29,7 @@ public final class Connection implements AutoCloseable {
         void perform(QueuePair queuePair) throws RdmaException, E;
     }
 
-    private static final int READ_SINK = Rights.of(Access.READ_SINK);
+    private static final int READ_SINK = AccessFlags.of(Access.READ_SINK);
 
     private final QueuePair queuePair;
     private final BlockingSender sender;
@@ -117,7 +117,7 @@ public final class Connection implements AutoCloseable {
                 return region;
             });
         } catch (IllegalStateException e) {
-            throw Waits.endedOrRethrow(queuePair, e);
+            throw ConnectionFailures.endedOrRethrow(queuePair, e);
         }
     }
 
@@ -136,7 +136,7 @@ public final class Connection implements AutoCloseable {
 
     /** Why the connection ended, if it has. */
     public Optional<Failure> failure() {
-        return Waits.failure(queuePair);
+        return ConnectionFailures.failure(queuePair);
     }
 
     /** The connection's counters, with the same names as in {@link QueuePair#counters}. */

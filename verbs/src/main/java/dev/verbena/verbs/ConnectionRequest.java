@@ -2,7 +2,7 @@ package dev.verbena.verbs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.verbs.spi.RequestHandle;
+import dev.verbena.verbs.spi.ConnectionRequestHandle;
 import java.net.InetSocketAddress;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -12,10 +12,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 public final class ConnectionRequest implements AutoCloseable {
     private final Device device;
-    private final RequestHandle handle;
+    private final ConnectionRequestHandle handle;
     private final AtomicBoolean answered = new AtomicBoolean();
 
-    ConnectionRequest(Device device, RequestHandle handle) {
+    ConnectionRequest(Device device, ConnectionRequestHandle handle) {
         this.device = device;
         this.handle = handle;
     }
@@ -47,7 +47,8 @@ public final class ConnectionRequest implements AutoCloseable {
     /**
      * Accepts onto a new queue pair, which is ready to send when this returns. Post its first receives before this,
      * since the client may send as soon as it has the reply. In a software provider this never waits. On an InfiniBand
-     * or RoCE adapter it waits one round trip for the client's RTU, and cannot be interrupted.
+     * or RoCE adapter it waits one round trip for the client's RTU, and at most the handshake timeout. It never waits for
+     * the client's program, so one thread can connect and accept. An interrupt does not end the call, and stays set.
      * C name: {@code rdma_accept}.
      *
      * @throws RdmaException if the client has gone. The queue pair has then failed.

@@ -8,7 +8,7 @@ import dev.verbena.verbs.spi.Provider;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Checks;
 import dev.verbena.verbs.support.Failures;
-import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.FlightRecording;
 import dev.verbena.verbs.support.SelectorProviders;
 import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
@@ -53,7 +53,7 @@ public final class Device implements AutoCloseable {
     private final DeviceInfo info;
     private final int progressGroups;
     private final ProtectionDomain domain;
-    private final Recordings.Counted recorded;
+    private final FlightRecording.Counted recorded;
 
     private Device(Provider provider, InetAddress address, DeviceOptions options) throws RdmaException {
         this.address = address;
@@ -62,7 +62,7 @@ public final class Device implements AutoCloseable {
         events = new EventQueue(name);
         handle = provider.open(address, options, events);
         info = new DeviceInfo(handle.facts());
-        recorded = Recordings.watch(name, this::counters);
+        recorded = FlightRecording.watch(name, this::counters);
         lifetime = new Lifetime(this::release, handle.watcher());
         try {
             if (options.capture().isPresent()) {

@@ -1,15 +1,15 @@
 package dev.verbena.verbs;
 
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import dev.verbena.verbs.support.Checks;
 import java.util.List;
 import java.util.Optional;
 
 /** What a device is and what it can do. C name: {@code ibv_query_device}. */
 public final class DeviceInfo {
-    private final DeviceFacts facts;
+    private final DeviceAttributes facts;
 
-    DeviceInfo(DeviceFacts facts) {
+    DeviceInfo(DeviceAttributes facts) {
         this.facts = facts;
     }
 

@@ -2,7 +2,7 @@ package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.support.Failures;
-import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.FlightRecording;
 import dev.verbena.verbs.sync.LockCondition;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.util.ArrayDeque;
@@ -27,7 +27,7 @@ final class EventQueue implements EventSink {
     @Override
     public void raise(AsyncEvent.Kind kind, @Nullable Object subject, @Nullable Failure failure) {
         if (failure != null && !EventSink.repeatsFailure(kind)) {
-            Recordings.fault(device, kind.name(), failure);
+            FlightRecording.fault(device, kind.name(), failure);
         }
         AsyncEvent event = new AsyncEvent(kind, subject, failure);
         switch (subject) {

@@ -1,13 +1,13 @@
 package dev.verbena.verbs;
 
-import dev.verbena.verbs.spi.PortFacts;
+import dev.verbena.verbs.spi.PortDescription;
 import java.util.Optional;
 
 /** One entry in a port's table of global identifiers. C name: {@code ibv_query_gid_ex}. */
 public final class GidInfo {
-    private final PortFacts.Gid facts;
+    private final PortDescription.Gid facts;
 
-    GidInfo(PortFacts.Gid facts) {
+    GidInfo(PortDescription.Gid facts) {
         this.facts = facts;
     }
 

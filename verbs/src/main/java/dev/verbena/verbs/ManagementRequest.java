@@ -7,9 +7,9 @@ import java.net.InetAddress;
 public final class ManagementRequest {
     private static final int RESPONSE = 0x80;
 
-    private final AgentHandle.Inquiry inquiry;
+    private final AgentHandle.ReceivedMad inquiry;
 
-    ManagementRequest(AgentHandle.Inquiry inquiry) {
+    ManagementRequest(AgentHandle.ReceivedMad inquiry) {
         this.inquiry = inquiry;
     }
 

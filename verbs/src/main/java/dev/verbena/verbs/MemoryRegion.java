@@ -1,7 +1,7 @@
 package dev.verbena.verbs;
 
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.RegionHandle;
-import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.support.Failures;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -51,7 +51,7 @@ public final class MemoryRegion implements AutoCloseable {
 
     /** The rights that were asked for, with those that they imply. */
     public Set<Access> access() {
-        return Rights.toSet(rights);
+        return AccessFlags.toSet(rights);
     }
 
     /** The address, rkey and length that a peer needs to access the region. */

@@ -1,6 +1,6 @@
 package dev.verbena.verbs;
 
-import dev.verbena.verbs.spi.PortFacts;
+import dev.verbena.verbs.spi.PortDescription;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +27,9 @@ public final class PortInfo {
         UNKNOWN
     }
 
-    private final PortFacts facts;
+    private final PortDescription facts;
 
-    PortInfo(PortFacts facts) {
+    PortInfo(PortDescription facts) {
         this.facts = facts;
     }
 

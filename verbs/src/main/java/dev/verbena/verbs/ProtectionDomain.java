@@ -2,8 +2,8 @@ package dev.verbena.verbs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.DomainHandle;
-import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.support.Checks;
 import dev.verbena.verbs.support.Failures;
 import java.lang.foreign.Arena;
@@ -72,7 +72,7 @@ public final class ProtectionDomain implements AutoCloseable {
         if (!memory.scope().isAlive()) {
             throw new IllegalArgumentException("memory has been freed: its arena is closed");
         }
-        if (memory.isReadOnly() && (rights & Rights.LOCAL_WRITE) != 0) {
+        if (memory.isReadOnly() && (rights & AccessFlags.LOCAL_WRITE) != 0) {
             throw new IllegalArgumentException("memory is read-only, but access is " + Arrays.toString(access));
         }
         Checks.between(
@@ -132,8 +132,8 @@ public final class ProtectionDomain implements AutoCloseable {
     }
 
     private int rightsOf(Access... access) {
-        int rights = Rights.of(access);
-        if ((rights & Rights.REMOTE_ATOMIC) != 0) {
+        int rights = AccessFlags.of(access);
+        if ((rights & AccessFlags.REMOTE_ATOMIC) != 0) {
             device.info().require(Capability.ATOMICS);
         }
         return rights;

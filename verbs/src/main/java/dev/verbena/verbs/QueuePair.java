@@ -250,7 +250,8 @@ public final class QueuePair implements AutoCloseable {
     /**
      * Connects manually, with attributes that the two sides have exchanged out of band. Move first to
      * {@link State#READY_TO_RECEIVE}, then to {@link State#READY_TO_SEND}. Nothing goes on the wire, and the peer is
-     * not told of a disconnect. C name: {@code ibv_modify_qp}.
+     * not told of a disconnect. The second step raises {@code ESTABLISHED}.
+     * C name: {@code ibv_modify_qp}.
      *
      * @throws IllegalArgumentException naming the attributes that the step needs and lacks
      * @throws RdmaException if the device refuses. The queue pair then stays as it was.
@@ -280,7 +281,7 @@ public final class QueuePair implements AutoCloseable {
             throw new IllegalStateException("The queue pair is not connecting: call beginConnect first");
         }
         handle.awaitLeaving(State.CONNECTING, Timeouts.FOREVER);
-        Failure failure = Waits.failure(this).orElse(null);
+        Failure failure = ConnectionFailures.failure(this).orElse(null);
         if (failure != null && handle.peer().localAddress() == null) {
             throw failure.cause() == Cause.CONNECTION_REJECTED
                     ? new RejectedException(failure, privateData())

@@ -1,6 +1,6 @@
 package dev.verbena.verbs;
 
-import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Checks;
@@ -68,7 +68,7 @@ final class RequestBuilder {
                     "offset " + offset + " and length " + length + " do not fit its region of "
                             + Failures.bytes(region.length()))));
         }
-        if (needed != null && (region.rights & Rights.of(needed)) != Rights.of(needed)) {
+        if (needed != null && (region.rights & AccessFlags.of(needed)) != AccessFlags.of(needed)) {
             throw refuse(new IllegalArgumentException(
                     badBuffer(request, "its region needs Access." + needed + ", but has " + region.access())));
         }

@@ -1,6 +1,6 @@
 package dev.verbena.verbs;
 
-import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Checks;
 import java.lang.foreign.MemorySegment;
@@ -158,7 +158,7 @@ public final class SendBatch {
         Checks.between("length", length, 1, Long.MAX_VALUE);
         WorkRequest request = beginOn(grant, Opcode.GRANT, id);
         builder.addEntry(request, region, offset, length, Access.GRANT);
-        if ((rights & Rights.REMOTE_WRITE) != 0 && (region.rights & Rights.LOCAL_WRITE) == 0) {
+        if ((rights & AccessFlags.REMOTE_WRITE) != 0 && (region.rights & AccessFlags.LOCAL_WRITE) == 0) {
             throw builder.refuse(new IllegalArgumentException(
                     "region needs Access.LOCAL_WRITE to be granted for writing, but has " + region.access()));
         }
@@ -174,8 +174,8 @@ public final class SendBatch {
 
     static int remoteRight(Access access) {
         return switch (access) {
-            case REMOTE_READ -> Rights.REMOTE_READ;
-            case REMOTE_WRITE -> Rights.REMOTE_WRITE;
+            case REMOTE_READ -> AccessFlags.REMOTE_READ;
+            case REMOTE_WRITE -> AccessFlags.REMOTE_WRITE;
             default ->
                 throw new IllegalArgumentException(
                         "access is " + access + ", but a grant gives only REMOTE_READ and REMOTE_WRITE");

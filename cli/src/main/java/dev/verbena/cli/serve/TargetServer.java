@@ -1,7 +1,7 @@
 package dev.verbena.cli.serve;
 
 import dev.verbena.cli.args.Address;
-import dev.verbena.cli.args.Network;
+import dev.verbena.cli.args.IpPrefix;
 import dev.verbena.cli.args.TargetName;
 import dev.verbena.cli.output.Json;
 import dev.verbena.srp.TargetAddress;
@@ -27,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Runs an SRP target until it is stopped: binds its addresses, announces them, and logs its events. */
 public final class TargetServer {
     private final List<Address> addresses;
-    private final List<Network> allowed;
+    private final List<IpPrefix> allowed;
     private final DeviceOptions deviceOptions;
     private final boolean json;
     private final PrintWriter out;
@@ -36,7 +36,7 @@ public final class TargetServer {
     /** With no {@code allowed} networks, every host may log in. */
     public TargetServer(
             List<Address> addresses,
-            List<Network> allowed,
+            List<IpPrefix> allowed,
             DeviceOptions deviceOptions,
             boolean json,
             PrintWriter out,

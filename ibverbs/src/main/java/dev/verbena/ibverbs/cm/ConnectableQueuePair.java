@@ -2,7 +2,7 @@ package dev.verbena.ibverbs.cm;
 
 import dev.verbena.ibverbs.ffi.ErrnoException;
 import dev.verbena.verbs.Failure;
-import dev.verbena.verbs.spi.Peer;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import java.net.InetSocketAddress;
 
@@ -26,7 +26,7 @@ public interface ConnectableQueuePair extends QueuePairHandle {
     /** Moves the native queue pair to RTS, on the path that the id has resolved. */
     void modifyToRts(RdmaCmId id, int outboundReadDepth, int inboundReadDepth) throws ErrnoException;
 
-    void onEstablished(Peer peer);
+    void onEstablished(ConnectionParameters peer);
 
     void fail(Failure reason);
 }

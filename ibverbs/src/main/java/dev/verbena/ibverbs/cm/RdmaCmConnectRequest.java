@@ -11,9 +11,9 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
-import dev.verbena.verbs.spi.Peer;
+import dev.verbena.verbs.spi.ConnectionParameters;
+import dev.verbena.verbs.spi.ConnectionRequestHandle;
 import dev.verbena.verbs.spi.QueuePairHandle;
-import dev.verbena.verbs.spi.RequestHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Timeouts;
 import dev.verbena.verbs.support.Uninterruptibly;
@@ -21,10 +21,10 @@ import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** A connection request that waits to be accepted or rejected. It is guarded by its listener's lock. */
-public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
+public final class RdmaCmConnectRequest implements ConnectionRequestHandle, EventHandler {
     private final RdmaCmListener listener;
     private final EventThread eventThread;
-    private final Peer client;
+    private final ConnectionParameters client;
     private final long timeout;
     private @Nullable RdmaCmId id;
     private @Nullable Failure dropped;
@@ -35,7 +35,7 @@ public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
     RdmaCmConnectRequest(RdmaCmListener listener, EventThread eventThread, long timeout, RdmaCmEvent event) {
         this.listener = listener;
         this.eventThread = eventThread;
-        client = new Peer(
+        client = new ConnectionParameters(
                 Sockaddr.read(RdmaCma.Id.SRC_ADDR.addressIn(event.id())),
                 Sockaddr.read(RdmaCma.Id.DST_ADDR.addressIn(event.id())),
                 event.privateData(),
@@ -51,7 +51,7 @@ public final class RdmaCmConnectRequest implements RequestHandle, EventHandler {
     }
 
     @Override
-    public Peer peer() {
+    public ConnectionParameters peer() {
         return client;
     }
 

@@ -12,7 +12,7 @@ import dev.verbena.ibverbs.ffi.RdmaCma;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePairOptions;
-import dev.verbena.verbs.spi.Peer;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.support.Timeouts;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetSocketAddress;
@@ -37,7 +37,7 @@ public final class RdmaCmConnection implements EventHandler {
     private String timeoutMessage = "";
 
     /** On the passive side, what was agreed with the client, while its RTU is awaited. */
-    private @Nullable Peer acceptedPeer;
+    private @Nullable ConnectionParameters acceptedPeer;
 
     private boolean passive;
     private boolean connected;
@@ -74,7 +74,7 @@ public final class RdmaCmConnection implements EventHandler {
     }
 
     /** Starts the passive side. It takes over the id even if accepting fails, in which case the queue pair fails. */
-    void accept(RdmaCmId request, Peer client, byte[] reply) {
+    void accept(RdmaCmId request, ConnectionParameters client, byte[] reply) {
         try (var _ = lock.hold()) {
             if (queuePair.isFailing()) {
                 request.destroy();
@@ -86,7 +86,7 @@ public final class RdmaCmConnection implements EventHandler {
     }
 
     /** Fails the queue pair, because the request that it was to accept had been dropped already. */
-    void failAccept(Peer client, Supplier<Failure> reason) {
+    void failAccept(ConnectionParameters client, Supplier<Failure> reason) {
         try (var _ = lock.hold()) {
             if (queuePair.failure() == null) {
                 queuePair.onConnecting(requireNonNull(client.address()));
@@ -95,14 +95,15 @@ public final class RdmaCmConnection implements EventHandler {
         }
     }
 
-    private void sendReply(RdmaCmId request, Peer client, byte[] reply) {
+    private void sendReply(RdmaCmId request, ConnectionParameters client, byte[] reply) {
         id = request;
         request.setHandler(this);
         passive = true;
         boolean byDriver = quirks.negotiatesReadDepthsItself();
         int outbound = Math.min(options.outboundReadDepth(), byDriver ? Integer.MAX_VALUE : client.outboundReadDepth());
         int inbound = Math.min(options.inboundReadDepth(), byDriver ? Integer.MAX_VALUE : client.inboundReadDepth());
-        Peer agreed = new Peer(client.localAddress(), client.address(), client.privateData(), outbound, inbound);
+        ConnectionParameters agreed = new ConnectionParameters(
+                client.localAddress(), client.address(), client.privateData(), outbound, inbound);
         try {
             queuePair.modifyToRts(request, outbound, inbound);
             request.accept(queuePair.number(), options, outbound, inbound, reply);
@@ -121,7 +122,7 @@ public final class RdmaCmConnection implements EventHandler {
         }
     }
 
-    private void establish(Peer agreed) {
+    private void establish(ConnectionParameters agreed) {
         connected = true;
         eventThread.cancelDeadline(this);
         queuePair.onEstablished(agreed);
@@ -174,7 +175,7 @@ public final class RdmaCmConnection implements EventHandler {
     }
 
     /** Finishes the active side, and returns what was agreed with the server. */
-    private Peer onReply(RdmaCmId current, RdmaCmEvent event) throws ErrnoException {
+    private ConnectionParameters onReply(RdmaCmId current, RdmaCmEvent event) throws ErrnoException {
         boolean swapped = quirks.swapsReadDepthsInReply();
         int outbound =
                 Math.min(options.outboundReadDepth(), swapped ? event.inboundReadDepth() : event.outboundReadDepth());
@@ -184,7 +185,8 @@ public final class RdmaCmConnection implements EventHandler {
             queuePair.modifyToRts(current, outbound, inbound);
             current.establish();
         }
-        return new Peer(current.localAddress(), queuePair.peer().address(), event.privateData(), outbound, inbound);
+        return new ConnectionParameters(
+                current.localAddress(), queuePair.peer().address(), event.privateData(), outbound, inbound);
     }
 
     @Override

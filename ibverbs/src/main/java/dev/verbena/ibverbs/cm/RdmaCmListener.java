@@ -15,9 +15,9 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.spi.ConnectionRequestHandle;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.ListenerHandle;
-import dev.verbena.verbs.spi.RequestHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.sync.LockCondition;
@@ -150,7 +150,7 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     }
 
     @Override
-    public @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
+    public @Nullable ConnectionRequestHandle take(long timeout) throws RdmaException, InterruptedException {
         try (var _ = lock.hold()) {
             long deadline = System.nanoTime() + timeout;
             for (long left = timeout;

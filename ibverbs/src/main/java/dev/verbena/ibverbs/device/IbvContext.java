@@ -14,7 +14,7 @@ import dev.verbena.ibverbs.ffi.Verbs.PortAttr;
 import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Limit;
 import dev.verbena.verbs.Transport;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import dev.verbena.verbs.support.InfinibandCodes;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
@@ -148,10 +148,11 @@ public final class IbvContext implements AutoCloseable {
         return Math.max(0, found);
     }
 
-    public DeviceFacts facts(String provider, PortAttributes port) throws ErrnoException {
+    public DeviceAttributes facts(String provider, PortAttributes port) throws ErrnoException {
         try (Arena arena = Arena.ofConfined()) {
             long device = queryDevice(arena);
-            return new DeviceFacts(provider, name, port.transport(), capabilities(device, port), limits(device, port));
+            return new DeviceAttributes(
+                    provider, name, port.transport(), capabilities(device, port), limits(device, port));
         }
     }
 

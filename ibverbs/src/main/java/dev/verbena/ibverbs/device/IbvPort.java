@@ -6,7 +6,7 @@ import dev.verbena.ibverbs.ffi.Verbs.AhAttr;
 import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.Transport;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -20,7 +20,7 @@ public final class IbvPort {
 
     private final IbvContext context;
     private final PortAttributes attributes;
-    private final DeviceFacts facts;
+    private final DeviceAttributes facts;
     private final DriverQuirks quirks;
     private final byte[] gid;
     private final int gidIndex;
@@ -65,7 +65,7 @@ public final class IbvPort {
         return attributes.transport() == Transport.IWARP;
     }
 
-    public DeviceFacts facts() {
+    public DeviceAttributes facts() {
         return facts;
     }
 

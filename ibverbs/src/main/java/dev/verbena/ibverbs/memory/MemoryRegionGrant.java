@@ -3,7 +3,7 @@ package dev.verbena.ibverbs.memory;
 import dev.verbena.ibverbs.ffi.NativeLibrary;
 import dev.verbena.ibverbs.ffi.Verbs;
 import dev.verbena.verbs.RdmaException;
-import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.AccessFlags;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ public final class MemoryRegionGrant extends IbvGrant {
         if (prepared.size() == sendDepth) {
             prepared.removeFirst().release();
         }
-        int local = (rights & Rights.REMOTE_WRITE) != 0 ? Rights.LOCAL_WRITE : 0;
+        int local = (rights & AccessFlags.REMOTE_WRITE) != 0 ? AccessFlags.LOCAL_WRITE : 0;
         long mr = domain.registerMemory(region.address() + offset, length, rights | local, region.isMappedFile());
         prepared.addLast(new Registration(mr, Verbs.Mr.RKEY.getInt(mr), region));
         return prepared.getLast().key();

@@ -20,8 +20,8 @@ import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.queue.QueuePairStateMachine;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.spi.GrantHandle;
-import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
@@ -149,7 +149,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     private void onReadyToReceive(QueuePairAttributes attributes) {
         PortAddress remote = attributes.remotePort().orElseThrow();
         peerName = "queue pair " + attributes.remoteQueuePair().orElseThrow() + " at " + remote;
-        state.onReadyToReceive(new Peer(
+        state.onReadyToReceive(new ConnectionParameters(
                 port.udpAddressOf(port.address()),
                 port.udpAddressOf(remote),
                 new byte[0],
@@ -189,7 +189,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     }
 
     @Override
-    public Peer peer() {
+    public ConnectionParameters peer() {
         return state.peer();
     }
 
@@ -246,7 +246,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     }
 
     @Override
-    public void onEstablished(Peer peer) {
+    public void onEstablished(ConnectionParameters peer) {
         state.onEstablished(peer);
     }
 

@@ -2,15 +2,15 @@ package dev.verbena.ibverbs.survey;
 
 import dev.verbena.ibverbs.survey.VerbsDeviceList.Entry;
 import dev.verbena.ibverbs.survey.VerbsDeviceList.Opened;
-import dev.verbena.verbs.spi.DeviceFacts;
-import dev.verbena.verbs.spi.PortFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
+import dev.verbena.verbs.spi.PortDescription;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** The host's RDMA devices and warnings about them. It reads only files, so it works without rdma-core. */
-public record Survey(List<DeviceFacts> devices, List<String> warnings) {
+public record Survey(List<DeviceAttributes> devices, List<String> warnings) {
     public static Survey of(String provider, HostEnvironment host, VerbsDeviceList library) {
         List<SysfsDevice> devices = SysfsDevice.all(host.root());
         return new Survey(
@@ -26,9 +26,10 @@ public record Survey(List<DeviceFacts> devices, List<String> warnings) {
                 : Optional.empty();
     }
 
-    private static DeviceFacts facts(String provider, SysfsDevice device, VerbsDeviceList library) {
-        if (entryFor(device, library).orElse(null) instanceof Opened(DeviceFacts facts, Map<Integer, Integer> mtus)) {
-            return new DeviceFacts(
+    private static DeviceAttributes facts(String provider, SysfsDevice device, VerbsDeviceList library) {
+        if (entryFor(device, library).orElse(null)
+                instanceof Opened(DeviceAttributes facts, Map<Integer, Integer> mtus)) {
+            return new DeviceAttributes(
                     provider,
                     device.name(),
                     facts.transport(),
@@ -38,7 +39,7 @@ public record Survey(List<DeviceFacts> devices, List<String> warnings) {
                     device.firmware(),
                     device.ports().stream().map(port -> withMtu(port, mtus)).toList());
         }
-        return new DeviceFacts(
+        return new DeviceAttributes(
                 provider,
                 device.name(),
                 device.transport(),
@@ -49,7 +50,7 @@ public record Survey(List<DeviceFacts> devices, List<String> warnings) {
                 device.ports());
     }
 
-    private static PortFacts withMtu(PortFacts port, Map<Integer, Integer> mtus) {
+    private static PortDescription withMtu(PortDescription port, Map<Integer, Integer> mtus) {
         Integer mtu = mtus.get(port.number());
         return mtu == null ? port : port.withMtu(mtu);
     }

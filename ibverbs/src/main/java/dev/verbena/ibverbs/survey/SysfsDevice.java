@@ -1,7 +1,7 @@
 package dev.verbena.ibverbs.survey;
 
 import dev.verbena.verbs.Transport;
-import dev.verbena.verbs.spi.PortFacts;
+import dev.verbena.verbs.spi.PortDescription;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +12,11 @@ import java.util.Optional;
  * @param file the name of its file in {@code /dev/infiniband}, if the kernel offers it to user space
  */
 record SysfsDevice(
-        String name, Transport transport, Optional<String> firmware, Optional<String> file, List<PortFacts> ports) {
+        String name,
+        Transport transport,
+        Optional<String> firmware,
+        Optional<String> file,
+        List<PortDescription> ports) {
 
     static List<SysfsDevice> all(Path root) {
         List<Path> verbsEntries = Sysfs.entries(root.resolve("sys/class/infiniband_verbs"));
@@ -24,10 +28,10 @@ record SysfsDevice(
     private static SysfsDevice read(Path folder, List<Path> verbsEntries) {
         String name = Sysfs.name(folder);
         boolean iwarp = Sysfs.label(folder.resolve("node_type")).equals(Optional.of("RNIC"));
-        List<PortFacts> ports = SysfsPorts.of(folder, iwarp);
+        List<PortDescription> ports = SysfsPorts.of(folder, iwarp);
         return new SysfsDevice(
                 name,
-                SysfsPorts.transport(iwarp, ports.stream().findFirst().flatMap(PortFacts::linkLayer)),
+                SysfsPorts.transport(iwarp, ports.stream().findFirst().flatMap(PortDescription::linkLayer)),
                 Sysfs.text(folder.resolve("fw_ver")),
                 verbsEntries.stream()
                         .filter(entry -> Sysfs.text(entry.resolve("ibdev")).equals(Optional.of(name)))

@@ -2,7 +2,7 @@ package dev.verbena.ibverbs.survey;
 
 import dev.verbena.verbs.PortInfo.State;
 import dev.verbena.verbs.Transport;
-import dev.verbena.verbs.spi.PortFacts;
+import dev.verbena.verbs.spi.PortDescription;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,7 +20,7 @@ final class SysfsPorts {
 
     private SysfsPorts() {}
 
-    static List<PortFacts> of(Path device, boolean iwarp) {
+    static List<PortDescription> of(Path device, boolean iwarp) {
         return Sysfs.numberedEntries(device.resolve("ports")).stream()
                 .map(port -> read(port, iwarp))
                 .toList();
@@ -33,9 +33,9 @@ final class SysfsPorts {
         return linkLayer.equals(Optional.of("Ethernet")) ? Transport.ROCE : Transport.INFINIBAND;
     }
 
-    private static PortFacts read(Path port, boolean iwarp) {
+    private static PortDescription read(Path port, boolean iwarp) {
         Optional<String> linkLayer = Sysfs.text(port.resolve("link_layer"));
-        return new PortFacts(
+        return new PortDescription(
                 Sysfs.number(port),
                 state(Sysfs.label(port.resolve("state")).orElse("")),
                 Sysfs.label(port.resolve("phys_state")),
@@ -53,13 +53,13 @@ final class SysfsPorts {
                 .orElse(State.UNKNOWN);
     }
 
-    private static List<PortFacts.Gid> gids(Path port, Transport transport) {
-        List<PortFacts.Gid> gids = new ArrayList<>();
+    private static List<PortDescription.Gid> gids(Path port, Transport transport) {
+        List<PortDescription.Gid> gids = new ArrayList<>();
         for (Path slot : Sysfs.numberedEntries(port.resolve("gids"))) {
             String value = Sysfs.text(slot).orElse("");
             if (GID.matcher(value).matches() && !UNUSED_GID.matcher(value).matches()) {
                 int index = Sysfs.number(slot);
-                gids.add(new PortFacts.Gid(
+                gids.add(new PortDescription.Gid(
                         index,
                         value,
                         Sysfs.text(port.resolve("gid_attrs/types/" + index)).map(type -> gidType(type, transport)),

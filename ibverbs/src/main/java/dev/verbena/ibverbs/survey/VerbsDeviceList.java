@@ -1,6 +1,6 @@
 package dev.verbena.ibverbs.survey;
 
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import java.util.List;
 import java.util.Map;
 
@@ -21,7 +21,7 @@ public sealed interface VerbsDeviceList {
     }
 
     /** A device that works, with the active MTU by port number. */
-    record Opened(DeviceFacts facts, Map<Integer, Integer> mtus) implements Entry {
+    record Opened(DeviceAttributes facts, Map<Integer, Integer> mtus) implements Entry {
         @Override
         public String name() {
             return facts.name();

@@ -2,7 +2,7 @@ package dev.verbena.ibverbs.survey;
 
 import dev.verbena.ibverbs.survey.VerbsDeviceList.Entry;
 import dev.verbena.ibverbs.survey.VerbsDeviceList.Refused;
-import dev.verbena.verbs.spi.PortFacts;
+import dev.verbena.verbs.spi.PortDescription;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ final class Warnings {
         return List.copyOf(warnings);
     }
 
-    private void checkState(SysfsDevice device, PortFacts port) {
+    private void checkState(SysfsDevice device, PortDescription port) {
         String subject = "Port " + port.number() + " of " + device.name();
         switch (port.state()) {
             case DOWN ->
@@ -65,7 +65,7 @@ final class Warnings {
         }
     }
 
-    private static String adviceWhenDown(PortFacts port) {
+    private static String adviceWhenDown(PortDescription port) {
         if (port.linkLayer().equals(Optional.of("Ethernet"))) {
             String name = port.gids().stream()
                     .flatMap(gid -> gid.interfaceName().stream())

@@ -8,11 +8,11 @@ import dev.verbena.ibverbs.memory.NativeProtectionDomain;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.RdmaException;
-import dev.verbena.verbs.spi.RouteHandle;
+import dev.verbena.verbs.spi.AddressVectorHandle;
 import java.lang.foreign.Arena;
 
 /** An {@code ibv_ah}, which a datagram's send request names as its destination. */
-public final class IbvAddressHandle implements RouteHandle {
+public final class IbvAddressHandle implements AddressVectorHandle {
     private final Runnable awaitPosts;
     private volatile long ah;
 

@@ -3,7 +3,7 @@ package dev.verbena.ibverbs.survey;
 import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Limit;
 import dev.verbena.verbs.Transport;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -19,7 +19,7 @@ final class FakeHost {
     static final String DEVICE = "sys/class/infiniband/mlx5_0/";
     static final String PORT = DEVICE + "ports/1/";
     static final VerbsDeviceList.Opened OPENED = new VerbsDeviceList.Opened(
-            new DeviceFacts(
+            new DeviceAttributes(
                     "ibverbs", "mlx5_0", Transport.ROCE, Set.of(Capability.ATOMICS), Map.of(Limit.QUEUE_DEPTH, 99L)),
             Map.of(1, 4096));
 

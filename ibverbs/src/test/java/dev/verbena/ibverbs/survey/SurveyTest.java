@@ -8,8 +8,8 @@ import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Limit;
 import dev.verbena.verbs.PortInfo.State;
 import dev.verbena.verbs.Transport;
-import dev.verbena.verbs.spi.DeviceFacts;
-import dev.verbena.verbs.spi.PortFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
+import dev.verbena.verbs.spi.PortDescription;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,7 +65,7 @@ class SurveyTest {
         assertThat(port().state()).isEqualTo(State.ACTIVE);
         assertThat(port().mtu()).isEmpty();
         assertThat(port().gids())
-                .containsExactly(new PortFacts.Gid(0, LINK_LOCAL, Optional.of(gidType), Optional.empty()));
+                .containsExactly(new PortDescription.Gid(0, LINK_LOCAL, Optional.of(gidType), Optional.empty()));
     }
 
     @Test
@@ -80,9 +80,9 @@ class SurveyTest {
         host.write(PORT + "gids/99999999999", IPV4);
         host.makeUnreadable(PORT + "gids/5");
 
-        assertThat(port().gids()).extracting(PortFacts.Gid::index).containsExactly(2, 30, 1000);
+        assertThat(port().gids()).extracting(PortDescription.Gid::index).containsExactly(2, 30, 1000);
         assertThat(port().gids().getLast())
-                .isEqualTo(new PortFacts.Gid(1000, IPV4, Optional.of("RoCE v2"), Optional.of("eth2.7")));
+                .isEqualTo(new PortDescription.Gid(1000, IPV4, Optional.of("RoCE v2"), Optional.of("eth2.7")));
     }
 
     @Test
@@ -93,7 +93,7 @@ class SurveyTest {
         host.library = new VerbsDeviceList.Listed(
                 List.of(new VerbsDeviceList.Opened(FakeHost.OPENED.facts(), Map.of(1, 4096, 2, 1024))));
 
-        assertThat(device().ports()).extracting(PortFacts::number).containsExactly(1, 2, 10);
+        assertThat(device().ports()).extracting(PortDescription::number).containsExactly(1, 2, 10);
         assertThat(device().ports()).extracting(port -> port.mtu().orElse(0)).containsExactly(4096, 1024, 0);
     }
 
@@ -115,7 +115,7 @@ class SurveyTest {
     void aDeviceThatIsBeingRemovedHasOnlyAName() throws IOException {
         host.makeUnreadable("sys/class/infiniband/going0");
 
-        DeviceFacts going = host.survey().devices().getFirst();
+        DeviceAttributes going = host.survey().devices().getFirst();
 
         assertThat(going.name()).isEqualTo("going0");
         assertThat(going.usable()).isFalse();
@@ -132,7 +132,7 @@ class SurveyTest {
         assertThat(device().firmware()).contains("1.?[2J???2");
         assertThat(port().rate()).contains("9".repeat(256));
         assertThat(port().gids())
-                .containsExactly(new PortFacts.Gid(0, IPV4, Optional.of("RoCE?v2"), Optional.of("eth?")));
+                .containsExactly(new PortDescription.Gid(0, IPV4, Optional.of("RoCE?v2"), Optional.of("eth?")));
         assertThat(host.survey().devices().getLast().name()).isEqualTo("z?0");
         assertThat(String.join(" ", host.survey().warnings())).contains("z?0").matches("[ -~]+");
     }
@@ -184,11 +184,11 @@ class SurveyTest {
         assertThat(port().errors()).isEqualTo(Map.of("link_downed", 3L, "send_err", Long.MAX_VALUE));
     }
 
-    private DeviceFacts device() {
+    private DeviceAttributes device() {
         return host.survey().devices().getFirst();
     }
 
-    private PortFacts port() {
+    private PortDescription port() {
         return device().ports().getFirst();
     }
 }

@@ -12,7 +12,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
-import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.FlightRecording;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +88,7 @@ public final class SdpProtocol {
                 onMessage((int) completion.id(), (int) completion.length());
             } catch (SdpViolation violation) {
                 Failure violationFailure = violation.toFailure("The peer at " + peer + " broke the rules of SDP");
-                Recordings.fault("SDP socket to " + peer, "SOCKET_RESET", violationFailure);
+                FlightRecording.fault("SDP socket to " + peer, "SOCKET_RESET", violationFailure);
                 reset(violationFailure);
             }
         }

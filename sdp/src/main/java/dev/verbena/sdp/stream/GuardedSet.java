@@ -34,4 +34,10 @@ public final class GuardedSet<T> {
         }
         snapshot.forEach(action);
     }
+
+    public boolean isEmpty() {
+        try (var _ = lock.hold()) {
+            return members.isEmpty();
+        }
+    }
 }

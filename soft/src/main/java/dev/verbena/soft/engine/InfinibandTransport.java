@@ -7,16 +7,16 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.ServiceAddress;
+import dev.verbena.verbs.spi.AddressVectorHandle;
 import dev.verbena.verbs.spi.AgentHandle;
 import dev.verbena.verbs.spi.ListenerHandle;
-import dev.verbena.verbs.spi.RouteHandle;
 import java.net.InetAddress;
 
 /** What a transport adds that speaks InfiniBand's protocols. Methods that take a queue pair need its group's lock. */
 public interface InfinibandTransport extends DeviceTransport {
     PortAddress portAddress();
 
-    RouteHandle createRoute(PortAddress address) throws RdmaException;
+    AddressVectorHandle createRoute(PortAddress address) throws RdmaException;
 
     /** Makes a new queue pair for datagrams ready to send. */
     void openDatagrams(SoftQueuePair queuePair);

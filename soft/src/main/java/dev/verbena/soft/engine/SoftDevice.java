@@ -14,7 +14,7 @@ import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.AgentHandle;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.EventSink;
@@ -35,13 +35,13 @@ public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
     private final RandomKeys keys;
     private final RegionTable regions;
     private final QueuePairNumbers queuePairNumbers;
-    private final DeviceFacts facts;
+    private final DeviceAttributes facts;
     private final List<ProgressGroup> groups;
     private final EventSink events;
     private final DeviceTransport transport;
 
     public SoftDevice(
-            DeviceFacts facts,
+            DeviceAttributes facts,
             List<ProgressGroup> groups,
             DeviceTransport transport,
             RandomKeys keys,
@@ -108,7 +108,7 @@ public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
     }
 
     @Override
-    public DeviceFacts facts() {
+    public DeviceAttributes facts() {
         return facts;
     }
 

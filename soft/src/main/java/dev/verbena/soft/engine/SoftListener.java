@@ -7,16 +7,16 @@ import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.spi.ConnectionRequestHandle;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.ListenerHandle;
-import dev.verbena.verbs.spi.RequestHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The application's side of a listener, for every software transport. It queues connection requests, and reports those
  * that are dropped.
  */
-public abstract class SoftListener<C extends RequestHandle> implements ListenerHandle {
+public abstract class SoftListener<C extends ConnectionRequestHandle> implements ListenerHandle {
     protected final WaitQueue<C> untaken;
 
     private final Listener owner;
@@ -38,7 +38,7 @@ public abstract class SoftListener<C extends RequestHandle> implements ListenerH
     }
 
     @Override
-    public final @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
+    public final @Nullable ConnectionRequestHandle take(long timeout) throws RdmaException, InterruptedException {
         return untaken.take(timeout);
     }
 

@@ -6,11 +6,11 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.SharedReceiveQueue;
+import dev.verbena.verbs.spi.AddressVectorHandle;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.RegionHandle;
-import dev.verbena.verbs.spi.RouteHandle;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +61,7 @@ final class SoftProtectionDomain implements DomainHandle {
     }
 
     @Override
-    public RouteHandle createRoute(PortAddress address) throws RdmaException {
+    public AddressVectorHandle createRoute(PortAddress address) throws RdmaException {
         return device.infiniband().createRoute(address);
     }
 

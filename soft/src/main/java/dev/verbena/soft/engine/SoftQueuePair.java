@@ -14,8 +14,8 @@ import dev.verbena.verbs.ServiceAddress;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.queue.QueuePairStateMachine;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.spi.GrantHandle;
-import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.support.Failures;
@@ -114,13 +114,13 @@ public final class SoftQueuePair implements QueuePairHandle {
         readyCheck.check(address);
     }
 
-    public void established(Peer peer, QueuePairTransport transport) {
+    public void established(ConnectionParameters peer, QueuePairTransport transport) {
         state.onEstablished(peer);
         this.transport = transport;
     }
 
     /** The first step of connecting by hand. The second is {@link #established}. */
-    public void readyToReceive(Peer peer, QueuePairTransport transport) {
+    public void readyToReceive(ConnectionParameters peer, QueuePairTransport transport) {
         state.onReadyToReceive(peer);
         this.transport = transport;
     }
@@ -262,7 +262,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     }
 
     @Override
-    public Peer peer() {
+    public ConnectionParameters peer() {
         return state.peer();
     }
 

@@ -23,7 +23,7 @@ import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.net.ByteStream;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.queue.Fault;
-import dev.verbena.verbs.spi.Peer;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.support.TerminateCode;
 import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
@@ -98,7 +98,7 @@ public final class IwarpConnection implements QueuePairTransport, ByteStream.Han
         IwarpConnection connection = new IwarpConnection(queuePair, stream, pools, parameters, options);
         stream.setHandler(connection);
         queuePair.established(
-                new Peer(
+                new ConnectionParameters(
                         stream.localAddress(),
                         stream.remoteAddress(),
                         peersPrivateData,

@@ -20,7 +20,7 @@ import dev.verbena.verbs.Limit;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.Transport;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.ListenerHandle;
 import dev.verbena.verbs.support.Addresses;
@@ -51,12 +51,12 @@ public final class IwarpTransport implements DeviceTransport {
         poolsByGroup = network.groups().stream().map(FrameBufferPools::new).toList();
     }
 
-    public static DeviceFacts facts() {
+    public static DeviceAttributes facts() {
         Map<Limit, Long> limits = SoftDevice.limits();
         for (Limit limit : List.of(Limit.CONNECT_DATA_BYTES, Limit.ACCEPT_DATA_BYTES, Limit.REJECT_DATA_BYTES)) {
             limits.put(limit, (long) MpaFrame.MAX_SENT_PRIVATE_BYTES);
         }
-        return new DeviceFacts("iwarp", "soft-iwarp", Transport.IWARP, SoftDevice.capabilities(), limits);
+        return new DeviceAttributes("iwarp", "soft-iwarp", Transport.IWARP, SoftDevice.capabilities(), limits);
     }
 
     /** An iWARP device on these groups, which it then owns. */

@@ -15,9 +15,9 @@ import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.queue.Fault;
-import dev.verbena.verbs.spi.Peer;
+import dev.verbena.verbs.spi.ConnectionParameters;
+import dev.verbena.verbs.spi.ConnectionRequestHandle;
 import dev.verbena.verbs.spi.QueuePairHandle;
-import dev.verbena.verbs.spi.RequestHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * The responder's side of MPA connection set-up: reads the MPA request, holds it until the application accepts or
  * rejects it, and sends the reply (RFC 5044 §7.1).
  */
-final class MpaPassiveOpen implements ByteStream.Handler, RequestHandle {
+final class MpaPassiveOpen implements ByteStream.Handler, ConnectionRequestHandle {
     private static final long REJECT_LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final IwarpListener listener;
@@ -188,8 +188,8 @@ final class MpaPassiveOpen implements ByteStream.Handler, RequestHandle {
     public void onWritable() {}
 
     @Override
-    public Peer peer() {
-        return new Peer(
+    public ConnectionParameters peer() {
+        return new ConnectionParameters(
                 stream.localAddress(),
                 stream.remoteAddress(),
                 requireNonNull(request).privateData(),

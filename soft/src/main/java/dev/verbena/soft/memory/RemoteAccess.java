@@ -6,8 +6,8 @@ import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.DomainHandle;
-import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Failures;
 import java.util.ArrayList;
@@ -80,8 +80,8 @@ public final class RemoteAccess {
 
     private static Access nameOf(int right) {
         return switch (right) {
-            case Rights.REMOTE_READ -> Access.REMOTE_READ;
-            case Rights.REMOTE_ATOMIC -> Access.REMOTE_ATOMIC;
+            case AccessFlags.REMOTE_READ -> Access.REMOTE_READ;
+            case AccessFlags.REMOTE_ATOMIC -> Access.REMOTE_ATOMIC;
             default -> Access.REMOTE_WRITE;
         };
     }

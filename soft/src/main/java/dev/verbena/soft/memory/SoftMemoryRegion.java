@@ -1,9 +1,9 @@
 package dev.verbena.soft.memory;
 
 import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.RegionHandle;
-import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.support.Failures;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -86,8 +86,8 @@ public final class SoftMemoryRegion implements RegionHandle {
 
     /** Whether a peer may write to it, or be granted to. */
     public boolean isOpenToWrites() {
-        int granted = Rights.GRANT | Rights.LOCAL_WRITE;
-        return (rights & Rights.REMOTE_WRITE) != 0 || (rights & granted) == granted;
+        int granted = AccessFlags.GRANT | AccessFlags.LOCAL_WRITE;
+        return (rights & AccessFlags.REMOTE_WRITE) != 0 || (rights & granted) == granted;
     }
 
     public void checkReachable() throws RegionUnavailable {

@@ -42,12 +42,12 @@ import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.ServiceAddress;
 import dev.verbena.verbs.Transport;
+import dev.verbena.verbs.spi.AddressVectorHandle;
 import dev.verbena.verbs.spi.AgentHandle;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.ConnectionParameters;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.ListenerHandle;
-import dev.verbena.verbs.spi.Peer;
-import dev.verbena.verbs.spi.RouteHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
 import java.io.IOException;
@@ -77,11 +77,11 @@ public final class RoceTransport implements InfinibandTransport {
     }
 
     /** What a device can do on an interface with the largest MTU. */
-    public static DeviceFacts facts() {
+    public static DeviceAttributes facts() {
         return facts(RocePacket.MAX_MTU);
     }
 
-    private static DeviceFacts facts(int mtu) {
+    private static DeviceAttributes facts(int mtu) {
         Map<Limit, Long> limits = SoftDevice.limits();
         limits.put(Limit.CONNECT_DATA_BYTES, (long) CmReq.PRIVATE_BYTES - CmaHeader.HEADER_BYTES);
         limits.put(Limit.SERVICE_DATA_BYTES, (long) CmReq.PRIVATE_BYTES);
@@ -97,7 +97,7 @@ public final class RoceTransport implements InfinibandTransport {
                 Capability.MANUAL_CONNECTION,
                 Capability.SERVICE_IDS,
                 Capability.MANAGEMENT_DATAGRAMS));
-        return new DeviceFacts("roce", "soft-roce", Transport.ROCE, capabilities, limits);
+        return new DeviceAttributes("roce", "soft-roce", Transport.ROCE, capabilities, limits);
     }
 
     /** A RoCE device on these groups, which it then owns. */
@@ -151,7 +151,7 @@ public final class RoceTransport implements InfinibandTransport {
     }
 
     @Override
-    public RouteHandle createRoute(PortAddress address) throws RdmaException {
+    public AddressVectorHandle createRoute(PortAddress address) throws RdmaException {
         return port.routeTo(address, "Making an address handle for " + address + " failed");
     }
 
@@ -187,7 +187,8 @@ public final class RoceTransport implements InfinibandTransport {
                 sizes.outboundReadDepth(),
                 sizes.inboundReadDepth());
         queuePair.readyToReceive(
-                new Peer(port.local().port, peer.port, new byte[0], path.outboundReadDepth(), path.inboundReadDepth()),
+                new ConnectionParameters(
+                        port.local().port, peer.port, new byte[0], path.outboundReadDepth(), path.inboundReadDepth()),
                 new RcConnection(queuePair, workerOf(queuePair), path, null));
     }
 

@@ -68,7 +68,7 @@ class SimulatedTrafficTest {
             assertThat(simulation.openStreams()).isZero();
             return new Outcome(
                     causes,
-                    pipes.stream().anyMatch(SimulatedPipe::wasStruck),
+                    pipes.stream().anyMatch(SimulatedPipe::faultOccurred),
                     pipes.getFirst().bytesWritten(),
                     Stream.concat(caller.log().stream(), called.log().stream()).toList());
         }

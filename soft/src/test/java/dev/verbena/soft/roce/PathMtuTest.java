@@ -188,7 +188,7 @@ class PathMtuTest {
     @Test
     void aBlackHoleIsFoundOnAPathThatAlsoLosesAtRandom() throws Exception {
         Ends ends = connect();
-        network.setWeather(new Impairments(0.05, 0.05, 0.05, 0, Duration.ofMillis(5)));
+        network.setImpairments(new Impairments(0.05, 0.05, 0.05, 0, Duration.ofMillis(5)));
         dropPacketsOver(1500);
 
         ends.run(Opcode.WRITE, 4096);

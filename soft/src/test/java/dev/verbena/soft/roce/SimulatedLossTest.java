@@ -37,7 +37,7 @@ class SimulatedLossTest {
     private static final Duration TURN = Duration.ofMillis(20);
     private static final byte[] NOTHING = {};
 
-    /** What is done to a run beyond its weather. Only the last two may end its connection. */
+    /** What is done to a run beyond its impairments. Only the last two may end its connection. */
     private enum Twist {
         NONE,
         SHORT_PARTITION,
@@ -47,26 +47,26 @@ class SimulatedLossTest {
     }
 
     private record Outcome(
-            Impairments weather,
+            Impairments impairments,
             Twist twist,
             boolean finished,
-            Set<DatagramNetwork.Mishap> mishaps,
+            Set<DatagramNetwork.Outcome> outcomes,
             Set<String> counted,
             List<String> log) {}
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS) // For -Dseeds. Each run has a deadline of its own, in simulated time.
     void everyRequestCompletesOnceAndDataArrivesIntactOrTheConnectionFails() {
-        Set<DatagramNetwork.Mishap> mishaps = EnumSet.noneOf(DatagramNetwork.Mishap.class);
+        Set<DatagramNetwork.Outcome> outcomes = EnumSet.noneOf(DatagramNetwork.Outcome.class);
         Set<String> counted = new HashSet<>();
         IntSummaryStatistics mild = new IntSummaryStatistics();
         IntSummaryStatistics harsh = new IntSummaryStatistics();
         Seeds.forEach(500, seed -> {
             Outcome outcome = run(seed);
-            mishaps.addAll(outcome.mishaps);
+            outcomes.addAll(outcome.outcomes);
             counted.addAll(outcome.counted);
             if (outcome.twist.compareTo(Twist.LASTING_PARTITION) < 0) {
-                (outcome.weather.loss() <= 0.05 ? mild : harsh).accept(outcome.finished ? 1 : 0);
+                (outcome.impairments.loss() <= 0.05 ? mild : harsh).accept(outcome.finished ? 1 : 0);
             }
         });
         System.out.printf(
@@ -74,7 +74,7 @@ class SimulatedLossTest {
                 mild.getSum(), mild.getCount(), harsh.getSum(), harsh.getCount());
         if (!Seeds.isReplay()) {
             assertThat(mild.getAverage()).isGreaterThanOrEqualTo(0.99);
-            assertThat(mishaps).containsAll(EnumSet.complementOf(EnumSet.of(DatagramNetwork.Mishap.OVERRAN_SOCKET)));
+            assertThat(outcomes).containsAll(EnumSet.complementOf(EnumSet.of(DatagramNetwork.Outcome.OVERRAN_SOCKET)));
             assertThat(counted)
                     .contains(
                             "retransmissions",
@@ -98,9 +98,9 @@ class SimulatedLossTest {
         SplittableRandom random = new SplittableRandom(~seed);
         try (Simulation simulation = new Simulation(seed)) {
             DatagramNetwork network = simulation.datagrams();
-            Impairments weather = weather(random);
+            Impairments impairments = impairments(random);
             int mtu = 256 << random.nextInt(5);
-            network.setWeather(weather);
+            network.setImpairments(impairments);
             network.setMtu(Simulation.host(2), mtu + 100);
             network.setRefusals(random.nextInt(8) == 0 ? 0.02 : 0);
             DeviceOptions options =
@@ -135,10 +135,10 @@ class SimulatedLossTest {
                     .as("a trespass went unnoticed")
                     .isFalse();
             return new Outcome(
-                    weather,
+                    impairments,
                     twist,
                     finished,
-                    network.mishaps().keySet(),
+                    network.outcomes().keySet(),
                     devices.stream()
                             .flatMap(device -> device.counters().entrySet().stream())
                             .filter(counter -> counter.getValue() > 0)
@@ -148,7 +148,7 @@ class SimulatedLossTest {
         }
     }
 
-    private static Impairments weather(SplittableRandom random) {
+    private static Impairments impairments(SplittableRandom random) {
         return new Impairments(
                 random.nextBoolean() ? random.nextDouble(0.05) : random.nextDouble(0.05, 0.2),
                 random.nextBoolean() ? 0 : random.nextDouble(0.1),

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 /** Carries the datagrams of a {@link Simulation}. Every one of them passes {@link #send}. */
 public final class DatagramNetwork {
     /** What can go wrong with a datagram. */
-    public enum Mishap {
+    public enum Outcome {
         LOST,
         DUPLICATED,
         REORDERED,
@@ -37,10 +37,10 @@ public final class DatagramNetwork {
     private final Map<InetSocketAddress, SimulatedPort> ports = new LinkedHashMap<>();
     private final PriorityQueue<InFlight> inFlight =
             new PriorityQueue<>(Comparator.comparingLong(InFlight::arrival).thenComparingLong(InFlight::order));
-    private final Map<Mishap, Integer> mishaps = new EnumMap<>(Mishap.class);
+    private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
     private final Map<InetAddress, Integer> mtus = new HashMap<>();
     private final Map<InetAddress, Integer> routeMtus = new HashMap<>();
-    private Impairments impairments = Impairments.CALM;
+    private Impairments impairments = Impairments.NONE;
     private Predicate<Datagram> filter = _ -> true;
     private long partitionStart;
     private long partitionEnd;
@@ -52,7 +52,7 @@ public final class DatagramNetwork {
         random = simulation.random;
     }
 
-    public void setWeather(Impairments impairments) {
+    public void setImpairments(Impairments impairments) {
         this.impairments = impairments;
     }
 
@@ -82,9 +82,9 @@ public final class DatagramNetwork {
         partitionEnd = partitionStart + length.toNanos();
     }
 
-    /** How often each mishap has happened, if it has. */
-    public Map<Mishap, Integer> mishaps() {
-        return Map.copyOf(mishaps);
+    /** How often each outcome has happened, if it has. */
+    public Map<Outcome, Integer> outcomes() {
+        return Map.copyOf(outcomes);
     }
 
     /** A port for a device, or a bare one for a test to play the peer on. */
@@ -99,13 +99,13 @@ public final class DatagramNetwork {
     public void send(Datagram datagram) {
         long now = simulation.now();
         if (!filter.test(datagram)
-                || occurs(Mishap.PARTITIONED, now >= partitionStart && now < partitionEnd ? 1 : 0)
-                || occurs(Mishap.LOST, impairments.loss())) {
+                || occurs(Outcome.PARTITIONED, now >= partitionStart && now < partitionEnd ? 1 : 0)
+                || occurs(Outcome.LOST, impairments.loss())) {
             return;
         }
         Datagram carried = random.nextDouble() < impairments.corruption() ? corrupt(datagram) : datagram;
-        for (int copies = occurs(Mishap.DUPLICATED, impairments.duplication()) ? 2 : 1; copies > 0; copies--) {
-            long held = occurs(Mishap.REORDERED, impairments.reordering())
+        for (int copies = occurs(Outcome.DUPLICATED, impairments.duplication()) ? 2 : 1; copies > 0; copies--) {
+            long held = occurs(Outcome.REORDERED, impairments.reordering())
                     ? random.nextLong(LONGEST_HOLD_NANOS >> random.nextInt(12))
                     : 0;
             if (carried != null) {
@@ -124,25 +124,25 @@ public final class DatagramNetwork {
         }
         Datagram damaged = new Datagram(datagram.from(), datagram.to(), bytes);
         if (damaged.sum() != datagram.sum()) {
-            note(Mishap.CAUGHT_BY_CHECKSUM);
+            note(Outcome.CAUGHT_BY_CHECKSUM);
             return null;
         }
         if (!Arrays.equals(bytes, datagram.payload())) {
-            note(Mishap.ARRIVED_CORRUPT);
+            note(Outcome.ARRIVED_CORRUPT);
         }
         return damaged;
     }
 
-    private boolean occurs(Mishap mishap, double chance) {
+    private boolean occurs(Outcome outcome, double chance) {
         boolean struck = chance > 0 && random.nextDouble() < chance;
         if (struck) {
-            note(mishap);
+            note(outcome);
         }
         return struck;
     }
 
-    private void note(Mishap mishap) {
-        mishaps.merge(mishap, 1, Integer::sum);
+    private void note(Outcome outcome) {
+        outcomes.merge(outcome, 1, Integer::sum);
     }
 
     boolean refuses() {
@@ -170,7 +170,7 @@ public final class DatagramNetwork {
             Datagram datagram = inFlight.remove().datagram();
             SimulatedPort port = ports.get(datagram.to());
             if (port != null && !port.offer(datagram)) {
-                note(Mishap.OVERRAN_SOCKET);
+                note(Outcome.OVERRAN_SOCKET);
             }
         }
         ports.values().forEach(port -> port.addSteps(possible));

@@ -9,9 +9,9 @@ import java.time.Duration;
  * @param corruption the chance of a few flipped bits, which the UDP checksum mostly catches
  */
 public record Impairments(double loss, double duplication, double reordering, double corruption, Duration delay) {
-    public static final Impairments CALM = new Impairments(0, 0, 0, 0, Duration.ofNanos(10_000));
+    public static final Impairments NONE = new Impairments(0, 0, 0, 0, Duration.ofNanos(10_000));
 
     public static Impairments losing(double loss) {
-        return new Impairments(loss, 0, 0, 0, CALM.delay);
+        return new Impairments(loss, 0, 0, 0, NONE.delay);
     }
 }

@@ -53,7 +53,7 @@ public final class SimulatedPipe {
     }
 
     /** Whether its fault has happened. */
-    public boolean wasStruck() {
+    public boolean faultOccurred() {
         return struck;
     }
 

@@ -16,7 +16,7 @@ import dev.verbena.srp.client.settings.InitiatorSettings;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Checks;
-import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.FlightRecording;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -43,14 +43,14 @@ public final class SrpInitiator implements AutoCloseable {
     private final ClientSession session;
     private final RecoveryThread recovery;
     private final BlockingCommandExecutor executor;
-    private final Recordings.Counted recorded;
+    private final FlightRecording.Counted recorded;
     private final Map<Integer, RemoteDisk> disks = new ConcurrentHashMap<>();
 
     private SrpInitiator(InitiatorLogin login, InitiatorSettings settings) throws RdmaException, InterruptedException {
         session = new ClientSession(settings, login.logInAtAny(), login.addresses() > 1);
         executor = new BlockingCommandExecutor(session);
         recovery = new RecoveryThread(session, login, settings, this::openDisks);
-        recorded = Recordings.watch(RequestDispatcher.initiatorOf(session.address()), session::counters);
+        recorded = FlightRecording.watch(RequestDispatcher.initiatorOf(session.address()), session::counters);
     }
 
     /** Logs in with {@link InitiatorOptions#defaults}. */

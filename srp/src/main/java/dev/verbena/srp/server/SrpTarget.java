@@ -21,7 +21,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.ManagementAgent;
 import dev.verbena.verbs.RdmaException;
-import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.FlightRecording;
 import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import java.time.Duration;
@@ -55,7 +55,7 @@ public final class SrpTarget implements AutoCloseable {
 
     private final PortId port;
     private final TargetEventReporter reporter;
-    private final Recordings.Counted recorded;
+    private final FlightRecording.Counted recorded;
     private final LunTable luns;
     private final SessionTable sessions;
     private final LoginHandler logins;
@@ -96,7 +96,7 @@ public final class SrpTarget implements AutoCloseable {
         luns = new LunTable(byLun, reporter);
         sessions = new SessionTable(luns, options.channels(), options.channelsEach());
         logins = new LoginHandler(new LoginValidator(port, options::allows), sessions, luns, reporter);
-        recorded = Recordings.watch(name, reporter::counters);
+        recorded = FlightRecording.watch(name, reporter::counters);
     }
 
     /**

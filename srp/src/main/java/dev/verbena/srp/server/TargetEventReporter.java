@@ -2,7 +2,7 @@ package dev.verbena.srp.server;
 
 import dev.verbena.srp.server.event.TargetEventSink;
 import dev.verbena.verbs.Failure;
-import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.FlightRecording;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import java.net.InetSocketAddress;
 import java.util.Collections;
@@ -77,7 +77,7 @@ final class TargetEventReporter implements TargetEventSink {
 
     private void report(TargetEvent event) {
         counts.merge(event.kind(), 1L, Long::sum);
-        event.failure().ifPresent(failure -> Recordings.fault(target, "CHANNEL_LOST", failure));
+        event.failure().ifPresent(failure -> FlightRecording.fault(target, "CHANNEL_LOST", failure));
         try {
             observer.accept(event);
         } catch (RuntimeException | Error e) {

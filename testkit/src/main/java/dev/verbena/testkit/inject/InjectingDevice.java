@@ -9,7 +9,7 @@ import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.AgentHandle;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.ListenerHandle;
@@ -61,7 +61,7 @@ final class InjectingDevice implements DeviceHandle {
     }
 
     @Override
-    public DeviceFacts facts() {
+    public DeviceAttributes facts() {
         return real.facts();
     }
 

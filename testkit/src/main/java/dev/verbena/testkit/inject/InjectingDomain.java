@@ -6,11 +6,11 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.SharedReceiveQueue;
+import dev.verbena.verbs.spi.AddressVectorHandle;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.RegionHandle;
-import dev.verbena.verbs.spi.RouteHandle;
 import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -70,7 +70,7 @@ final class InjectingDomain implements DomainHandle {
     }
 
     @Override
-    public RouteHandle createRoute(PortAddress address) throws RdmaException {
+    public AddressVectorHandle createRoute(PortAddress address) throws RdmaException {
         return real.createRoute(address);
     }
 

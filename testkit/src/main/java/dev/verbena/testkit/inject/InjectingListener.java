@@ -2,10 +2,10 @@ package dev.verbena.testkit.inject;
 
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.spi.ConnectionParameters;
+import dev.verbena.verbs.spi.ConnectionRequestHandle;
 import dev.verbena.verbs.spi.ListenerHandle;
-import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
-import dev.verbena.verbs.spi.RequestHandle;
 import dev.verbena.verbs.support.Addresses;
 import java.net.InetSocketAddress;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -40,7 +40,7 @@ final class InjectingListener implements ListenerHandle {
     }
 
     @Override
-    public @Nullable RequestHandle take(long timeout) throws RdmaException, InterruptedException {
+    public @Nullable ConnectionRequestHandle take(long timeout) throws RdmaException, InterruptedException {
         try {
             return takeUnrejected(timeout);
         } catch (RdmaException e) {
@@ -49,9 +49,9 @@ final class InjectingListener implements ListenerHandle {
         }
     }
 
-    private @Nullable RequestHandle takeUnrejected(long timeout) throws RdmaException, InterruptedException {
+    private @Nullable ConnectionRequestHandle takeUnrejected(long timeout) throws RdmaException, InterruptedException {
         long deadline = System.nanoTime() + timeout;
-        RequestHandle request = real.take(timeout);
+        ConnectionRequestHandle request = real.take(timeout);
         while (request != null && schedule.nextStepFails(SetupStep.TAKE_REQUEST)) {
             request.reject(NO_DATA);
             request = real.take(Math.max(0, deadline - System.nanoTime()));
@@ -72,9 +72,9 @@ final class InjectingListener implements ListenerHandle {
         }
     }
 
-    private record Request(RequestHandle real, FaultSchedule schedule) implements RequestHandle {
+    private record Request(ConnectionRequestHandle real, FaultSchedule schedule) implements ConnectionRequestHandle {
         @Override
-        public Peer peer() {
+        public ConnectionParameters peer() {
             return real.peer();
         }
 

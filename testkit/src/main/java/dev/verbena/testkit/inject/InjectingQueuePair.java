@@ -12,8 +12,8 @@ import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.ServiceAddress;
 import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.spi.GrantHandle;
-import dev.verbena.verbs.spi.Peer;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.RegionHandle;
 import dev.verbena.verbs.spi.WorkList;
@@ -255,7 +255,7 @@ final class InjectingQueuePair implements QueuePairHandle {
     }
 
     @Override
-    public Peer peer() {
+    public ConnectionParameters peer() {
         return real.peer();
     }
 

@@ -10,8 +10,8 @@ import dev.verbena.verbs.QueuePair.State;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.spi.EventSink;
-import dev.verbena.verbs.spi.Peer;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -73,7 +73,7 @@ public final class QueuePairStateMachine {
     private final boolean sharesReceives;
     private final long[] counts = new long[Counter.values().length];
     private volatile State state;
-    private volatile Peer peer = Peer.NONE;
+    private volatile ConnectionParameters peer = ConnectionParameters.NONE;
     private @Nullable Fault firstFault;
     private boolean failing;
 
@@ -95,31 +95,31 @@ public final class QueuePairStateMachine {
         return state;
     }
 
-    public Peer peer() {
+    public ConnectionParameters peer() {
         return peer;
     }
 
     /** A connection manager has begun to connect or accept. It may begin again, as it does with a smaller MTU. */
     public void onConnecting(InetSocketAddress address) {
         checkStep(State.CONNECTING, state == State.INIT || state == State.CONNECTING);
-        peer = new Peer(null, address, NO_DATA, 0, 0);
+        peer = new ConnectionParameters(null, address, NO_DATA, 0, 0);
         enter(State.CONNECTING);
     }
 
     /** Keeps the private data of a reject, for the application to read. The caller then fails the queue pair. */
     public void onRejectData(byte[] privateData) {
-        peer = new Peer(null, peer.address(), privateData, 0, 0);
+        peer = new ConnectionParameters(null, peer.address(), privateData, 0, 0);
     }
 
     /** The first step of connecting by hand. The second is {@link #onEstablished}. */
-    public void onReadyToReceive(Peer known) {
+    public void onReadyToReceive(ConnectionParameters known) {
         checkStep(State.READY_TO_RECEIVE, state == State.INIT);
         peer = known;
         enter(State.READY_TO_RECEIVE);
     }
 
     /** The queue pair is connected, by a connection manager or by hand. */
-    public void onEstablished(Peer agreed) {
+    public void onEstablished(ConnectionParameters agreed) {
         checkStep(State.READY_TO_SEND, state == State.CONNECTING || state == State.READY_TO_RECEIVE);
         peer = agreed;
         count(Counter.CONNECTIONS_ESTABLISHED, 1);

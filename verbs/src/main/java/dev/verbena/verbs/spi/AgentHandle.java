@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** A management class that is being served. */
 public interface AgentHandle {
     /** A received request, with the function that sends its response. */
-    record Inquiry(InetAddress sender, ManagementDatagram datagram, Consumer<ManagementDatagram> reply) {}
+    record ReceivedMad(InetAddress sender, ManagementDatagram datagram, Consumer<ManagementDatagram> reply) {}
 
     /** The next request, or null if none came in time. */
     @Nullable
-    Inquiry take(long timeout) throws RdmaException, InterruptedException;
+    ReceivedMad take(long timeout) throws RdmaException, InterruptedException;
 
     void close();
 }

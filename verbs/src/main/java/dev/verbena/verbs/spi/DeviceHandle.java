@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * {@link Timeouts#FOREVER}.
  */
 public interface DeviceHandle {
-    DeviceFacts facts();
+    DeviceAttributes facts();
 
     DomainHandle createDomain() throws RdmaException;
 

@@ -17,7 +17,7 @@ public interface DomainHandle {
         return arena.allocate(length, length >= 65_536 ? 4096 : 64);
     }
 
-    /** Registers native, shared memory with the given {@link Rights}. */
+    /** Registers native, shared memory with the given {@link AccessFlags}. */
     RegionHandle register(MemorySegment memory, int rights) throws RdmaException;
 
     QueuePairHandle createQueuePair(
@@ -32,7 +32,7 @@ public interface DomainHandle {
             throws RdmaException;
 
     /** Only with {@link Capability#DATAGRAMS}. */
-    default RouteHandle createRoute(PortAddress address) throws RdmaException {
+    default AddressVectorHandle createRoute(PortAddress address) throws RdmaException {
         throw new UnsupportedOperationException();
     }
 

@@ -10,7 +10,7 @@ public interface ListenerHandle {
 
     /** The next request, or null if none came in time. */
     @Nullable
-    RequestHandle take(long timeout) throws RdmaException, InterruptedException;
+    ConnectionRequestHandle take(long timeout) throws RdmaException, InterruptedException;
 
     /**
      * As {@link CompletionQueueHandle#arm}, for the next request. Returns false if {@link #take} would not wait now.

@@ -35,5 +35,5 @@ public interface Provider {
     DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException;
 
     /** The devices that a provider finds on this host, and the problems that affect them. */
-    record Report(String summary, List<DeviceFacts> devices, List<String> warnings) {}
+    record Report(String summary, List<DeviceAttributes> devices, List<String> warnings) {}
 }

@@ -41,7 +41,7 @@ public interface QueuePairHandle {
     @Nullable
     Failure failure();
 
-    Peer peer();
+    ConnectionParameters peer();
 
     Map<String, Long> readCounters();
 

@@ -28,7 +28,7 @@ public final class WorkRequest {
     /**
      * The address handle for a datagram to the queue pair {@link #remoteQueuePair}, whose Q_Key is {@link #remoteKey}.
      */
-    public @Nullable RouteHandle route;
+    public @Nullable AddressVectorHandle route;
 
     public int remoteQueuePair;
     public long remoteAddress;

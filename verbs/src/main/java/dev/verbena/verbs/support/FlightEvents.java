@@ -60,7 +60,7 @@ final class FlightEvents {
     private FlightEvents() {}
 
     /** Registering an event starts much of the recorder, which would slow the start of every program that has none. */
-    static void awaitRecorder(Set<Recordings.Counted> watched, AtomicBoolean isUp) {
+    static void awaitRecorder(Set<FlightRecording.Counted> watched, AtomicBoolean isUp) {
         FlightRecorder.addListener(new FlightRecorderListener() {
             @Override
             public void recorderInitialized(FlightRecorder recorder) {
@@ -83,7 +83,7 @@ final class FlightEvents {
         }
     }
 
-    static void counters(Recordings.Counted counted) {
+    static void counters(FlightRecording.Counted counted) {
         if (!new CounterEvent().isEnabled()) {
             return;
         }

@@ -9,7 +9,7 @@ import dev.verbena.verbs.Status;
 import dev.verbena.verbs.Transport;
 import dev.verbena.verbs.spi.CompletionList;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
-import dev.verbena.verbs.spi.DeviceFacts;
+import dev.verbena.verbs.spi.DeviceAttributes;
 import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.spi.DeviceOpener;
 import dev.verbena.verbs.spi.DomainHandle;
@@ -30,7 +30,8 @@ final class FakeQueue implements CompletionQueueHandle {
 
     /** The API's queue on this one, on a device that can do nothing else. */
     CompletionQueue open() throws RdmaException {
-        DeviceFacts facts = new DeviceFacts("fake", "fake", Transport.IWARP, Set.of(), Map.of(Limit.COMPLETIONS, 1L));
+        DeviceAttributes facts =
+                new DeviceAttributes("fake", "fake", Transport.IWARP, Set.of(), Map.of(Limit.COMPLETIONS, 1L));
         DeviceHandle device = stub(
                 DeviceHandle.class,
                 Map.of(

@@ -11,7 +11,7 @@ import dev.verbena.verbs.QueuePair.State;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.Status;
-import dev.verbena.verbs.spi.Peer;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 class QueuePairStateMachineTest {
     private static final InetSocketAddress ADDRESS = new InetSocketAddress(InetAddress.getLoopbackAddress(), 7);
-    private static final Peer PEER = new Peer(ADDRESS, ADDRESS, new byte[0], 1, 1);
+    private static final ConnectionParameters PEER = new ConnectionParameters(ADDRESS, ADDRESS, new byte[0], 1, 1);
 
     /** A provider that writes down what the state machine has it do, and what the state machine raises. */
     private static final class Recorder implements QueuePairStateMachine.Driver {

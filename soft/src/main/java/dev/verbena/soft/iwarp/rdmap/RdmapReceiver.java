@@ -17,8 +17,8 @@ import dev.verbena.soft.memory.SgeCursor;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.queue.Fault;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.Completion;
-import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.support.TerminateCode;
@@ -125,7 +125,7 @@ public final class RdmapReceiver implements SegmentSink {
             try {
                 queuePair
                         .remoteAccess()
-                        .resolve(stag, taggedOffset + payload - left, left, Rights.REMOTE_WRITE, writeRange);
+                        .resolve(stag, taggedOffset + payload - left, left, AccessFlags.REMOTE_WRITE, writeRange);
             } catch (AccessViolation e) {
                 throw faults.refusedWrite(e, payload, taggedOffset, stag);
             }

@@ -9,7 +9,7 @@ import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.memory.AccessViolation;
 import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.memory.SgeCursor;
-import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.WorkRequest;
 import java.nio.ByteBuffer;
 
@@ -100,7 +100,7 @@ public final class RdmapResponder {
                                 read.sourceStag(),
                                 read.sourceOffset() + read.answered(),
                                 left,
-                                Rights.REMOTE_READ,
+                                AccessFlags.REMOTE_READ,
                                 range);
             }
         } catch (AccessViolation e) {

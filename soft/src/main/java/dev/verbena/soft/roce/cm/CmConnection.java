@@ -21,7 +21,7 @@ import dev.verbena.soft.roce.wire.PathMtus;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.queue.Fault;
-import dev.verbena.verbs.spi.Peer;
+import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.support.Timeouts;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -90,7 +90,8 @@ final class CmConnection implements MadHandler, RcConnection.Owner {
 
     void establish(InetSocketAddress local, InetSocketAddress remote, byte[] privateData) {
         queuePair.established(
-                new Peer(local, remote, privateData, connection.outboundReadDepth(), connection.inboundReadDepth()),
+                new ConnectionParameters(
+                        local, remote, privateData, connection.outboundReadDepth(), connection.inboundReadDepth()),
                 connection);
     }
 

@@ -23,9 +23,9 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.queue.Fault;
-import dev.verbena.verbs.spi.Peer;
+import dev.verbena.verbs.spi.ConnectionParameters;
+import dev.verbena.verbs.spi.ConnectionRequestHandle;
 import dev.verbena.verbs.spi.QueuePairHandle;
-import dev.verbena.verbs.spi.RequestHandle;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Timeouts;
 import java.net.InetSocketAddress;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * The passive side of connection set-up: holds a REQ until the application accepts or rejects it, and sends the REP or
  * REJ.
  */
-final class CmPassiveOpen implements RequestHandle, MadHandler {
+final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
     private static final byte[] NO_DATA = {};
 
     private final CmListener listener;
@@ -43,7 +43,7 @@ final class CmPassiveOpen implements RequestHandle, MadHandler {
     private final Mad mad;
     private final CmReq request;
     private final AddressVector route;
-    private final Peer peer;
+    private final ConnectionParameters peer;
     private final String summary;
     private final Timer deadline;
     private final int id;
@@ -58,7 +58,7 @@ final class CmPassiveOpen implements RequestHandle, MadHandler {
         request = CmReq.of(mad);
         byte[] data = request.privateData();
         boolean bare = listener.address().getPort() == 0;
-        peer = new Peer(
+        peer = new ConnectionParameters(
                 listener.address(),
                 new InetSocketAddress(route.host, bare ? 0 : CmaHeader.sourcePort(data)),
                 bare ? data : CmaHeader.withoutHeader(data),
@@ -88,7 +88,7 @@ final class CmPassiveOpen implements RequestHandle, MadHandler {
     }
 
     @Override
-    public Peer peer() {
+    public ConnectionParameters peer() {
         return peer;
     }
 

@@ -19,7 +19,7 @@ public final class MadAgent implements AgentHandle, MadHandler {
 
     private final PortWorker worker;
     private final MadDemux.Key key;
-    private final WaitQueue<Inquiry> untaken;
+    private final WaitQueue<ReceivedMad> untaken;
 
     private MadAgent(PortWorker worker, int managementClass) {
         this.worker = worker;
@@ -49,7 +49,7 @@ public final class MadAgent implements AgentHandle, MadHandler {
             worker.count(Counter.DROPPED_NO_ROOM);
             return;
         }
-        untaken.add(new Inquiry(
+        untaken.add(new ReceivedMad(
                 from.host,
                 mad.toDatagram(),
                 response -> worker.group().run(() -> {
@@ -60,7 +60,7 @@ public final class MadAgent implements AgentHandle, MadHandler {
     }
 
     @Override
-    public @Nullable Inquiry take(long timeout) throws RdmaException, InterruptedException {
+    public @Nullable ReceivedMad take(long timeout) throws RdmaException, InterruptedException {
         return untaken.take(timeout);
     }
 

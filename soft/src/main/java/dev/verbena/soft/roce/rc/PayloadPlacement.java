@@ -12,8 +12,8 @@ import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.Completion;
-import dev.verbena.verbs.spi.Rights;
 import dev.verbena.verbs.support.Failures;
 
 /** Places the packets of the peer's Sends and Writes, which come here in order and once each. */
@@ -99,7 +99,7 @@ final class PayloadPlacement {
 
     private boolean placeWrite(RocePacket packet, int bytes, boolean last) throws NakException {
         if (underWay == NO_MESSAGE) {
-            range.select(Rights.REMOTE_WRITE, packet.key(), packet.address(), packet.dmaLength());
+            range.select(AccessFlags.REMOTE_WRITE, packet.key(), packet.address(), packet.dmaLength());
             written = 0;
         }
         long left = range.length() - written;

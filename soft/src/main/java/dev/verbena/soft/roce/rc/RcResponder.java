@@ -9,7 +9,7 @@ import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.queue.Fault;
-import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.support.InfinibandCodes;
 import java.util.Arrays;
 
@@ -124,7 +124,7 @@ final class RcResponder {
             throw NakException.protocolError(
                     queuePair, "An RDMA read asked for " + bytes + " bytes, and a message has at most 2 GiB.");
         }
-        range.select(Rights.REMOTE_READ, packet.key(), packet.address(), bytes);
+        range.select(AccessFlags.REMOTE_READ, packet.key(), packet.address(), bytes);
         if (bytes > 0) {
             rememberKey(packet.key());
         }
@@ -158,7 +158,7 @@ final class RcResponder {
                     TransportFaults.refused(queuePair, "An atomic"),
                     "Its address, 0x" + Long.toHexString(packet.address()) + ", is not a multiple of 8."));
         }
-        range.select(Rights.REMOTE_ATOMIC, packet.key(), packet.address(), Long.BYTES);
+        range.select(AccessFlags.REMOTE_ATOMIC, packet.key(), packet.address(), Long.BYTES);
         if (atomics.length == 0) {
             atomics = new long[2 * connection.inboundReadDepth()];
             Arrays.fill(atomics, Long.MIN_VALUE);

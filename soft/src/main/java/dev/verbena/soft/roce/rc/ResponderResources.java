@@ -7,7 +7,7 @@ import dev.verbena.soft.roce.wire.BthOpcode;
 import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.queue.Fault;
-import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.AccessFlags;
 import java.util.ArrayDeque;
 
 /**
@@ -154,7 +154,7 @@ final class ResponderResources {
         int bytes = (int) Math.min(connection.mtu(), response.length - offset);
         RocePacket packet = connection.begin(
                 BthOpcode.ofResponse(response.sent == 0, response.sent + 1 == response.packets), psn, bytes);
-        range.select(Rights.REMOTE_READ, response.key, response.address + offset, response.length - offset);
+        range.select(AccessFlags.REMOTE_READ, response.key, response.address + offset, response.length - offset);
         range.transfer(0, packet, bytes);
         return packet;
     }

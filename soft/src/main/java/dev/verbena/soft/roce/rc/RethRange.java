@@ -9,7 +9,7 @@ import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.memory.SgeCursor;
 import dev.verbena.soft.roce.wire.BthOpcode;
 import dev.verbena.soft.roce.wire.RocePacket;
-import dev.verbena.verbs.spi.Rights;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.MemorySegment;
@@ -57,7 +57,7 @@ final class RethRange {
             resolve(offset, bytes);
         }
         try {
-            if (right == Rights.REMOTE_WRITE) {
+            if (right == AccessFlags.REMOTE_WRITE) {
                 cursor.scatter(packet.memory, packet.payloadAt(), bytes);
             } else {
                 cursor.gather(packet.memory, packet.payloadAt(), bytes);
@@ -108,8 +108,8 @@ final class RethRange {
 
     private String request() {
         return switch (right) {
-            case Rights.REMOTE_WRITE -> "An RDMA write";
-            case Rights.REMOTE_READ -> "An RDMA read";
+            case AccessFlags.REMOTE_WRITE -> "An RDMA write";
+            case AccessFlags.REMOTE_READ -> "An RDMA read";
             default -> "An atomic";
         };
     }

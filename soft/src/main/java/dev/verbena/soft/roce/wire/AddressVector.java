@@ -1,7 +1,7 @@
 package dev.verbena.soft.roce.wire;
 
 import dev.verbena.verbs.PortAddress;
-import dev.verbena.verbs.spi.RouteHandle;
+import dev.verbena.verbs.spi.AddressVectorHandle;
 import dev.verbena.verbs.support.Addresses;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -9,7 +9,7 @@ import java.net.InetSocketAddress;
 /**
  * The address of a host's RoCE port, as an IP address, a UDP endpoint and a GID. It is also the address handle for UD.
  */
-public final class AddressVector implements RouteHandle {
+public final class AddressVector implements AddressVectorHandle {
     public static final int UDP_PORT = 4791;
 
     public final InetAddress host;

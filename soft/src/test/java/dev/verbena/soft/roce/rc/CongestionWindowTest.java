@@ -58,7 +58,7 @@ class CongestionWindowTest {
     void manyConnectionsToOneHostTakeTurnsAndOverrunNothing(Opcode opcode, int mtu) throws Exception {
         try (Simulation simulation = new Simulation(0)) {
             assertThat(move(simulation, opcode, mtu, 32)).isBetween(1.0, 1.2);
-            assertThat(simulation.datagrams().mishaps()).isEmpty();
+            assertThat(simulation.datagrams().outcomes()).isEmpty();
         }
     }
 
@@ -66,7 +66,7 @@ class CongestionWindowTest {
     @CsvSource({"WRITE", "READ"})
     void aPathThatCarriesOnlySmallPacketsFailsTheRequestAlthoughThePeerKeepsAnswering(Opcode opcode) throws Exception {
         try (Simulation simulation = new Simulation(0)) {
-            simulation.datagrams().setWeather(new Impairments(0, 0, 0, 0, Duration.ofMillis(1)));
+            simulation.datagrams().setImpairments(new Impairments(0, 0, 0, 0, Duration.ofMillis(1)));
             simulation.datagrams().setFilter(datagram -> datagram.payload().length < 1024);
             Device near = simulation.device(1, RoceRig.ROCE);
             Device far = simulation.device(2, RoceRig.ROCE);
@@ -129,7 +129,7 @@ class CongestionWindowTest {
     void noSocketIsOverrunAndNothingIsSentTwice(Opcode opcode, int mtu) throws Exception {
         try (Simulation simulation = new Simulation(0)) {
             assertThat(move(simulation, opcode, mtu, 1)).isBetween(1.0, 1.08);
-            assertThat(simulation.datagrams().mishaps()).isEmpty();
+            assertThat(simulation.datagrams().outcomes()).isEmpty();
         }
     }
 
@@ -137,7 +137,7 @@ class CongestionWindowTest {
     @CsvSource({"WRITE, 0.01, 1.5", "WRITE, 0.1, 2.3", "READ, 0.01, 1.3", "READ, 0.1, 2.3"})
     void underLossTheWindowShrinksSoThatLittleIsWasted(Opcode opcode, double loss, double most) throws Exception {
         try (Simulation simulation = new Simulation(0)) {
-            simulation.datagrams().setWeather(Impairments.losing(loss));
+            simulation.datagrams().setImpairments(Impairments.losing(loss));
 
             assertThat(move(simulation, opcode, 4096, 1)).isBetween(1.08, most);
         }

@@ -12,7 +12,7 @@ import dev.verbena.verbs.Completions;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.progress.Poller;
-import dev.verbena.verbs.support.Recordings;
+import dev.verbena.verbs.support.FlightRecording;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -198,7 +198,7 @@ public final class RequestDispatcher implements InitiatorChannel.Callbacks {
             channel = null;
             poller.setQueue(null);
             loss = reason;
-            Recordings.fault(initiatorOf(address), "CHANNEL_LOST", reason);
+            FlightRecording.fault(initiatorOf(address), "CHANNEL_LOST", reason);
             pending.lost(lost.disconnect(this), reason);
             lostResources.add(lost.resources());
             alertRecovery.run();

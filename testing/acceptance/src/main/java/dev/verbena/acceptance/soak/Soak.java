@@ -49,7 +49,7 @@ public final class Soak implements Callable<Integer> {
     private Soak() {}
 
     public static void main(String[] args) {
-        Alarms.arm();
+        ExitOnError.arm();
         System.exit(new CommandLine(new Soak()).execute(args));
     }
 
@@ -64,7 +64,7 @@ public final class Soak implements Callable<Integer> {
             run(folder);
             IO.println("clean: no wrong byte, no hang, and flat memory, threads and descriptors");
             return ExitCode.OK;
-        } catch (Finding e) {
+        } catch (SoakFailure e) {
             IO.println("FAILED: " + e.getMessage());
             return ExitCode.SOFTWARE;
         } finally {
@@ -85,8 +85,8 @@ public final class Soak implements Callable<Integer> {
                         1 + ThreadLocalRandom.current().nextInt(254),
                         ThreadLocalRandom.current().nextInt(256));
         InetAddress own = InetAddress.ofLiteral(network + 1);
-        try (Side side = new Side(own, folder);
-                Peer peer = new Peer(InetAddress.ofLiteral(network + 2), own, folder)) {
+        try (SoakServers side = new SoakServers(own, folder);
+                PeerProcess peer = new PeerProcess(InetAddress.ofLiteral(network + 2), own, folder)) {
             Footprint first = null;
             for (int round = 1; round <= rounds; round++) {
                 Map<String, Long> done = runRound(side, peer, random);
@@ -97,16 +97,16 @@ public final class Soak implements Callable<Integer> {
                 if (now.bytes() > first.bytes() + MEMORY_SLACK
                         || now.threads() > first.threads()
                         || now.descriptors() > first.descriptors()) {
-                    throw new Finding("It has grown from " + first + " to " + now);
+                    throw new SoakFailure("It has grown from " + first + " to " + now);
                 }
             }
         }
     }
 
-    private Map<String, Long> runRound(Side side, Peer peer, SplittableRandom random) throws Exception {
+    private Map<String, Long> runRound(SoakServers side, PeerProcess peer, SplittableRandom random) throws Exception {
         long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds) / rounds;
         peer.start(random.nextLong());
-        Callers callers = new Callers(side, peer.address(), peer::life, random.nextLong());
+        ClientThreads callers = new ClientThreads(side, peer.address(), peer::life, random.nextLong());
         try (callers) {
             do {
                 TimeUnit.NANOSECONDS.sleep(
@@ -125,9 +125,9 @@ public final class Soak implements Callable<Integer> {
     }
 
     /** Once the dead peer's connections have been noticed, and idle threads have left. */
-    private static Footprint measure(Side side, @Nullable Footprint first) throws Exception {
+    private static Footprint measure(SoakServers side, @Nullable Footprint first) throws Exception {
         if (Gauges.settled(side::connections, 0) > 0) {
-            throw new Finding(side.connections() + " connections to a dead peer never ended");
+            throw new SoakFailure(side.connections() + " connections to a dead peer never ended");
         }
         long threads = Gauges.settled(Soak::threads, first == null ? Long.MAX_VALUE : first.threads());
         long descriptors = Gauges.settled(Gauges::descriptors, first == null ? Long.MAX_VALUE : first.descriptors());

@@ -3,9 +3,9 @@ package dev.verbena.verbs.spi;
 import dev.verbena.verbs.RdmaException;
 
 /** A pending connection request. The API accepts or rejects it at most once. */
-public interface RequestHandle {
+public interface ConnectionRequestHandle {
     /** The client. The read depths are what this side would have if it agreed to the client's values. */
-    Peer peer();
+    ConnectionParameters peer();
 
     void accept(QueuePairHandle queuePair, byte[] privateData) throws RdmaException;
 

@@ -8,12 +8,12 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** A range of addresses, typed as {@code 192.0.2.0/24}, {@code fd00::/8} or one address alone. */
-public record Network(InetAddress address, int prefixBits) {
+public record IpPrefix(InetAddress address, int prefixBits) {
     private static final Pattern CIDR =
             Pattern.compile("\\[?([0-9]+(?:\\.[0-9]+){3}|[0-9a-fA-F.]*:[0-9a-fA-F:.]*)]?(?:/([0-9]{1,3}))?");
 
     /** Does not resolve host names, since who may log in should not depend on a name server. */
-    public static Network parse(String text) {
+    public static IpPrefix parse(String text) {
         Matcher parts = CIDR.matcher(text.strip());
         try {
             if (parts.matches()) {
@@ -21,7 +21,7 @@ public record Network(InetAddress address, int prefixBits) {
                 int bits = 8 * address.getAddress().length;
                 int prefixBits = parts.group(2) == null ? bits : Integer.parseInt(parts.group(2));
                 if (prefixBits <= bits) {
-                    return new Network(address, prefixBits);
+                    return new IpPrefix(address, prefixBits);
                 }
             }
         } catch (IllegalArgumentException e) {
@@ -39,9 +39,9 @@ public record Network(InetAddress address, int prefixBits) {
         return ours.length == theirs.length && differingBits <= 8 * ours.length - prefixBits;
     }
 
-    public static final class Converter implements ITypeConverter<Network> {
+    public static final class Converter implements ITypeConverter<IpPrefix> {
         @Override
-        public Network convert(String text) {
+        public IpPrefix convert(String text) {
             return parse(text);
         }
     }

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.util.SplittableRandom;
 
 /** One connection's worth of checked work. */
-interface Visit {
-    void run(SplittableRandom random) throws IOException, InterruptedException, Finding;
+interface SoakWorkload {
+    void run(SplittableRandom random) throws IOException, InterruptedException, SoakFailure;
 
     /** From 1 to the most, with as many small as large. */
     static int anySize(SplittableRandom random, int most) {

@@ -5,8 +5,8 @@ import dev.verbena.verbs.support.Timeouts;
 import java.util.Optional;
 
 /** Builds the exceptions that the blocking calls of a {@link Connection} throw. */
-final class Waits {
-    private Waits() {}
+final class ConnectionFailures {
+    private ConnectionFailures() {}
 
     /** Throws if the thread is interrupted, so that a call fails even if it would not have had to wait. */
     static void checkInterrupt() throws InterruptedException {

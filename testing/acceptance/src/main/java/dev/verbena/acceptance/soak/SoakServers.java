@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One process's servers: on each software provider, memory to read and write, a disk, and an echo over SDP. */
-final class Side implements AutoCloseable {
+final class SoakServers implements AutoCloseable {
     static final int VERBS_PORT = 7001;
     static final int DISK_PORT = 7002;
     static final int SOCKET_PORT = 7003;
@@ -45,7 +45,7 @@ final class Side implements AutoCloseable {
     private final List<BlockDevice> disks = new ArrayList<>();
     private final AtomicInteger connections = new AtomicInteger();
 
-    Side(InetAddress address, Path folder) throws IOException {
+    SoakServers(InetAddress address, Path folder) throws IOException {
         for (String provider : List.of("iwarp", "roce")) {
             // Short, so that a dead peer's idle connections are soon noticed.
             Device device = Device.at(

@@ -5,7 +5,7 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** A set of {@link Access} values, as bits. */
-public final class Rights {
+public final class AccessFlags {
     public static final int LOCAL_WRITE = 1;
     public static final int REMOTE_WRITE = 2;
     public static final int REMOTE_READ = 4;
@@ -13,7 +13,7 @@ public final class Rights {
     public static final int GRANT = 16;
     public static final int REMOTE_ATOMIC = 32;
 
-    private Rights() {}
+    private AccessFlags() {}
 
     /** The bits of a right, with those of the rights that it implies. */
     public static int of(Access access) {

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Tells JDK Flight Recorder of faults and counters. Until the recorder is started, that costs nothing. */
-public final class Recordings {
+public final class FlightRecording {
     /** A source of counters, which is recorded from {@link #watch} until it is closed. */
     public static final class Counted implements AutoCloseable {
         final String source;
@@ -39,7 +39,7 @@ public final class Recordings {
         }
     }
 
-    private Recordings() {}
+    private FlightRecording() {}
 
     public static Counted watch(String source, Supplier<Map<String, Long>> counters) {
         Counted counted = new Counted(source, counters);

@@ -7,15 +7,15 @@ import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a process with status 1 as soon as any thread dies of an exception, or the stack logs an error. */
-final class Alarms extends Handler {
-    private Alarms() {}
+final class ExitOnError extends Handler {
+    private ExitOnError() {}
 
     static void arm() {
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> ring(thread + " died", thrown));
         Logger root = Logger.getLogger("");
         // Each kill would log a reconnect.
         root.setLevel(Level.WARNING);
-        root.addHandler(new Alarms());
+        root.addHandler(new ExitOnError());
     }
 
     private static void ring(String what, @Nullable Throwable thrown) {

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** What {@link DeviceInfo} shows. */
-public record DeviceFacts(
+public record DeviceAttributes(
         String provider,
         String name,
         Transport transport,
@@ -18,10 +18,10 @@ public record DeviceFacts(
         Map<Limit, Long> limits,
         boolean usable,
         Optional<String> firmware,
-        List<PortFacts> ports) {
+        List<PortDescription> ports) {
 
     /** A usable device, with no firmware version or ports. */
-    public DeviceFacts(
+    public DeviceAttributes(
             String provider, String name, Transport transport, Set<Capability> capabilities, Map<Limit, Long> limits) {
         this(provider, name, transport, capabilities, limits, true, Optional.empty(), List.of());
     }

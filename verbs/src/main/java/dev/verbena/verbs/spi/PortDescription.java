@@ -7,7 +7,7 @@ import java.util.OptionalInt;
 import java.util.SortedMap;
 
 /** What {@link PortInfo} shows. */
-public record PortFacts(
+public record PortDescription(
         int number,
         PortInfo.State state,
         Optional<String> physicalState,
@@ -20,7 +20,7 @@ public record PortFacts(
     /** What {@link dev.verbena.verbs.GidInfo} shows. */
     public record Gid(int index, String value, Optional<String> type, Optional<String> interfaceName) {}
 
-    public PortFacts withMtu(int bytes) {
-        return new PortFacts(number, state, physicalState, linkLayer, rate, OptionalInt.of(bytes), gids, errors);
+    public PortDescription withMtu(int bytes) {
+        return new PortDescription(number, state, physicalState, linkLayer, rate, OptionalInt.of(bytes), gids, errors);
     }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The other process, as the first sees it; and its {@link #main}. It prints a line for each stage, or for what it finds. */
-public final class Peer implements AutoCloseable {
+public final class PeerProcess implements AutoCloseable {
     private static final String READY = "ready";
     private static final String WORKING = "working";
 
@@ -22,7 +22,7 @@ public final class Peer implements AutoCloseable {
     private final AtomicLong life = new AtomicLong();
     private @Nullable Process process;
 
-    Peer(InetAddress address, InetAddress first, Path folder) {
+    PeerProcess(InetAddress address, InetAddress first, Path folder) {
         this.address = address;
         this.first = first;
         this.folder = folder;
@@ -30,17 +30,18 @@ public final class Peer implements AutoCloseable {
 
     /** Takes its own address, the first process's, the folder and a seed. It ends with its standard input. */
     public static void main(String[] args) throws IOException, InterruptedException {
-        Alarms.arm();
-        Thread.ofPlatform().daemon().start(Peer::haltAtEndOfInput);
-        Side side = new Side(InetAddress.ofLiteral(args[0]), Path.of(args[2]));
+        ExitOnError.arm();
+        Thread.ofPlatform().daemon().start(PeerProcess::haltAtEndOfInput);
+        SoakServers side = new SoakServers(InetAddress.ofLiteral(args[0]), Path.of(args[2]));
         IO.println(READY);
-        Callers callers = new Callers(side, InetAddress.ofLiteral(args[1]), () -> 1, Long.parseLong(args[3]));
+        ClientThreads callers =
+                new ClientThreads(side, InetAddress.ofLiteral(args[1]), () -> 1, Long.parseLong(args[3]));
         try {
             while (true) {
                 callers.awaitProgress();
                 IO.println(WORKING);
             }
-        } catch (Finding e) {
+        } catch (SoakFailure e) {
             IO.println(e.getMessage());
             Runtime.getRuntime().halt(1);
         }
@@ -67,7 +68,7 @@ public final class Peer implements AutoCloseable {
         return life.get() / 2;
     }
 
-    void start(long seed) throws IOException, InterruptedException, Finding {
+    void start(long seed) throws IOException, InterruptedException, SoakFailure {
         process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         // It never lives long enough for the optimising compiler to pay.
@@ -76,7 +77,7 @@ public final class Peer implements AutoCloseable {
                         "--enable-native-access=ALL-UNNAMED",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        Peer.class.getName(),
+                        PeerProcess.class.getName(),
                         address.getHostAddress(),
                         first.getHostAddress(),
                         folder.toString(),
@@ -88,8 +89,8 @@ public final class Peer implements AutoCloseable {
         life.incrementAndGet();
     }
 
-    /** Waits until each of its callers has finished one more visit. */
-    void awaitProgress() throws IOException, InterruptedException, Finding {
+    /** Waits until each of its callers has finished one more workload. */
+    void awaitProgress() throws IOException, InterruptedException, SoakFailure {
         awaitLines(WORKING, count(WORKING) + 1);
     }
 
@@ -101,24 +102,24 @@ public final class Peer implements AutoCloseable {
         return folder.resolve("peer.log");
     }
 
-    private void awaitLines(String line, int count) throws IOException, InterruptedException, Finding {
-        long deadline = System.nanoTime() + Callers.HANG.multipliedBy(2).toNanos();
+    private void awaitLines(String line, int count) throws IOException, InterruptedException, SoakFailure {
+        long deadline = System.nanoTime() + ClientThreads.HANG.multipliedBy(2).toNanos();
         while (count(line) < count) {
             checkAlive();
             if (System.nanoTime() - deadline > 0) {
-                throw new Finding("The peer hangs before it is " + line + ":\n" + Files.readString(log()));
+                throw new SoakFailure("The peer hangs before it is " + line + ":\n" + Files.readString(log()));
             }
             Thread.sleep(10);
         }
     }
 
-    private void checkAlive() throws IOException, Finding {
+    private void checkAlive() throws IOException, SoakFailure {
         if (!requireNonNull(process).isAlive()) {
-            throw new Finding("The peer ended by itself:\n" + Files.readString(log()));
+            throw new SoakFailure("The peer ended by itself:\n" + Files.readString(log()));
         }
     }
 
-    void kill() throws IOException, Finding {
+    void kill() throws IOException, SoakFailure {
         checkAlive();
         life.incrementAndGet();
         close();

@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class NetworkTest {
+class IpPrefixTest {
     @ParameterizedTest
     @CsvSource({
         "192.0.2.0/24, 192.0.2.255, true",
@@ -25,13 +25,13 @@ class NetworkTest {
         "192.0.2.0/24, ::ffff:192.0.2.1, true"
     })
     void aNetworkHoldsTheAddressesThatShareItsPrefix(String network, String address, boolean held) {
-        assertThat(Network.parse(network).contains(InetAddress.ofLiteral(address)))
+        assertThat(IpPrefix.parse(network).contains(InetAddress.ofLiteral(address)))
                 .isEqualTo(held);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "localhost", "10/8", "10.0.0.0/", "10.0.0.0/33", "10.0.0.256", "::/129", "10.0.0.1:80"})
     void anythingElseIsRefused(String text) {
-        assertThatThrownBy(() -> Network.parse(text)).hasMessageContaining("is not a network");
+        assertThatThrownBy(() -> IpPrefix.parse(text)).hasMessageContaining("is not a network");
     }
 }

@@ -1,6 +1,6 @@
 package dev.verbena.verbs.spi;
 
 /** An address handle. */
-public interface RouteHandle {
+public interface AddressVectorHandle {
     void close();
 }

@@ -17,8 +17,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A thread for each kind of visit on each provider, which visits the peer again and again. */
-final class Callers implements AutoCloseable {
+/** A thread for each workload on each provider, which runs it against the peer again and again. */
+final class ClientThreads implements AutoCloseable {
     static final Duration HANG = Duration.ofSeconds(90);
 
     /** A number that is odd while the peer is up, and changes when it is killed or started. */
@@ -26,45 +26,45 @@ final class Callers implements AutoCloseable {
 
     private final Map<String, AtomicLong> done = new TreeMap<>();
     private final List<Thread> threads = new ArrayList<>();
-    private final AtomicReference<@Nullable Finding> finding = new AtomicReference<>();
+    private final AtomicReference<@Nullable SoakFailure> finding = new AtomicReference<>();
     private volatile boolean stopping;
 
-    Callers(Side side, InetAddress peer, LongSupplier peerLife, long seed) {
+    ClientThreads(SoakServers side, InetAddress peer, LongSupplier peerLife, long seed) {
         this.peerLife = peerLife;
         SplittableRandom random = new SplittableRandom(seed);
-        for (Side.Stack stack : side.stacks) {
+        for (SoakServers.Stack stack : side.stacks) {
             String provider = stack.device().info().provider();
-            start(provider + " verbs", new VerbsVisit(stack.device(), peer), random.split());
-            start(provider + " SRP", new DiskVisit(stack.device(), peer), random.split());
-            start(provider + " SDP", new SocketVisit(stack.sdp(), peer), random.split());
+            start(provider + " verbs", new VerbsWorkload(stack.device(), peer), random.split());
+            start(provider + " SRP", new DiskWorkload(stack.device(), peer), random.split());
+            start(provider + " SDP", new SocketWorkload(stack.sdp(), peer), random.split());
         }
     }
 
-    private void start(String name, Visit visit, SplittableRandom random) {
+    private void start(String name, SoakWorkload workload, SplittableRandom random) {
         AtomicLong count = new AtomicLong();
         done.put(name, count);
         threads.add(Thread.ofPlatform().name(name).daemon().start(() -> {
             while (!stopping && finding.get() == null) {
-                visitOnce(name, visit, random, count);
+                visitOnce(name, workload, random, count);
             }
         }));
     }
 
-    private void visitOnce(String name, Visit visit, SplittableRandom random, AtomicLong count) {
+    private void visitOnce(String name, SoakWorkload workload, SplittableRandom random, AtomicLong count) {
         long life = peerLife.getAsLong();
         try {
             if (life % 2 == 0) {
                 Thread.sleep(10);
                 return;
             }
-            visit.run(random);
+            workload.run(random);
             count.incrementAndGet();
         } catch (IOException e) {
             if (life == peerLife.getAsLong()) {
-                finding.compareAndSet(null, new Finding(name + " failed, and nobody was killed: " + traceOf(e)));
+                finding.compareAndSet(null, new SoakFailure(name + " failed, and nobody was killed: " + traceOf(e)));
             }
-        } catch (Finding | InterruptedException | RuntimeException | Error e) {
-            finding.compareAndSet(null, new Finding(name + ": " + traceOf(e)));
+        } catch (SoakFailure | InterruptedException | RuntimeException | Error e) {
+            finding.compareAndSet(null, new SoakFailure(name + ": " + traceOf(e)));
         }
     }
 
@@ -74,8 +74,8 @@ final class Callers implements AutoCloseable {
         return trace.toString();
     }
 
-    /** Waits until each thread has finished one more visit. */
-    void awaitProgress() throws Finding, InterruptedException {
+    /** Waits until each thread has finished one more workload. */
+    void awaitProgress() throws SoakFailure, InterruptedException {
         long deadline = System.nanoTime() + HANG.toNanos();
         Map<String, Long> before = done();
         for (Thread thread : threads) {
@@ -86,17 +86,17 @@ final class Callers implements AutoCloseable {
         }
     }
 
-    private void check(Thread thread, long deadline) throws Finding {
-        Finding found = finding.get();
+    private void check(Thread thread, long deadline) throws SoakFailure {
+        SoakFailure found = finding.get();
         if (found != null) {
             throw found;
         }
         if (System.nanoTime() - deadline > 0) {
-            throw new Finding(thread.getName() + " hangs at " + Arrays.toString(thread.getStackTrace()));
+            throw new SoakFailure(thread.getName() + " hangs at " + Arrays.toString(thread.getStackTrace()));
         }
     }
 
-    /** The visits that have succeeded. */
+    /** The workloads that have succeeded. */
     Map<String, Long> done() {
         Map<String, Long> counts = new TreeMap<>();
         done.forEach((name, count) -> counts.put(name, count.get()));
@@ -104,7 +104,7 @@ final class Callers implements AutoCloseable {
     }
 
     @Override
-    public void close() throws Finding, InterruptedException {
+    public void close() throws SoakFailure, InterruptedException {
         stopping = true;
         long deadline = System.nanoTime() + HANG.toNanos();
         for (Thread thread : threads) {
