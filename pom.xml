@@ -32,6 +32,10 @@
     <errorprone>-Xplugin:ErrorProne -Xep:MustBeClosedChecker:OFF</errorprone>
     <!-- The tests of testing/acceptance that its default run leaves out. -->
     <excludedTags>interop</excludedTags>
+    <testJvmFlags/>
+    <argLine>${testJvmFlags}</argLine>
+    <!-- For cli and acceptance, which are built last, when no other module is left to use the second core. -->
+    <lastModuleForks>1</lastModuleForks>
     <!-- A module that is only for the build, the tests or the archive sets this. -->
     <unpublished>false</unpublished>
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
@@ -318,6 +322,9 @@
       <properties>
         <excludedGroups>extended</excludedGroups>
         <excludedTags>interop,extended</excludedTags>
+        <!-- In runs this short, the optimising compiler takes more time than it saves. -->
+        <testJvmFlags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</testJvmFlags>
+        <lastModuleForks>2</lastModuleForks>
       </properties>
       <build>
         <directory>${project.basedir}/target/check</directory>

@@ -66,7 +66,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED ${testJvmFlags}</argLine>
+          <forkCount>${lastModuleForks}</forkCount>
         </configuration>
       </plugin>
       <!-- The jar that both launchers run. The module's own jar stays the artifact. -->

@@ -13,7 +13,7 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+    <argLine>--enable-native-access=ALL-UNNAMED ${testJvmFlags}</argLine>
     <okhttp.version>5.3.2</okhttp.version>
   </properties>
 
@@ -90,6 +90,7 @@
             <id>default-test</id>
             <configuration>
               <excludedGroups>${excludedTags}</excludedGroups>
+              <forkCount>${lastModuleForks}</forkCount>
             </configuration>
           </execution>
         </executions>

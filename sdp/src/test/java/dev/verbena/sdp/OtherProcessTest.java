@@ -14,6 +14,7 @@ import java.net.SocketException;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** What shows only when the peer is a process of its own. */
 @ParameterizedClass
 @EnumSource(value = SocketTransport.class, names = "TCP", mode = EnumSource.Mode.EXCLUDE)
+@Tag("extended")
 class OtherProcessTest {
     private static final int LENGTH = 1_800_000;
 

@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** {@code verbena explain} reads the text of every fault that the test kit can inject back to its cause. */
 @ParameterizedClass
 @EnumSource(names = {"IWARP", "ROCE"})
+@Tag("extended")
 class ReadBackTest {
     private static final Duration DEADLINE = Duration.ofSeconds(30);
 
