@@ -1,7 +1,7 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.args.TargetName;
-import dev.verbena.cli.disk.InitiatorSession;
+import dev.verbena.cli.disk.DiskLogin;
 import dev.verbena.cli.disk.LunListing;
 import dev.verbena.cli.output.Json;
 import java.io.IOException;
@@ -17,7 +17,7 @@ final class DiskInfoCommand extends InitiatorCommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        try (InitiatorSession session = logIn(target)) {
+        try (DiskLogin session = logIn(target)) {
             LunListing listing = new LunListing(session.initiator());
             if (options().json()) {
                 Json.print(out(), listing.json());

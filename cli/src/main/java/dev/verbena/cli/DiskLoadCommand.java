@@ -7,8 +7,8 @@ import dev.verbena.cli.args.Sizes;
 import dev.verbena.cli.args.TargetName;
 import dev.verbena.cli.bench.LocalPeer;
 import dev.verbena.cli.bench.Timing;
+import dev.verbena.cli.disk.DiskLogin;
 import dev.verbena.cli.disk.Extent;
-import dev.verbena.cli.disk.InitiatorSession;
 import dev.verbena.cli.disk.IoPattern;
 import dev.verbena.cli.disk.LoadGenerator;
 import dev.verbena.cli.disk.LoadPlan;
@@ -142,7 +142,7 @@ final class DiskLoadCommand extends ExtentCommand {
 
     private void run(TargetName name, LoadPlan plan, Timing timing) throws IOException, InterruptedException {
         boolean ownTarget = target == null;
-        try (InitiatorSession session = logIn(name)) {
+        try (DiskLogin session = logIn(name)) {
             Extent extent = fit(plan, extent(session));
             if (plan.writes()) {
                 confirmOverwrite(session, extent, yes || ownTarget);

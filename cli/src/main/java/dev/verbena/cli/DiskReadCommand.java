@@ -3,9 +3,9 @@ package dev.verbena.cli;
 import dev.verbena.cli.args.TargetName;
 import dev.verbena.cli.disk.CopyOutput;
 import dev.verbena.cli.disk.DiskCopy;
+import dev.verbena.cli.disk.DiskLogin;
 import dev.verbena.cli.disk.Extent;
 import dev.verbena.cli.disk.FileProblems;
-import dev.verbena.cli.disk.InitiatorSession;
 import dev.verbena.cli.output.ProgressBar;
 import dev.verbena.cli.output.Terminal;
 import dev.verbena.cli.process.StandardStreams;
@@ -37,7 +37,7 @@ final class DiskReadCommand extends ExtentCommand {
         if (piped) {
             StandardStreams.checkOutput();
         }
-        try (InitiatorSession session = logIn(target)) {
+        try (DiskLogin session = logIn(target)) {
             Extent extent = extent(session);
             DiskCopy copy;
             try (CopyOutput sink = piped ? CopyOutput.standardOutput() : open();

@@ -3,9 +3,9 @@ package dev.verbena.cli;
 import dev.verbena.cli.args.TargetName;
 import dev.verbena.cli.disk.CopyInput;
 import dev.verbena.cli.disk.DiskCopy;
+import dev.verbena.cli.disk.DiskLogin;
 import dev.verbena.cli.disk.Extent;
 import dev.verbena.cli.disk.FileProblems;
-import dev.verbena.cli.disk.InitiatorSession;
 import dev.verbena.cli.output.ProgressBar;
 import dev.verbena.cli.output.Text;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class DiskWriteCommand extends ExtentCommand {
         }
         checkCanConfirm(yes);
         try (CopyInput source = open();
-                InitiatorSession session = logIn(target)) {
+                DiskLogin session = logIn(target)) {
             Extent extent = fit(extent(session), source);
             confirmOverwrite(session, extent, yes);
             DiskCopy copy;

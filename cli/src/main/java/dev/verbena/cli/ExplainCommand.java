@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.verbena.cli.explain.ExplanationJson;
 import dev.verbena.cli.explain.HtmlReport;
-import dev.verbena.cli.explain.LogReader;
+import dev.verbena.cli.explain.LogFiles;
 import dev.verbena.cli.explain.TerminalReport;
 import dev.verbena.cli.output.Text;
 import dev.verbena.explain.Decoding;
@@ -56,13 +56,13 @@ final class ExplainCommand extends Subcommand {
 
     private int explain() throws IOException, InterruptedException {
         checkPageIsNoLog();
-        List<String> logs = files.isEmpty() ? List.of(LogReader.STANDARD_INPUT) : files;
-        if (logs.contains(LogReader.STANDARD_INPUT)) {
+        List<String> logs = files.isEmpty() ? List.of(LogFiles.STANDARD_INPUT) : files;
+        if (logs.contains(LogFiles.STANDARD_INPUT)) {
             checkStandardInput();
         }
         Explanation explanation;
         try {
-            explanation = LogReader.explain(logs, err());
+            explanation = LogFiles.explain(logs, err());
         } catch (IOException unreadable) {
             err().println("verbena: " + unreadable.getMessage());
             return ExitCode.USAGE;

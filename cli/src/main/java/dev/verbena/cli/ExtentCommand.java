@@ -2,8 +2,8 @@ package dev.verbena.cli;
 
 import dev.verbena.cli.args.Sizes;
 import dev.verbena.cli.disk.DiskCopy;
+import dev.verbena.cli.disk.DiskLogin;
 import dev.verbena.cli.disk.Extent;
-import dev.verbena.cli.disk.InitiatorSession;
 import dev.verbena.cli.disk.OverwritePrompt;
 import dev.verbena.cli.output.Amounts;
 import dev.verbena.cli.output.Json;
@@ -35,7 +35,7 @@ abstract class ExtentCommand extends InitiatorCommand {
             description = "How many bytes. Default: all.")
     private @Nullable Long length;
 
-    final Extent extent(InitiatorSession session) throws IOException {
+    final Extent extent(DiskLogin session) throws IOException {
         RemoteDisk disk = session.disk(lun);
         try {
             return Extent.of(disk, offset, length);
@@ -55,7 +55,7 @@ abstract class ExtentCommand extends InitiatorCommand {
         }
     }
 
-    final void confirmOverwrite(InitiatorSession session, Extent extent, boolean yes)
+    final void confirmOverwrite(DiskLogin session, Extent extent, boolean yes)
             throws IOException, InterruptedException {
         RemoteDisk disk = extent.disk();
         if (disk.isReadOnly()) {

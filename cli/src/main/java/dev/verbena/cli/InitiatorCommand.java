@@ -2,7 +2,7 @@ package dev.verbena.cli;
 
 import dev.verbena.cli.args.Seconds;
 import dev.verbena.cli.args.TargetName;
-import dev.verbena.cli.disk.InitiatorSession;
+import dev.verbena.cli.disk.DiskLogin;
 import dev.verbena.cli.output.ProgressBar;
 import dev.verbena.srp.TargetAddress;
 import dev.verbena.srp.client.InitiatorOptions;
@@ -34,7 +34,7 @@ abstract class InitiatorCommand extends Subcommand {
             description = "The longest wait for a login, a command, or a lost target. Default: 10, 30 and 60.")
     private @Nullable Duration timeout;
 
-    final InitiatorSession logIn(TargetName target) throws RdmaException, InterruptedException {
+    final DiskLogin logIn(TargetName target) throws RdmaException, InterruptedException {
         checkProviderOptions();
         // The initiator logs why it reconnects. That should read like our own messages, and not run into a progress
         // bar.
@@ -54,7 +54,7 @@ abstract class InitiatorCommand extends Subcommand {
         for (TargetName other : others) {
             addresses.add(other.resolve());
         }
-        return InitiatorSession.open(addresses, options(), settings);
+        return DiskLogin.open(addresses, options(), settings);
     }
 
     final boolean hasOtherAddresses() {

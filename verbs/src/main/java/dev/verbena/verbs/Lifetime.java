@@ -2,7 +2,6 @@ package dev.verbena.verbs;
 
 import dev.verbena.verbs.spi.ResourceWatcher;
 import dev.verbena.verbs.support.ClosedResourceException;
-import dev.verbena.verbs.sync.CarrierPinning;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -38,7 +37,6 @@ final class Lifetime {
     }
 
     // One lock for a whole device: no provider ever sees a parent closed while its child is being made.
-    // Making and closing may block under it, so a virtual thread keeps its carrier for both.
     private final ProgressLock lock;
     private final Kind kind;
     private final Runnable release;
@@ -71,12 +69,11 @@ final class Lifetime {
 
     /** Runs the factory under the device's lock, so that no resource can close meanwhile. */
     <T> T createChild(Factory<T> factory) throws RdmaException {
-        return CarrierPinning.call(() -> {
-            try (var _ = lock.hold()) {
-                checkOpen();
-                return factory.make();
-            }
-        });
+
+        try (var _ = lock.hold()) {
+            checkOpen();
+            return factory.make();
+        }
     }
 
     boolean isOpen() {
@@ -90,10 +87,7 @@ final class Lifetime {
     }
 
     void close() {
-        CarrierPinning.run(this::closeWithChildren);
-    }
 
-    private void closeWithChildren() {
         try (var _ = lock.hold()) {
             if (closed) {
                 return;

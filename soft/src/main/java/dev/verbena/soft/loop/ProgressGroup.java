@@ -1,7 +1,6 @@
 package dev.verbena.soft.loop;
 
 import dev.verbena.verbs.spi.ProgressHandle;
-import dev.verbena.verbs.sync.CarrierPinning;
 import dev.verbena.verbs.sync.LockCondition;
 import dev.verbena.verbs.sync.ProgressLock;
 
@@ -63,12 +62,9 @@ public abstract class ProgressGroup implements ProgressHandle {
 
     /** Takes the lock for an action off the data path. */
     public final void run(Runnable action) {
-        // Such actions open and close channels, where the JDK may block on its own monitors.
-        CarrierPinning.run(() -> {
-            try (var _ = lock.hold()) {
-                action.run();
-            }
-        });
+        try (var _ = lock.hold()) {
+            action.run();
+        }
     }
 
     /** Needs no lock. */

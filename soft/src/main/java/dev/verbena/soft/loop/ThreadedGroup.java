@@ -2,7 +2,6 @@ package dev.verbena.soft.loop;
 
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.support.Threads;
-import dev.verbena.verbs.support.Timeouts;
 import dev.verbena.verbs.support.UnexpectedErrors;
 import dev.verbena.verbs.support.Uninterruptibly;
 import dev.verbena.verbs.sync.LockCondition;
@@ -154,7 +153,7 @@ public final class ThreadedGroup extends ProgressGroup {
         selectorWanted++;
         Uninterruptibly.await(() -> selecting, () -> {
             multiplexer.wakeUp();
-            leftSelector.await(Timeouts.FOREVER);
+            leftSelector.awaitBriefly();
         });
         selectorWanted--;
         multiplexer.releaseClosed();

@@ -3,7 +3,7 @@ package dev.verbena.srp.client;
 import dev.verbena.srp.client.command.ScsiStatusException;
 import dev.verbena.srp.client.scan.DiskProperties;
 import dev.verbena.srp.client.session.BlockingCommandExecutor;
-import dev.verbena.srp.client.session.ClientSession;
+import dev.verbena.srp.client.session.InitiatorSession;
 import dev.verbena.srp.client.session.RequestQueue;
 import dev.verbena.srp.client.settings.InitiatorLimits;
 import dev.verbena.srp.scsi.Sense;
@@ -27,12 +27,12 @@ public final class RemoteDisk {
     private static final int PIECE_BYTES = 1 << 20;
     private static final MemorySegment NOTHING = MemorySegment.NULL;
 
-    private final ClientSession session;
+    private final InitiatorSession session;
     private final BlockingCommandExecutor executor;
     private final int lun;
     private final DiskProperties properties;
 
-    RemoteDisk(ClientSession session, BlockingCommandExecutor executor, int lun, DiskProperties properties) {
+    RemoteDisk(InitiatorSession session, BlockingCommandExecutor executor, int lun, DiskProperties properties) {
         this.session = session;
         this.executor = executor;
         this.lun = lun;

@@ -10,7 +10,7 @@ import dev.verbena.srp.client.recovery.RecoveryThread;
 import dev.verbena.srp.client.scan.DiskProperties;
 import dev.verbena.srp.client.scan.LunScanner;
 import dev.verbena.srp.client.session.BlockingCommandExecutor;
-import dev.verbena.srp.client.session.ClientSession;
+import dev.verbena.srp.client.session.InitiatorSession;
 import dev.verbena.srp.client.session.RequestDispatcher;
 import dev.verbena.srp.client.settings.InitiatorSettings;
 import dev.verbena.verbs.Cause;
@@ -40,14 +40,14 @@ import java.util.stream.Collectors;
  * target's host loses power, the writes since the last flush may be gone, and no later flush will tell.
  */
 public final class SrpInitiator implements AutoCloseable {
-    private final ClientSession session;
+    private final InitiatorSession session;
     private final RecoveryThread recovery;
     private final BlockingCommandExecutor executor;
     private final FlightRecording.Counted recorded;
     private final Map<Integer, RemoteDisk> disks = new ConcurrentHashMap<>();
 
     private SrpInitiator(InitiatorLogin login, InitiatorSettings settings) throws RdmaException, InterruptedException {
-        session = new ClientSession(settings, login.logInAtAny(), login.addresses() > 1);
+        session = new InitiatorSession(settings, login.logInAtAny(), login.addresses() > 1);
         executor = new BlockingCommandExecutor(session);
         recovery = new RecoveryThread(session, login, settings, this::openDisks);
         recorded = FlightRecording.watch(RequestDispatcher.initiatorOf(session.address()), session::counters);

@@ -261,6 +261,7 @@ final class InjectingQueuePair implements QueuePairHandle {
 
     @Override
     public Map<String, Long> readCounters() {
+        completeHeldIfDue();
         return real.readCounters();
     }
 

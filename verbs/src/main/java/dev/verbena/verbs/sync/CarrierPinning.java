@@ -9,6 +9,9 @@ import java.util.Set;
  * <p>The JDK has no public call for this. A virtual thread is pinned while a native frame is on its stack (JEP 491),
  * and {@link StackWalker#walk} calls its function from one. That costs a few microseconds, so use it only off the fast
  * path.
+ *
+ * <p>Pin only short calls into the JDK, and waits that are bounded. Pinned threads that wait for a lock whose holder has
+ * unmounted can take every carrier, and the holder then never runs again.
  */
 public final class CarrierPinning {
     private static final StackWalker WALKER = StackWalker.getInstance(Set.of(StackWalker.Option.DROP_METHOD_INFO), 1);

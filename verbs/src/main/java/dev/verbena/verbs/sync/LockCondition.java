@@ -11,10 +11,26 @@ public final class LockCondition {
 
     /** Gives up the lock until the condition is signalled or the time is up, or for no reason. */
     public void await(long nanos) throws InterruptedException {
+        await(nanos, false);
+    }
+
+    /**
+     * As {@link #await(long)}, for a signal that a platform thread is about to give. A virtual thread keeps its carrier,
+     * so it may hold an outer lock. It returns after a few milliseconds at the latest.
+     */
+    public void awaitBriefly() throws InterruptedException {
+        await(ProgressLock.MAX_PINNED_NANOS, true);
+    }
+
+    private void await(long nanos, boolean pinned) throws InterruptedException {
         WaitSet.Waiter waiter = waiters.add();
         int holds = lock.unlockFully();
         try {
-            waiter.park(nanos);
+            if (pinned) {
+                CarrierPinning.run(() -> waiter.park(nanos));
+            } else {
+                waiter.park(nanos);
+            }
         } finally {
             waiters.remove(waiter);
             lock.relock(holds);

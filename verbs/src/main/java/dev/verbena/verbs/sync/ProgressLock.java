@@ -25,7 +25,7 @@ public final class ProgressLock {
      * How long a virtual thread keeps its carrier while it waits. The holder may itself be a virtual thread that has
      * blocked in other people's code, such as a logger, and now needs that carrier.
      */
-    private static final long MAX_PINNED_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
+    static final long MAX_PINNED_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
 
     /** Unlocks when it is closed. */
     public interface Hold extends AutoCloseable {

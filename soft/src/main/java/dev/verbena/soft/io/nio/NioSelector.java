@@ -63,7 +63,8 @@ final class NioSelector implements Multiplexer {
         if (!selector.isOpen()) {
             throw new ClosedChannelException();
         }
-        SelectionKey key = channel.register(selector, ops, attachment);
+        // As in setInterest, the JDK takes monitors that the thread in the selector takes too.
+        SelectionKey key = CarrierPinning.call(() -> channel.register(selector, ops, attachment));
         group.selectionChanged();
         return key;
     }
@@ -204,7 +205,11 @@ final class NioSelector implements Multiplexer {
 
     static void closeQuietly(java.io.Closeable closeable) {
         try {
-            closeable.close();
+            // Closing a channel cancels its key, under one of the selector's monitors.
+            CarrierPinning.call(() -> {
+                closeable.close();
+                return true;
+            });
         } catch (IOException e) {
             // The descriptor is gone either way, and nothing is left to do about it.
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.net.ByteStream;
 import dev.verbena.verbs.support.Addresses;
+import dev.verbena.verbs.sync.CarrierPinning;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -201,7 +202,7 @@ final class TcpStream implements ByteStream, Selectable {
     public void leave() {
         if (key != null) {
             wantWrite(false);
-            key.cancel();
+            CarrierPinning.run(key::cancel);
             key = null;
             polled = false;
             handler = null;

@@ -136,7 +136,7 @@ public final class UdpPort implements DatagramPort {
         @Override
         public void close() {
             watches.decrementAndGet();
-            key.cancel();
+            CarrierPinning.run(key::cancel);
             selector.forget(this);
             selector.releaseClosedChannels();
         }

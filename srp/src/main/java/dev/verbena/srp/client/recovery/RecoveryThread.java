@@ -6,7 +6,7 @@ import dev.verbena.srp.client.login.InitiatorLogin;
 import dev.verbena.srp.client.scan.DiskProperties;
 import dev.verbena.srp.client.scan.LunScanner;
 import dev.verbena.srp.client.session.BlockingCommandExecutor;
-import dev.verbena.srp.client.session.ClientSession;
+import dev.verbena.srp.client.session.InitiatorSession;
 import dev.verbena.srp.client.settings.InitiatorSettings;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
@@ -34,7 +34,7 @@ public final class RecoveryThread {
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long LONGEST_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final ClientSession session;
+    private final InitiatorSession session;
     private final InitiatorLogin login;
     private final InitiatorSettings settings;
     private final Supplier<Map<Integer, DiskProperties>> openDisks;
@@ -44,7 +44,7 @@ public final class RecoveryThread {
     private long pause;
 
     public RecoveryThread(
-            ClientSession session,
+            InitiatorSession session,
             InitiatorLogin login,
             InitiatorSettings settings,
             Supplier<Map<Integer, DiskProperties>> openDisks)

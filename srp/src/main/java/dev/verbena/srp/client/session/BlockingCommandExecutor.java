@@ -32,20 +32,24 @@ public final class BlockingCommandExecutor {
     private static final int SMALLEST_BYTES = 16 << 10;
     private static final long MAX_IDLE_BYTES = 16 << 20;
 
-    private final ClientSession session;
+    private final InitiatorSession session;
     private final @Nullable Duration probeTimeout;
-    private final Semaphore callers = new Semaphore(ChannelResources.COMMAND_SLOTS);
+
+    /** These bound the memory in use. They are separate, since a virtual thread with no carrier returns no permit. */
+    private final Semaphore platformCallers = new Semaphore(ChannelResources.COMMAND_SLOTS);
+
+    private final Semaphore virtualCallers = new Semaphore(ChannelResources.COMMAND_SLOTS);
     private final ProgressLock idleLock = new ProgressLock();
     private final List<RequestQueue> idle = new ArrayList<>();
     private long idleBytes;
 
-    public BlockingCommandExecutor(ClientSession session) {
+    public BlockingCommandExecutor(InitiatorSession session) {
         this.session = session;
         probeTimeout = null;
     }
 
     /** For the recovery thread. It cannot check command timeouts while it waits, so its commands have their own. */
-    public BlockingCommandExecutor(ClientSession session, Duration probeTimeout) {
+    public BlockingCommandExecutor(InitiatorSession session, Duration probeTimeout) {
         this.session = session;
         this.probeTimeout = probeTimeout;
     }
@@ -65,6 +69,7 @@ public final class BlockingCommandExecutor {
      */
     public int run(MemorySegment out, MemorySegment in, Command command) throws IOException {
         try {
+            Semaphore callers = Thread.currentThread().isVirtual() ? virtualCallers : platformCallers;
             callers.acquire();
             try {
                 return runOn(borrow((int) Math.max(out.byteSize(), in.byteSize())), out, in, command);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * session, and comes back as completed. What other threads share is in {@link QueueState}.
  */
 public final class RequestQueue implements AutoCloseable {
-    private final ClientSession session;
+    private final InitiatorSession session;
     private final QueueState queueState;
     private final MemorySegment memory;
     private final ArrayDeque<ScsiRequest> free;
@@ -24,7 +24,7 @@ public final class RequestQueue implements AutoCloseable {
     private int outstanding;
     private boolean closed;
 
-    public RequestQueue(ClientSession session, int depth, long bytes, boolean probes) throws RdmaException {
+    public RequestQueue(InitiatorSession session, int depth, long bytes, boolean probes) throws RdmaException {
         this.session = session;
         this.depth = depth;
         queueState = session.openQueue(depth, bytes + (depth + 1L) * CdbBuilder.UNMAP_LIST_BYTES, probes);

@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
@@ -58,6 +59,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
 
     private final ProgressLock lock = new ProgressLock();
     private final Poller poller = new Poller(lock, POLL_BATCH, this);
+    private final Executor taskManagement = TaskManagementHandler.newExecutor();
     private final LockCondition workerFinished = new LockCondition(lock);
     private final QueuePair queuePair;
     private final InetSocketAddress initiator;
@@ -191,7 +193,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
         } else if (command.isManagement()) {
             SrpProtocolException.checkLength("A task management request", length, TaskManagementIu.BYTES);
             pipeline.addTaskManagement(command);
-            new TaskManagementHandler(this, command, luns).start(allChannels, session(), events);
+            new TaskManagementHandler(this, command, luns).start(allChannels, session(), events, taskManagement);
         } else {
             throw new SrpProtocolException(
                     "It sent a request with opcode 0x%02x, which a target does not take.".formatted(opcode));

@@ -1,12 +1,19 @@
 package dev.verbena.srp.server.channel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.verbena.srp.server.command.CommandContext;
 import dev.verbena.srp.server.event.TargetEventSink;
 import dev.verbena.srp.server.lun.LunTable;
 import dev.verbena.srp.wire.TaskManagementIu;
+import dev.verbena.verbs.support.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -34,7 +41,11 @@ final class TaskManagementHandler {
      * Called under the channel's lock, so that on this channel only commands that arrived before the request are
      * aborted.
      */
-    void start(Supplier<List<TargetChannel>> allChannels, TargetSession session, TargetEventSink events) {
+    void start(
+            Supplier<List<TargetChannel>> allChannels,
+            TargetSession session,
+            TargetEventSink events,
+            Executor executor) {
         // Each initiator has its own task set, so CLEAR TASK SET is the same as ABORT TASK SET.
         boolean ownOnly = function == TaskManagementIu.ABORT_TASK
                 || function == TaskManagementIu.ABORT_TASK_SET
@@ -53,20 +64,31 @@ final class TaskManagementHandler {
         if (!ownOnly) {
             luns.reset(lunIndex);
         }
-        Thread.ofVirtual().name("verbena-srp-abort").start(() -> {
-            try {
-                finish(ends, ownOnly ? session.channels() : allChannels.get(), session, events);
-            } catch (RuntimeException | Error e) {
-                channel.fail(e);
-            }
-        });
+        // The rest takes other channels' locks and calls the observer, so it must not run under this channel's lock.
+        var _ = CompletableFuture.supplyAsync(
+                        () -> abortElsewhere(ends, ownOnly ? session.channels() : allChannels.get(), session), executor)
+                .thenCompose(aborted -> CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new))
+                        .thenRunAsync(() -> respond(aborted, events), executor))
+                .exceptionally(error -> {
+                    channel.fail(requireNonNullElse(error.getCause(), error));
+                    return null;
+                });
     }
 
-    private void finish(
-            List<CompletableFuture<Void>> ends,
-            List<TargetChannel> affected,
-            TargetSession session,
-            TargetEventSink events) {
+    /** One platform thread at most, for one channel. A virtual thread would not answer while the carriers are busy. */
+    static Executor newExecutor() {
+        return new ThreadPoolExecutor(
+                0,
+                1,
+                1,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> Threads.daemon("verbena-srp-abort", task));
+    }
+
+    /** Adds the other channels' commands that must be waited for, and returns how many were aborted in all. */
+    private int abortElsewhere(
+            List<CompletableFuture<Void>> ends, List<TargetChannel> affected, TargetSession session) {
         int aborted = ends.size();
         for (TargetChannel other : affected) {
             if (!other.equals(channel)) {
@@ -79,7 +101,10 @@ final class TaskManagementHandler {
                 }
             }
         }
-        ends.forEach(CompletableFuture::join);
+        return aborted;
+    }
+
+    private void respond(int aborted, TargetEventSink events) {
         events.onAbort(channel.initiator(), describe(aborted));
         channel.respond(request, TaskManagementIu.DONE);
     }

@@ -34,7 +34,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class BusyCarriersProbe {
     static final int CARRIERS = 2;
-    private static final int VIRTUAL_THREADS = 8;
+    private static final int VIRTUAL_THREADS = 10;
     private static final int SPELLS = 40;
     private static final Duration DEADLINE = Duration.ofSeconds(20);
 
@@ -64,11 +64,12 @@ final class BusyCarriersProbe {
         List<Work> kinds = List.of(
                 () -> shared.read(table, sink),
                 () -> disk.read(0, MemorySegment.ofArray(new byte[512])),
-                () -> client.allocate(64).close());
+                () -> client.allocate(64).close(),
+                () -> client.listen(0).close());
         Semaphore done = new Semaphore(0);
         for (int index = 0; index < VIRTUAL_THREADS; index++) {
             Connection own = client.connect(listener.address());
-            Work work = index < 6 ? kinds.get(index % kinds.size()) : () -> own.read(table, sink);
+            Work work = index < 2 * kinds.size() ? kinds.get(index % kinds.size()) : () -> own.read(table, sink);
             Thread.ofVirtual()
                     .start(() -> repeat(() -> {
                         work.run();

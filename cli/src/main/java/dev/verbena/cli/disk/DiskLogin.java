@@ -13,24 +13,24 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An SRP initiator that is logged in, and its device if {@code --bind} chose one. */
-public final class InitiatorSession implements AutoCloseable {
+public final class DiskLogin implements AutoCloseable {
     private final SrpInitiator initiator;
     private final @Nullable Device device;
 
-    private InitiatorSession(SrpInitiator initiator, @Nullable Device device) {
+    private DiskLogin(SrpInitiator initiator, @Nullable Device device) {
         this.initiator = initiator;
         this.device = device;
     }
 
-    public static InitiatorSession open(List<TargetAddress> addresses, CommonOptions common, InitiatorOptions options)
+    public static DiskLogin open(List<TargetAddress> addresses, CommonOptions common, InitiatorOptions options)
             throws RdmaException, InterruptedException {
         if (!common.binds()) {
-            return new InitiatorSession(
+            return new DiskLogin(
                     SrpInitiator.connect(addresses, options.withDeviceOptions(common.deviceOptions())), null);
         }
         Device device = common.openToward(addresses.getFirst().socketAddress());
         try {
-            return new InitiatorSession(SrpInitiator.connect(addresses, options.withDevice(device)), device);
+            return new DiskLogin(SrpInitiator.connect(addresses, options.withDevice(device)), device);
         } catch (RdmaException | InterruptedException | RuntimeException e) {
             device.close();
             throw e;

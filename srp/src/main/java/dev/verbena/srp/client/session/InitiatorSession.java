@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * dispatcher, the current channel and every submitted request. Threads that wait for commands poll the channel through
  * a {@link Poller}.
  */
-public final class ClientSession implements Poller.Handler {
+public final class InitiatorSession implements Poller.Handler {
     private static final int POLL_BATCH = 16;
 
     private final ProgressLock lock = new ProgressLock();
@@ -36,7 +36,7 @@ public final class ClientSession implements Poller.Handler {
     private boolean alertPending;
     private @Nullable Failure closedBecause;
 
-    public ClientSession(InitiatorSettings settings, InitiatorChannel first, boolean canFailOver) {
+    public InitiatorSession(InitiatorSettings settings, InitiatorChannel first, boolean canFailOver) {
         dispatcher = new RequestDispatcher(settings, first, canFailOver, poller, this::alertRecovery);
     }
 

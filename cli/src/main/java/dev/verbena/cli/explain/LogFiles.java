@@ -22,14 +22,14 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Reads the logs on a thread of its own, so that the command can show progress, and stop while input is blocked. */
-public final class LogReader {
+public final class LogFiles {
     public static final String STANDARD_INPUT = "-";
 
     private static final int REDRAW_MILLIS = 200;
 
     private final AtomicLong bytesRead = new AtomicLong();
 
-    private LogReader() {}
+    private LogFiles() {}
 
     /** An {@link IOException} has a message for the user about the log that cannot be read. */
     public static Explanation explain(List<String> files, PrintWriter err) throws IOException, InterruptedException {
@@ -37,7 +37,7 @@ public final class LogReader {
             err.println("Paste the log, and then press Ctrl-D.");
         }
         long total = files.stream().mapToLong(file -> new File(file).length()).sum();
-        LogReader logs = new LogReader();
+        LogFiles logs = new LogFiles();
         FutureTask<Explanation> reading = new FutureTask<>(() -> logs.read(files));
         Thread.ofPlatform().daemon().name("verbena-explain").start(reading);
         try (ProgressBar bar = ProgressBar.on(err)) {
