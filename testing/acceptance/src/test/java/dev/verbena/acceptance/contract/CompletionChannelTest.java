@@ -313,18 +313,20 @@ class CompletionChannelTest extends Contract {
             clients.add(fabric.start(() -> ping(pair.client(), rounds)));
         }
         Completions cursor = new Completions(4);
+        List<QueuePair> owed = new ArrayList<>();
         channel.register(queue, () -> {
             queue.poll(cursor);
             while (cursor.next()) {
                 cursor.throwIfFailed();
                 if (cursor.opcode() == Opcode.RECEIVE) {
                     QueuePair from = cursor.queuePair();
-                    MemoryRegion buffer = (MemoryRegion) from.attachment();
-                    assertThat(from.postReceive(0, buffer, 0, 8) && from.postSend(0, buffer, 0, 8))
+                    assertThat(from.postReceive(0, (MemoryRegion) from.attachment(), 0, 8))
                             .isTrue();
-                    seen.add(from);
+                    owed.add(from);
                 }
             }
+            // On RoCE a Send completes only when it is acknowledged, so a send queue can be full for a moment.
+            owed.removeIf(to -> to.postSend(0, (MemoryRegion) to.attachment(), 0, 8) && seen.add(to));
         });
 
         awaitSeen(clients.size() * rounds);
