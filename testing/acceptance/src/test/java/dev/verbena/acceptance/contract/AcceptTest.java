@@ -2,6 +2,7 @@ package dev.verbena.acceptance.contract;
 
 import static dev.verbena.acceptance.contract.Fabric.NO_DATA;
 import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_REJECTS_DATA_BEHIND_MPA_REPLY;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,6 +44,7 @@ class AcceptTest extends Contract {
 
     @Test
     void aSendThatIsPostedAsSoonAsItReturnsArrives() throws Exception {
+        fabric.assumeNo(SIW_REJECTS_DATA_BEHIND_MPA_REPLY);
         request.accept(server.queuePair(), NO_DATA);
         server.send(2, server.random(8));
 

@@ -5,6 +5,7 @@ import static dev.verbena.acceptance.contract.Fabric.NO_DATA;
 import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
 import static dev.verbena.acceptance.contract.Fabric.failureOf;
 import static dev.verbena.acceptance.contract.KernelFault.SIW_RAISES_READ_DEPTH;
+import static dev.verbena.acceptance.contract.KernelFault.SIW_REJECTS_DATA_BEHIND_MPA_REPLY;
 import static dev.verbena.verbs.Access.LOCAL_WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -100,6 +101,9 @@ class ConnectTest extends Contract {
         server.receive(2, server.zeros(8, LOCAL_WRITE));
 
         call(NO_DATA).accept(server.queuePair(), NO_DATA);
+        if (fabric.suffers(SIW_REJECTS_DATA_BEHIND_MPA_REPLY)) {
+            client.queuePair().finishConnect();
+        }
         server.send(3, server.random(7));
         client.queuePair().finishConnect();
         client.send(4, client.random(8));

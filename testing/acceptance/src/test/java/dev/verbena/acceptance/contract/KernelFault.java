@@ -51,6 +51,11 @@ enum KernelFault {
     SIW_OMITS_EVENTS(Cause.DISCONNECTED, Cause.FLUSHED_ONLY),
     /** An accepting siw takes as many Reads as its caller asks, whatever it was told ({@code siw_accept} in siw_cm.c). */
     SIW_RAISES_READ_DEPTH,
+    /**
+     * An accepting siw sends at once, where RFC 5044 has it wait for the first frame. A connecting siw fails with EINVAL
+     * if that data has arrived when it reads the MPA reply ({@code siw_recv_mpa_rr} in siw_cm.c).
+     */
+    SIW_REJECTS_DATA_BEHIND_MPA_REPLY,
     /** A fenced Read ends the connection ({@code siw_activate_tx_from_sq} in siw_qp.c). */
     SIW_CANNOT_FENCE_READS,
     /**
