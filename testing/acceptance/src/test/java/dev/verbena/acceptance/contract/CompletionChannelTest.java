@@ -330,6 +330,7 @@ class CompletionChannelTest extends Contract {
         });
 
         awaitSeen(clients.size() * rounds);
+        assertThat(owed).isEmpty();
 
         for (Task<Integer> client : clients) {
             assertThat(client.result()).isEqualTo(rounds);
