@@ -67,6 +67,6 @@ public final class BenchClient {
             return result;
         }
         Workload oneAtATime = Workload.latency(workload.operation(), workload.size());
-        return result.withLatency(measure(oneAtATime, timing.dividedBy(4)).latency());
+        return result.withLatency(measure(oneAtATime, timing.brief()).latency());
     }
 }

@@ -15,7 +15,12 @@ public record Timing(Duration warmUp, Duration measured) {
         }
     }
 
-    Timing dividedBy(int divisor) {
-        return new Timing(warmUp.dividedBy(divisor), measured.dividedBy(divisor).plusNanos(1));
+    /** For a figure on the side: a quarter of each time, up to a quarter of a second. */
+    Timing brief() {
+        return new Timing(brief(warmUp), brief(measured).plusNanos(1));
+    }
+
+    private static Duration brief(Duration time) {
+        return Duration.ofNanos(Math.min(time.toNanos(), Duration.ofSeconds(1).toNanos()) / 4);
     }
 }

@@ -20,6 +20,9 @@ public final class BareSocket {
         STREAM
     }
 
+    /** The system property with the server's address, if that is not loopback. */
+    static final String HOST_PROPERTY = "benchmark.host";
+
     private static final int STREAM_READ_BYTES = 1 << 20;
 
     private final SocketChannel socket;
@@ -36,17 +39,17 @@ public final class BareSocket {
     public static void main(String[] args) throws IOException {
         Traffic traffic = Traffic.valueOf(args[0]);
         int size = Integer.parseInt(args[1]);
-        InetAddress loopback = InetAddress.getLoopbackAddress();
+        InetAddress host = InetAddress.ofLiteral(System.getProperty(HOST_PROPERTY, "127.0.0.1"));
         if (args.length == 2) {
-            try (ServerSocketChannel listener = ServerSocketChannel.open().bind(new InetSocketAddress(loopback, 0))) {
+            Lifeline.exitAtEndOfInput();
+            try (ServerSocketChannel listener = ServerSocketChannel.open().bind(new InetSocketAddress(host, 0))) {
                 System.out.println(listener.socket().getLocalPort());
                 try (SocketChannel socket = listener.accept()) {
                     new BareSocket(socket, traffic, traffic == Traffic.STREAM ? STREAM_READ_BYTES : size).serve();
                 }
             }
         } else {
-            try (SocketChannel socket =
-                    SocketChannel.open(new InetSocketAddress(loopback, Integer.parseInt(args[2])))) {
+            try (SocketChannel socket = SocketChannel.open(new InetSocketAddress(host, Integer.parseInt(args[2])))) {
                 BareSocket client = new BareSocket(socket, traffic, size);
                 System.out.println(client.call(Double.parseDouble(args[3]), Double.parseDouble(args[4])));
             }

@@ -16,6 +16,11 @@ record BareSocketTrial(Class<?> main, BareSocket.Traffic traffic, int size) impl
 
     @Override
     public Sample run(Times times) throws IOException, InterruptedException {
-        return JavaPair.run(JavaPair.java(JavaPair.OWN_CLASS_PATH, main), List.of(), traffic, size, times);
+        return JavaPair.run(JavaPair.java(JavaPair.OWN_CLASS_PATH, main), List.of(), traffic, size, shortened(times));
+    }
+
+    /** A bare socket's loop is a few methods, which are compiled within a second. */
+    static Times shortened(Times times) {
+        return new Times(Math.min(times.warmUp(), 1), times.measured());
     }
 }

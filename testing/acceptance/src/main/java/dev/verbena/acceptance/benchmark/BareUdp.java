@@ -35,6 +35,7 @@ public final class BareUdp {
         try (DatagramChannel socket = DatagramChannel.open(StandardProtocolFamily.INET)) {
             BareUdp end = new BareUdp(socket, BareSocket.Traffic.valueOf(args[0]), Integer.parseInt(args[1]));
             if (args.length == 2) {
+                Lifeline.exitAtEndOfInput();
                 System.out.println(socket.socket().getLocalPort());
                 end.serve();
             } else {

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "scripts/benchmark",
         description = {
-            "Runs Verbena, UCX over TCP and a bare JVM socket in turn, each as two processes on loopback, and prints"
+            "Runs Verbena, UCX and a bare JVM socket in turn, each as two processes on this host, and prints"
                     + " the medians and their ratios. Use a machine that has nothing else to do."
         },
         footer = {"", Ucx.HOW_TO_GET},
@@ -25,6 +25,9 @@ import picocli.CommandLine.Option;
 public final class Benchmark implements Callable<Integer> {
     @Option(names = "--row", split = ",", paramLabel = "ID", description = "The rows to run. Default: all.")
     private List<String> rowIds = new ArrayList<>();
+
+    @Option(names = "--targets", description = "Runs only the contenders that a target names.")
+    private boolean targetsOnly;
 
     @Option(names = "--runs", paramLabel = "N", description = "Runs of each contender. Default: 5.")
     private int runs = 5;
@@ -83,6 +86,12 @@ public final class Benchmark implements Callable<Integer> {
         List<Ucx> builds = Ucx.find(System.getenv().getOrDefault("PATH", ""), extraUcx);
         Path launcher = Path.of(System.getProperty("verbena.checkout", "."), "verbena");
         List<Row> rows = new Rows(launcher, builds).select(rowIds);
+        if (targetsOnly) {
+            rows = rows.stream()
+                    .map(Row::targetsOnly)
+                    .filter(row -> !row.ratios().isEmpty())
+                    .toList();
+        }
         if (list) {
             rows.forEach(row -> out.printf("%-16s%s%n", row.id(), row.title()));
             return;
@@ -102,9 +111,19 @@ public final class Benchmark implements Callable<Integer> {
         Trial.Times times = new Trial.Times(warmUpSeconds, seconds);
         out.println("Medians of " + runs + (runs == 1 ? " run" : " runs") + " of " + times.measuredText()
                 + " s, with the least and the most in brackets.");
+        List<String> failed = new ArrayList<>();
         for (Row row : rows) {
             out.println();
-            Report.of(row, Figures.measure(row, runs, times, progress)).forEach(out::println);
+            try {
+                Report.of(row, Figures.measure(row, runs, times, progress)).forEach(out::println);
+            } catch (IOException e) {
+                // The other rows are still worth having, as when a baseline lacks a provider.
+                out.println(row.title() + " [" + row.id() + "] failed: " + e.getMessage());
+                failed.add(row.id());
+            }
+        }
+        if (!failed.isEmpty()) {
+            throw new IOException("These rows failed: " + String.join(", ", failed));
         }
     }
 }

@@ -18,8 +18,15 @@ final class Child implements AutoCloseable {
     private final Future<String> errors;
 
     Child(List<String> command, Map<String, String> environment) throws IOException {
-        this.command = command;
-        ProcessBuilder builder = new ProcessBuilder(command);
+        this(new ProcessBuilder(command), environment);
+    }
+
+    static Child withErrorsInOutput(List<String> command) throws IOException {
+        return new Child(new ProcessBuilder(command).redirectErrorStream(true), Map.of());
+    }
+
+    private Child(ProcessBuilder builder, Map<String, String> environment) throws IOException {
+        command = builder.command();
         builder.environment().putAll(environment);
         process = builder.start();
         errors = inBackground(() -> process.errorReader().readAllAsString());
@@ -41,6 +48,23 @@ final class Child implements AutoCloseable {
             throw failure("printed nothing", "");
         }
         return line;
+    }
+
+    /** Reads standard output up to a line that begins with {@code start}. */
+    void awaitLine(String start, Duration deadline) throws IOException, InterruptedException {
+        StringBuilder before = new StringBuilder();
+        Callable<String> search = () -> {
+            for (String line; (line = process.inputReader().readLine()) != null; ) {
+                if (line.startsWith(start)) {
+                    return line;
+                }
+                before.append(line).append('\n');
+            }
+            return "";
+        };
+        if (await(inBackground(search), deadline).isEmpty()) {
+            throw failure("ended early", before.toString());
+        }
     }
 
     void checkRunning() throws IOException, InterruptedException {

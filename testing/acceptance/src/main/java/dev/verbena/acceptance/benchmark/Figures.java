@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 
 /** What the runs of a row saw. */
 final class Figures {
@@ -22,6 +23,12 @@ final class Figures {
         }
     }
 
+    /** A contender with more trials than this runs them all briefly, and then only the best ones in full. */
+    private static final int FULL_TRIALS = 2;
+
+    private static final int BRIEF_RUNS = 2;
+    private static final double BRIEF_SECONDS = 0.2;
+
     private final Row row;
     private final Map<Trial, List<Double>> values = new HashMap<>();
 
@@ -34,20 +41,45 @@ final class Figures {
             throws IOException, InterruptedException {
         Figures figures = new Figures(row);
         Quantity quantity = row.quantity();
+        List<Trial> chosen = new ArrayList<>();
+        for (Row.Contender contender : row.contenders()) {
+            chosen.addAll(figures.choose(contender.trials(), times, progress));
+        }
         for (int run = 1; run <= runs; run++) {
-            for (Row.Contender contender : row.contenders()) {
-                for (Trial trial : contender.trials()) {
-                    double value = quantity.of(trial.run(times));
-                    figures.values
-                            .computeIfAbsent(trial, _ -> new ArrayList<>())
-                            .add(value);
-                    progress.printf(
-                            "%s %d/%d: %s %s, %s%n",
-                            row.id(), run, runs, quantity.format(value), quantity.unit(), trial.name());
-                }
+            for (Trial trial : chosen) {
+                double value = quantity.of(trial.run(times));
+                figures.values.computeIfAbsent(trial, _ -> new ArrayList<>()).add(value);
+                progress.printf(
+                        "%s %d/%d: %s %s, %s%n",
+                        row.id(), run, runs, quantity.format(value), quantity.unit(), trial.name());
             }
         }
         return figures;
+    }
+
+    /** Ranks the trials by their best brief run, since noise only ever slows one down. Those runs are not reported. */
+    private List<Trial> choose(List<Trial> trials, Trial.Times times, PrintWriter progress)
+            throws IOException, InterruptedException {
+        if (trials.size() <= FULL_TRIALS) {
+            return trials;
+        }
+        Quantity quantity = row.quantity();
+        Comparator<Double> bestFirst = quantity.lessIsBetter() ? Comparator.naturalOrder() : Comparator.reverseOrder();
+        Trial.Times brief = new Trial.Times(times.warmUp(), Math.min(times.measured(), BRIEF_SECONDS));
+        Map<Trial, Double> best = new HashMap<>();
+        for (int run = 0; run < BRIEF_RUNS; run++) {
+            for (Trial trial : trials) {
+                double value = quantity.of(trial.run(brief));
+                best.merge(trial, value, BinaryOperator.minBy(bestFirst));
+                progress.printf(
+                        "%s briefly: %s %s, %s%n", row.id(), quantity.format(value), quantity.unit(), trial.name());
+            }
+        }
+        return best.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue(bestFirst))
+                .limit(FULL_TRIALS)
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** The contender's trial with the best median, if it has any. */
@@ -56,6 +88,7 @@ final class Figures {
         return row.contenders().stream()
                 .filter(each -> each.name().equals(contender))
                 .flatMap(each -> each.trials().stream())
+                .filter(values::containsKey)
                 .map(trial -> new Series(trial.name(), values.getOrDefault(trial, List.of())))
                 .min(row.quantity().lessIsBetter() ? byMedian : byMedian.reversed());
     }

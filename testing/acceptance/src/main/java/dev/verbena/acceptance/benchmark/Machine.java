@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What a reader needs to know of the machine to judge the figures. */
 final class Machine {
@@ -25,6 +27,23 @@ final class Machine {
                         system.getSystemLoadAverage()),
                 "System: " + system.getName() + " " + system.getVersion() + " " + system.getArch(),
                 "JVM: " + System.getProperty("java.vm.vendor") + " " + Runtime.version());
+    }
+
+    /** The numbers of the CPUs that this process may run on, or none if the system does not say. */
+    static List<String> allowedCpus() throws IOException {
+        Path status = Path.of("/proc/self/status");
+        if (!Files.isReadable(status)) {
+            return List.of();
+        }
+        return Files.readAllLines(status).stream()
+                .filter(line -> line.startsWith("Cpus_allowed_list:"))
+                .flatMap(line ->
+                        Stream.of(line.substring(line.indexOf(':') + 1).strip().split(",")))
+                .map(range -> range.split("-"))
+                .flatMapToInt(ends ->
+                        IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])))
+                .mapToObj(Integer::toString)
+                .toList();
     }
 
     private static Optional<String> processor() throws IOException {

@@ -58,6 +58,21 @@ final class Row {
         return row;
     }
 
+    /** The same row with only its targets, and the contenders that they name. */
+    Row targetsOnly() {
+        Row row = new Row(id, title, quantity);
+        ratios.stream().filter(ratio -> ratio.target().isPresent()).forEach(row.ratios::add);
+        for (Contender contender : contenders) {
+            String name = contender.name();
+            if (row.ratios.stream()
+                    .anyMatch(ratio ->
+                            ratio.subject().equals(name) || ratio.baseline().equals(name))) {
+                row.contenders.add(contender);
+            }
+        }
+        return row;
+    }
+
     private Row add(Ratio ratio) {
         List<String> names = contenders.stream().map(Contender::name).toList();
         if (!names.contains(ratio.subject()) || !names.contains(ratio.baseline())) {

@@ -26,6 +26,8 @@ final class Rows {
         return Stream.of(
                         iwarp(),
                         RoceRows.of(launcher),
+                        new ShmRows(launcher, builds).all(),
+                        VethRows.of(launcher),
                         DiskRows.of(launcher),
                         SocketRows.of(launcher),
                         ExplainRows.of(launcher),
@@ -55,7 +57,7 @@ final class Rows {
                                 "--op write --size 64 --depth 128 --batch 1")
                         .with(UCX, ucx(64, "ucp_put_bw -O 128", "tag_bw -O 128"))
                         .with(BARE, new BareSocketTrial(BareSocket.Traffic.STREAM, 64))
-                        .ratio(OURS, UCX)
+                        .target(OURS, UCX, 5)
                         .ratio(WITH_CRC, UCX)
                         .ratio(OURS, BARE),
                 // Large messages can go faster in UCX's own choice of window than at our depth, so it gets both.
@@ -63,7 +65,7 @@ final class Rows {
                         .with(UCX, ucx(MIB, "ucp_put_bw -O 16", "tag_bw -O 16", "ucp_put_bw", "tag_bw"))
                         .with(BARE, new BareSocketTrial(BareSocket.Traffic.STREAM, MIB))
                         .target(OURS, UCX, 1.0)
-                        .target(WITH_CRC, UCX, 0.8)
+                        .target(WITH_CRC, UCX, 0.9)
                         .ratio(OURS, BARE),
                 row("read-bandwidth", "1 MiB reads, depth 16", Quantity.BANDWIDTH, "--op read --size 1m --depth 16")
                         .with(UCX, ucx(MIB, "ucp_get -O 16", "ucp_get"))
@@ -103,8 +105,6 @@ final class Rows {
     }
 
     private List<Trial> ucx(int size, String... tests) {
-        return builds.stream()
-                .<Trial>flatMap(build -> Stream.of(tests).map(test -> new UcxTrial(build, test, size)))
-                .toList();
+        return UcxTrial.all(builds, UcxTrial.Transport.TCP, size, tests);
     }
 }

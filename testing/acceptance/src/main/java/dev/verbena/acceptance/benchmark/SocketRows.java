@@ -5,12 +5,13 @@ import dev.verbena.acceptance.benchmark.StreamPeer.Kind;
 import java.nio.file.Path;
 import java.util.List;
 
-/** SDP over software iWARP, beside the plain socket that it stands in for. TCP has no CRC, so SDP is shown both ways. */
+/** SDP over software iWARP and over shm, beside the plain socket that it stands in for. TCP has no CRC, so SDP over iWARP is shown both ways. */
 final class SocketRows {
     private static final int MIB = 1 << 20;
     private static final String OURS = "SDP";
     private static final String WITH_CRC = "SDP with CRC";
     private static final String REGISTERED = "SDP, registered";
+    private static final String ON_SHM = "SDP on shm";
     private static final String PLAIN = "plain Socket";
 
     private SocketRows() {}
@@ -24,7 +25,21 @@ final class SocketRows {
                         .with(REGISTERED, new StreamTrial(Kind.SDP_REGISTERED, Traffic.STREAM, MIB))
                         .target(OURS, PLAIN, 0.6)
                         .ratio(WITH_CRC, PLAIN)
-                        .ratio(REGISTERED, PLAIN));
+                        .ratio(REGISTERED, PLAIN),
+                onShm(
+                        new Row("sdp-shm-latency", "64 B over a socket on shm, mean half round trip", Quantity.LATENCY),
+                        Traffic.PING_PONG,
+                        64),
+                onShm(
+                        new Row("sdp-shm-write", "1 MiB writes to a socket on shm", Quantity.BANDWIDTH),
+                        Traffic.STREAM,
+                        MIB));
+    }
+
+    private static Row onShm(Row row, Traffic traffic, int size) {
+        return row.with(ON_SHM, new StreamTrial(Kind.SDP_ON_SHM, traffic, size))
+                .with(PLAIN, new StreamTrial(Kind.TCP, traffic, size))
+                .ratio(ON_SHM, PLAIN);
     }
 
     private static Row row(String id, String title, Quantity quantity, Traffic traffic, int size) {

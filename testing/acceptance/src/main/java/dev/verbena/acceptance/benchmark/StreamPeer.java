@@ -28,7 +28,8 @@ public final class StreamPeer {
         TCP,
         SDP,
         SDP_WITH_CRC,
-        SDP_REGISTERED
+        SDP_REGISTERED,
+        SDP_ON_SHM
     }
 
     private final Socket socket;
@@ -59,8 +60,10 @@ public final class StreamPeer {
             run(SocketFactory.getDefault(), ServerSocketFactory.getDefault(), args);
             return;
         }
-        DeviceOptions iwarp = DeviceOptions.defaults().withProvider("iwarp").withCrc(kind == Kind.SDP_WITH_CRC);
-        try (Device device = Device.at(InetAddress.getLoopbackAddress(), iwarp);
+        DeviceOptions options = DeviceOptions.defaults()
+                .withProvider(kind == Kind.SDP_ON_SHM ? "shm" : "iwarp")
+                .withCrc(kind == Kind.SDP_WITH_CRC);
+        try (Device device = Device.at(InetAddress.getLoopbackAddress(), options);
                 Sdp sdp = Sdp.on(device)) {
             run(sdp.socketFactory(), sdp.serverSocketFactory(), args);
         }
@@ -82,6 +85,7 @@ public final class StreamPeer {
     }
 
     private static Socket acceptOne(ServerSocketFactory servers, InetAddress address) throws IOException {
+        Lifeline.exitAtEndOfInput();
         try (ServerSocket listener = servers.createServerSocket(0, 1, address)) {
             System.out.println(listener.getLocalPort());
             return listener.accept();

@@ -57,6 +57,27 @@ class ReportTest {
     }
 
     @Test
+    void ofManyTrialsOnlyTheTwoWithTheBestBriefRunsAreRunInFullAndReported() throws Exception {
+        List<Trial> trials = List.of(trial("slow", 9, 8), trial("unlucky", 99, 1, 4), trial("steady", 5, 5, 5));
+
+        assertThat(report(new Row("id", "title", Quantity.LATENCY).with("them", trials), 1))
+                .containsExactly("title [id]", "them 4.00 us (4.00 to 4.00) unlucky");
+        assertThat(order).hasSize(8).endsWith("unlucky", "steady");
+    }
+
+    @Test
+    void aRowOfTargetsOnlyRunsNoOtherContender() throws Exception {
+        Row row = new Row("id", "title", Quantity.RATE)
+                .with("us", trial("ours", 2))
+                .with("other", trial("other"))
+                .with("them", trial("theirs", 1))
+                .ratio("other", "them")
+                .target("us", "them", 2);
+
+        assertThat(report(row.targetsOnly(), 1)).hasSize(4).endsWith("us / them 2.00 x target at least 2.0: met");
+    }
+
+    @Test
     void rowsAreChosenByIdAndAnUnknownOneIsRefused() {
         Rows rows = new Rows(Path.of("verbena"), List.of());
 

@@ -3,6 +3,7 @@ package dev.verbena.acceptance.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -56,6 +57,19 @@ class TrialTest {
         Trial.Sample sample = new BareSocketTrial(BareSocket.Traffic.STREAM, 1 << 20).run(new Trial.Times(0, 0.02));
 
         assertThat(sample.mibPerSecond()).isPositive().isEqualTo(sample.operationsPerSecond());
+    }
+
+    @Test
+    void aBareStreamCrossesAVethPairAndLeavesNoProcessBehind() throws Exception {
+        assumeTrue(VethPair.isAvailable(), "network namespaces can be made");
+
+        Trial.Sample sample = new VethSocketTrial(BareSocket.Traffic.STREAM, 1 << 20).run(new Trial.Times(0, 0.02));
+
+        assertThat(sample.mibPerSecond()).isPositive();
+        assertThat(ProcessHandle.current()
+                        .children()
+                        .map(child -> child.info().commandLine().orElse("")))
+                .noneMatch(command -> command.contains("read -r line") || command.contains(VethPair.SERVER_ADDRESS));
     }
 
     @Test
