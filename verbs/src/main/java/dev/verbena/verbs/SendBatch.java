@@ -360,6 +360,11 @@ public final class SendBatch {
      * them and returns false. Polling a completion makes room. A queue pair that has failed accepts requests and
      * flushes them. C name: {@code ibv_wr_complete}.
      *
+     * <p>The requests are carried out whether or not the program polls. A software provider may hold back a post in a
+     * burst, so that it shares a system call with those behind it. A poll, a wait, a disconnect or a close sends it at
+     * once, and otherwise the device does within about half a millisecond. A lone post is not held back, nor is a Write
+     * of a flag of up to 8 bytes behind longer data.
+     *
      * @throws IllegalStateException if the queue pair is not connected yet or is closed, or a request is incomplete
      */
     public boolean post() {

@@ -64,6 +64,19 @@ public final class SendQueue {
         return slots.room();
     }
 
+    /** Whether at least so many requests before this one still take up slots, and a poll will report one of them. */
+    boolean hasUnpolledSignalled(long before, int least) {
+        long oldest = posted() - (depth - room());
+        if (before - oldest >= least) {
+            for (long number = before - 1; number >= oldest; number--) {
+                if (get(number).signalled) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
     boolean post(WorkList requests) {
         if (requests.size() > room()) {
             return false;

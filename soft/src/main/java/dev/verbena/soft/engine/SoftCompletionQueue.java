@@ -116,12 +116,13 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
         group.notePoll(now);
         if (!isQuiet()) {
             group.lock();
-        } else if (!group.tryLockToPoll()) {
+        } else if (!group.lockToPoll()) {
             Thread.onSpinWait();
             return;
         }
         try {
             if (!closed) {
+                group.heldPosts().onPoll(now);
                 group.step(now, ring.size() == 0);
             }
             drain(into);
@@ -147,6 +148,7 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
 
     @Override
     public boolean arm(Runnable waker, boolean solicitedOnly) {
+        group.sendHeldPosts();
         group.lock();
         try {
             if (!isQuiet()) {

@@ -98,6 +98,11 @@ public final class SoftDevice implements DeviceHandle, SoftMemoryRegion.Owner {
         return (InfinibandTransport) transport;
     }
 
+    @Override
+    public void beforeClose() {
+        groups.forEach(ProgressGroup::sendHeldPosts);
+    }
+
     /** Takes each group's lock in turn. After that, no group is still accessing the region. */
     @Override
     public void afterClose(SoftMemoryRegion region) {

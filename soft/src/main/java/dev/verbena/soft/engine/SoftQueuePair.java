@@ -40,6 +40,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     private final ProgressGroup group;
     private final List<SoftCompletionQueue> completionRings;
     private final SendQueue sends;
+    private final Doorbell doorbell;
     private final ReceiveQueue receives;
     private final RemoteAccess remoteAccess;
     private final Counters counters;
@@ -68,6 +69,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         state = new QueuePairStateMachine(owner, options, device.events(), new StateDriver());
         remoteAccess = new RemoteAccess(domain, device.regions(), device.keys(), group, this::returnLentMemory);
         sends = new SendQueue(this, sendCompletions, options);
+        doorbell = new Doorbell(this);
         receives = new ReceiveQueue(this, receiveCompletions, shared, options);
     }
 
@@ -145,6 +147,7 @@ public final class SoftQueuePair implements QueuePairHandle {
      * queue must have room for them.
      */
     public void postAndFail(WorkList requests, Status status, int vendorError, String fact) {
+        group.heldPosts().send();
         long first = sends.posted();
         if (!sends.post(requests)) {
             throw new IllegalStateException("The send queue has no room for " + requests.size() + " requests");
@@ -164,11 +167,13 @@ public final class SoftQueuePair implements QueuePairHandle {
         group.lock();
         try {
             Failures.checkTakesSends(state());
+            long first = sends.posted();
             if (!sends.post(requests)) {
+                group.heldPosts().send();
                 return false;
             }
             if (transport != null) {
-                transport.transmit();
+                doorbell.ring(first);
             } else {
                 state.flushLatePosts();
             }
@@ -235,6 +240,7 @@ public final class SoftQueuePair implements QueuePairHandle {
     @Override
     public boolean awaitLeaving(QueuePair.State current, long timeout) throws InterruptedException {
         long deadline = group.now() + timeout;
+        group.sendHeldPosts();
         group.lock();
         try {
             while (state() == current && group.now() < deadline) {
@@ -248,7 +254,10 @@ public final class SoftQueuePair implements QueuePairHandle {
 
     @Override
     public void disconnect(Failure reason) {
-        group.run(() -> fail(Fault.of(reason)));
+        group.run(() -> {
+            group.heldPosts().send();
+            fail(Fault.of(reason));
+        });
     }
 
     @Override

@@ -17,12 +17,14 @@ public abstract class ProgressGroup implements ProgressHandle {
     private final ProgressLock lock = new ProgressLock();
     private final Counters counters = new Counters(null);
     private final LingeringCloses lingeringCloses;
+    private final HeldPosts heldPosts;
 
     @SuppressWarnings("this-escape") // They only keep the reference.
     protected ProgressGroup(int index) {
         this.index = index;
         timers = new TimerHeap(this);
         lingeringCloses = new LingeringCloses(this);
+        heldPosts = new HeldPosts(this);
     }
 
     /** The group's place among its device's. Needs no lock. */
@@ -38,6 +40,11 @@ public abstract class ProgressGroup implements ProgressHandle {
         return lingeringCloses;
     }
 
+    /** Needs no lock. */
+    public final HeldPosts heldPosts() {
+        return heldPosts;
+    }
+
     public final void lock() {
         lock.lock();
     }
@@ -45,6 +52,27 @@ public abstract class ProgressGroup implements ProgressHandle {
     /** Takes the lock only if nobody else wants it, so that a thread that polls in a loop starves no other. */
     public final boolean tryLockToPoll() {
         return lock.tryLockIfUncontended();
+    }
+
+    /** As {@link #tryLockToPoll}, but waits for the lock if posts are held, since a poll must send them. */
+    public final boolean lockToPoll() {
+        if (heldPosts.isEmpty()) {
+            return tryLockToPoll();
+        }
+        lock();
+        return true;
+    }
+
+    /** Sends the posts that are held, before the caller sleeps or closes something that they use. Needs no lock. */
+    public final void sendHeldPosts() {
+        if (!heldPosts.isEmpty()) {
+            lock();
+            try {
+                heldPosts.onPoll(now());
+            } finally {
+                unlock();
+            }
+        }
     }
 
     /** Whether any thread has the lock just now. Needs no lock. */
@@ -91,8 +119,9 @@ public abstract class ProgressGroup implements ProgressHandle {
     public final void poll() {
         long now = now();
         notePoll(now);
-        if (tryLockToPoll()) {
+        if (lockToPoll()) {
             try {
+                heldPosts.onPoll(now);
                 step(now, true);
             } finally {
                 unlock();
@@ -124,6 +153,9 @@ public abstract class ProgressGroup implements ProgressHandle {
     protected boolean lingersOnClose() {
         return true;
     }
+
+    /** Posts are being held, and a timer that is due sends them if the program does not. */
+    protected void onPostsHeld() {}
 
     protected abstract void onWaiterWoken();
 

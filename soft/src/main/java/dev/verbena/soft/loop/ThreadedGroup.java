@@ -22,7 +22,7 @@ public final class ThreadedGroup extends ProgressGroup {
     /** A poller that has been away for this long is taken to have left. */
     private static final long POLLER_GONE_NANOS = 200_000;
 
-    /** How often the group's thread looks whether the poller has left: sooner if others wait for completions. */
+    /** How often the group's thread looks whether the poller has left: sooner if others wait, or posts are held. */
     private static final long STAND_BY_NANOS = 2_000_000;
 
     private static final long EAGER_STAND_BY_NANOS = 300_000;
@@ -46,6 +46,7 @@ public final class ThreadedGroup extends ProgressGroup {
     private final AtomicInteger completionSleepers = new AtomicInteger();
     private volatile boolean closed;
     private volatile boolean selecting;
+    private volatile long lastHold = -STAND_BY_NANOS;
     private int selectorWanted;
     private long selectingUntil;
     private long lastStep;
@@ -100,6 +101,7 @@ public final class ThreadedGroup extends ProgressGroup {
 
     @Override
     public void beginSleep() {
+        sendHeldPosts();
         completionSleepers.incrementAndGet();
         handOver();
     }
@@ -123,6 +125,20 @@ public final class ThreadedGroup extends ProgressGroup {
                 LockSupport.unpark(thread);
             }
         }
+    }
+
+    @Override
+    protected void onPostsHeld() {
+        long now = now();
+        boolean standsByEagerly = heldLately(now);
+        lastHold = now;
+        if (!standsByEagerly) {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    private boolean heldLately(long now) {
+        return now - lastHold < STAND_BY_NANOS;
     }
 
     @Override
@@ -166,7 +182,8 @@ public final class ThreadedGroup extends ProgressGroup {
                 // Nothing of ours interrupts this thread, and a stray interrupt would make every wait return at once.
                 Thread.interrupted();
                 if (isAttended() || !selectAndServe()) {
-                    LockSupport.parkNanos(completionSleepers.get() > 0 ? EAGER_STAND_BY_NANOS : STAND_BY_NANOS);
+                    boolean eager = completionSleepers.get() > 0 || heldLately(now());
+                    LockSupport.parkNanos(eager ? EAGER_STAND_BY_NANOS : STAND_BY_NANOS);
                 } else {
                     linger();
                 }

@@ -47,6 +47,7 @@ public final class WaitQueue<T> {
     /** The oldest item, or null if none came in time. */
     public @Nullable T take(long timeout) throws RdmaException, InterruptedException {
         long deadline = group.now() + timeout;
+        group.sendHeldPosts();
         group.lock();
         try {
             while (items.isEmpty() && !closed && group.now() < deadline) {

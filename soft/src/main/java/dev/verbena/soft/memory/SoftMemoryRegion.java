@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class SoftMemoryRegion implements RegionHandle {
     /** The device that a region is registered with. It is called with no group's lock held. */
     public interface Owner {
+        /** A region is about to be closed. Posts that are held back can still use it. */
+        void beforeClose();
+
         /** The region is marked as closed. When this returns, the device must have stopped touching its memory. */
         void afterClose(SoftMemoryRegion region);
     }
@@ -171,6 +174,7 @@ public final class SoftMemoryRegion implements RegionHandle {
 
     @Override
     public void close() {
+        owner.beforeClose();
         open = false;
         owner.afterClose(this);
     }

@@ -105,6 +105,11 @@ public final class Simulation implements AutoCloseable {
         settle();
     }
 
+    /** Lets time pass in which nothing runs, as when no thread gets a core. */
+    public void stall(Duration time) {
+        now += time.toNanos();
+    }
+
     long now() {
         return now;
     }

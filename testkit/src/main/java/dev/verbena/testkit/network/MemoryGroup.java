@@ -29,6 +29,8 @@ final class MemoryGroup extends ProgressGroup {
         super(index);
         this.node = node;
         network = node.network();
+        // There is no system call to share, and what a test sees should not depend on the pace of its posts.
+        heldPosts().disable();
         thread = Threads.daemon("verbena-fabric-" + Addresses.format(node.address()), this::runThread);
     }
 
