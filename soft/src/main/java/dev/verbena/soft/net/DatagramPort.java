@@ -24,6 +24,9 @@ public interface DatagramPort {
     /** The longest IP packet that the port's interface carries now. */
     int interfaceMtu();
 
+    /** The receive buffer that the system granted, as SO_RCVBUF is set: Linux reports twice this. */
+    int receiveBufferBytes();
+
     /**
      * Whether the system would send what remains in the buffer now, unfragmented. It may send the datagram to find
      * out, so that must be one which its receiver ignores.

@@ -40,6 +40,8 @@ public final class DatagramNetwork {
     private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
     private final Map<InetAddress, Integer> mtus = new HashMap<>();
     private final Map<InetAddress, Integer> routeMtus = new HashMap<>();
+    private final Map<InetAddress, Integer> receiveBuffers = new HashMap<>();
+    private final Map<InetAddress, Bottleneck> bottlenecks = new HashMap<>();
     private Impairments impairments = Impairments.NONE;
     private Predicate<Datagram> filter = _ -> true;
     private long partitionStart;
@@ -64,6 +66,16 @@ public final class DatagramNetwork {
     /** The MTU that every host's kernel knows for the route to a host. */
     public void setRouteMtu(InetAddress to, int bytes) {
         routeMtus.put(to, bytes);
+    }
+
+    /** A host's net.core.rmem_max, which is a stock Linux's by default. */
+    public void setReceiveBuffer(InetAddress host, int bytes) {
+        receiveBuffers.put(host, bytes);
+    }
+
+    /** Makes all that is sent to a host pass a link. */
+    public void setBottleneck(InetAddress to, Bottleneck link) {
+        bottlenecks.put(to, link);
     }
 
     /** The chance that a socket has no room for a datagram that is to be sent. */
@@ -103,13 +115,18 @@ public final class DatagramNetwork {
                 || occurs(Outcome.LOST, impairments.loss())) {
             return;
         }
+        Bottleneck link = bottlenecks.get(datagram.to().getAddress());
+        long departure = link == null ? now : link.pass(datagram, now);
+        if (departure == Bottleneck.DROPPED) {
+            return;
+        }
         Datagram carried = random.nextDouble() < impairments.corruption() ? corrupt(datagram) : datagram;
         for (int copies = occurs(Outcome.DUPLICATED, impairments.duplication()) ? 2 : 1; copies > 0; copies--) {
             long held = occurs(Outcome.REORDERED, impairments.reordering())
                     ? random.nextLong(LONGEST_HOLD_NANOS >> random.nextInt(12))
                     : 0;
             if (carried != null) {
-                inFlight.add(new InFlight(now + impairments.delay().toNanos() + held, sent++, carried));
+                inFlight.add(new InFlight(departure + impairments.delay().toNanos() + held, sent++, carried));
             }
         }
     }
@@ -151,6 +168,10 @@ public final class DatagramNetwork {
 
     int mtuOf(InetAddress host) {
         return mtus.getOrDefault(host, 9000);
+    }
+
+    int receiveBufferOf(InetAddress host) {
+        return receiveBuffers.getOrDefault(host, 208 * 1024);
     }
 
     int routeMtuTo(InetAddress host) {

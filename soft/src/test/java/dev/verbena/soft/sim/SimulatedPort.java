@@ -10,10 +10,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A UDP socket with the receive buffer that a stock Linux gives an unprivileged process. */
+/** A UDP socket whose receive buffer fills as Linux's does. */
 public final class SimulatedPort implements DatagramPort {
-    private static final int BUFFER_BYTES = 2 * 208 * 1024;
-
     private final DatagramNetwork network;
     private final InetSocketAddress address;
     private final ArrayDeque<Datagram> waiting = new ArrayDeque<>();
@@ -31,7 +29,7 @@ public final class SimulatedPort implements DatagramPort {
     }
 
     boolean offer(Datagram datagram) {
-        if (charged + charge(datagram) > BUFFER_BYTES) {
+        if (charged + charge(datagram) > 2 * receiveBufferBytes()) {
             return false;
         }
         charged += charge(datagram);
@@ -56,6 +54,11 @@ public final class SimulatedPort implements DatagramPort {
     @Override
     public InetSocketAddress address() {
         return address;
+    }
+
+    @Override
+    public int receiveBufferBytes() {
+        return network.receiveBufferOf(address.getAddress());
     }
 
     @Override

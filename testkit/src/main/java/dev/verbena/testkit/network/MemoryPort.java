@@ -40,6 +40,12 @@ final class MemoryPort implements DatagramPort {
         return address;
     }
 
+    /** That of a stock Linux, so that the send window is the same on every host. */
+    @Override
+    public int receiveBufferBytes() {
+        return 208 * 1024;
+    }
+
     @Override
     public int interfaceMtu() {
         return MemoryNetwork.MTU;

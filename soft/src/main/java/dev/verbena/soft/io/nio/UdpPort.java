@@ -24,11 +24,13 @@ public final class UdpPort implements DatagramPort {
 
     private final DatagramChannel channel;
     private final InetSocketAddress address;
+    private final int receiveBufferBytes;
     private final AtomicInteger watches = new AtomicInteger();
 
-    private UdpPort(DatagramChannel channel, InetSocketAddress address) {
+    private UdpPort(DatagramChannel channel, InetSocketAddress address) throws IOException {
         this.channel = channel;
         this.address = address;
+        receiveBufferBytes = channel.getOption(StandardSocketOptions.SO_RCVBUF);
     }
 
     static UdpPort bind(SelectorProvider provider, InetSocketAddress address) throws IOException {
@@ -52,6 +54,11 @@ public final class UdpPort implements DatagramPort {
     @Override
     public InetSocketAddress address() {
         return address;
+    }
+
+    @Override
+    public int receiveBufferBytes() {
+        return receiveBufferBytes;
     }
 
     @Override

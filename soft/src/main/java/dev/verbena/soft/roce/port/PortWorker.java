@@ -299,9 +299,12 @@ public final class PortWorker {
     }
 
     /** Joins the send window that this worker's connections to a host share. */
-    public SharedSendWindow.Share joinSendWindow(InetAddress host, int windowPackets, Runnable onTurn) {
+    public SharedSendWindow.Share joinSendWindow(InetAddress host, int mtu, Runnable onTurn) {
         return sendWindows
-                .computeIfAbsent(host, _ -> new SharedSendWindow(group, () -> sendWindows.remove(host)))
-                .join(windowPackets, onTurn);
+                .computeIfAbsent(
+                        host,
+                        _ -> new SharedSendWindow(
+                                group, port.socket.receiveBufferBytes(), () -> sendWindows.remove(host)))
+                .join(mtu, onTurn);
     }
 }

@@ -7,37 +7,52 @@ import java.util.ArrayDeque;
 /**
  * Limits the packets that one progress group's connections to one host have in flight together.
  *
- * <p>Each connection has its own congestion window, but they all fill the same UDP socket buffer at the peer, and
- * together they could overflow it. So they share a budget of 1.25 times one full window. When that is used up,
- * connections that have more to send wait in a queue and are served round-robin.
+ * <p>Each connection has its own congestion window, but they all use the same path and fill the same UDP socket buffer
+ * at the peer, and together they could overflow it. So they share a budget of 1.25 times the {@link PathWindow}, which
+ * one connection alone never reaches. When that is used up, connections that have more to send wait in a queue and are
+ * served round-robin.
  */
 public final class SharedSendWindow {
-    /** The budget, in units of which one full window has {@link #WINDOW}. One connection alone never reaches it. */
-    private static final int LIMIT = 80;
-
-    private static final int WINDOW = 64;
+    /** A turn starts only when this much is free, which is enough for one Read request. */
+    private static final int TURN = PathWindow.BASE / 2;
 
     private final Runnable onUnused;
+    private final PathWindow path;
     private final ArrayDeque<Share> waiting = new ArrayDeque<>();
     private final Timer turns;
-    private int free = LIMIT;
+    private int budget;
+    private int inFlight;
     private int shares;
 
     /** {@code onUnused} is run when the last connection has left. */
-    SharedSendWindow(ProgressGroup group, Runnable onUnused) {
+    SharedSendWindow(ProgressGroup group, int receiveBufferBytes, Runnable onUnused) {
         this.onUnused = onUnused;
+        path = new PathWindow(receiveBufferBytes);
         turns = group.newTimer(this::giveTurns);
+        updateBudget();
     }
 
-    /** Adds a connection whose own window has at most so many packets. {@code onTurn} is run when its turn comes. */
-    Share join(int windowPackets, Runnable onTurn) {
+    /** The window that fits a socket buffer of the kernel's default size: 128 KiB, and at most 64 packets. */
+    public static int basePackets(int mtu) {
+        return PathWindow.BASE >> unitShift(mtu);
+    }
+
+    private static int unitShift(int mtu) {
+        return mtu > 2048 ? 1 : 0;
+    }
+
+    /** Adds a connection with this path MTU. {@code onTurn} is run when its turn comes. */
+    Share join(int mtu, Runnable onTurn) {
         shares++;
-        return new Share(WINDOW / windowPackets, onTurn);
+        return new Share(unitShift(mtu), onTurn);
     }
 
-    /** A turn starts only when half a window is free, which is enough for one Read request. */
+    private void updateBudget() {
+        budget = path.isProbingRtt() ? TURN : path.size() + path.size() / 4;
+    }
+
     private boolean hasTurnToGive() {
-        return !waiting.isEmpty() && free >= WINDOW / 2;
+        return !waiting.isEmpty() && budget - inFlight >= TURN;
     }
 
     private void giveTurns() {
@@ -52,20 +67,40 @@ public final class SharedSendWindow {
 
     /** One connection's share of the window. */
     public final class Share {
-        private final int unitsAPacket;
+        private final int unitShift;
         private final Runnable onTurn;
         private int held;
         private boolean waits;
         private boolean hasTurn;
 
-        private Share(int unitsAPacket, Runnable onTurn) {
-            this.unitsAPacket = unitsAPacket;
+        private Share(int unitShift, Runnable onTurn) {
+            this.unitShift = unitShift;
             this.onTurn = onTurn;
         }
 
-        /** The new packets that it may send now. */
+        /** The new packets that it may send now. It is negative if the budget has fallen below what is in flight. */
         public int room() {
-            return hasTurn || waiting.isEmpty() ? free / unitsAPacket : 0;
+            return hasTurn || waiting.isEmpty() ? (budget - inFlight) >> unitShift : 0;
+        }
+
+        /** The largest window that the path takes now. */
+        public int pathPackets() {
+            return path.size() >> unitShift;
+        }
+
+        /** Whether the round trip is so short that the peer's socket buffer is the limit, and pacing is of no use. */
+        public boolean isPathShort() {
+            return path.isShort();
+        }
+
+        public void onRoundTrip(long sentAt, long now) {
+            path.onRoundTrip(sentAt, now);
+            updateBudget();
+        }
+
+        public void onLoss(long now) {
+            path.onLoss(now);
+            updateBudget();
         }
 
         public boolean isContended() {
@@ -81,8 +116,10 @@ public final class SharedSendWindow {
 
         /** Says how many packets it has in flight. */
         public void hold(long packets) {
-            free += held - (int) packets * unitsAPacket;
-            held = (int) packets * unitsAPacket;
+            int units = (int) packets << unitShift;
+            inFlight += units - held;
+            held = units;
+            path.onInFlight(inFlight);
             if (hasTurnToGive() && !turns.isArmed()) {
                 turns.armIn(0);
             }

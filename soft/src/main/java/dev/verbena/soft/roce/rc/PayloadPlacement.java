@@ -38,6 +38,10 @@ final class PayloadPlacement {
         range = new RethRange(queuePair);
     }
 
+    boolean isInMessage() {
+        return underWay != NO_MESSAGE;
+    }
+
     /** Throws unless the packet may follow the one before it. */
     void checkOrder(RocePacket packet) throws NakException {
         if (underWay == NO_MESSAGE

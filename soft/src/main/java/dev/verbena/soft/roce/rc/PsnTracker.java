@@ -140,6 +140,11 @@ final class PsnTracker {
         sending = sends.completed();
     }
 
+    /** Sending resumes at the last PSN that was sent, which must be outstanding. */
+    void goBackOne() {
+        sending = requestOf(--next);
+    }
+
     long oldestUnacked() {
         return oldestUnacked;
     }

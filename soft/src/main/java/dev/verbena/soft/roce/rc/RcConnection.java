@@ -76,6 +76,10 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
         return heard || owner != null;
     }
 
+    boolean isPeerVerbena() {
+        return peerIsVerbena;
+    }
+
     /** Made at the first loss, since most connections never need one. */
     MtuBlackHoleDetector blackHoles() {
         if (blackHoles == null) {
@@ -304,7 +308,7 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
     }
 
     SharedSendWindow.Share joinSendWindow() {
-        return worker.joinSendWindow(path.peer().host, CongestionWindow.most(path.mtu()), this::sendRequests);
+        return worker.joinSendWindow(path.peer().host, path.mtu(), this::sendRequests);
     }
 
     /** The MTU mismatch that made the peer send a DREQ with this private data, if there is one. */

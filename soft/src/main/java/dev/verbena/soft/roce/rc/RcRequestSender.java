@@ -33,13 +33,14 @@ final class RcRequestSender {
     private final CongestionWindow window;
     private final RetransmitTimer retransmitTimer;
     private final SharedSendWindow.Share share;
+    private final Pacer pacer;
     private final int mtu;
-    private final int partPackets;
     private final SgeCursor source = new SgeCursor();
 
     /** Where each Read part or atomic that is in flight ends, as a ring. */
     private final long[] rdAtomicEnds;
 
+    private long rdAtomicBegun;
     private long rdAtomicSent;
     private long rdAtomicDone;
     private long lastRdAtomic = -1;
@@ -47,6 +48,7 @@ final class RcRequestSender {
     /** The PSN after the last packet that had AckReq set. */
     private long asked;
 
+    private boolean probing;
     private boolean owesAckReq;
     private boolean alwaysRequestsAck;
 
@@ -55,7 +57,9 @@ final class RcRequestSender {
             PsnTracker psnTracker,
             CongestionWindow window,
             RetransmitTimer retransmitTimer,
-            SharedSendWindow.Share share) {
+            SharedSendWindow.Share share,
+            Pacer pacer) {
+        this.pacer = pacer;
         this.share = share;
         this.connection = connection;
         this.psnTracker = psnTracker;
@@ -64,7 +68,6 @@ final class RcRequestSender {
         sends = connection.sends();
         counters = connection.counters();
         mtu = connection.mtu();
-        partPackets = CongestionWindow.most(mtu) / 2;
         rdAtomicEnds = new long[Math.max(1, connection.outboundReadDepth())];
         asked = psnTracker.next();
     }
@@ -130,7 +133,7 @@ final class RcRequestSender {
 
     private Outcome sendData(WorkRequest request, long index, boolean last) throws Fault {
         long room = window.size() - (psnTracker.next() - psnTracker.oldestUnacked());
-        if (room <= 0 || !fitsSharedWindow(1)) {
+        if (!(probing || (room > 0 && (hasUnaskedPackets() || fitsSharedWindow(1)) && pacer.admits(1)))) {
             return Outcome.WAITING;
         }
         int bytes = (int) Math.min(mtu, request.length - index * mtu);
@@ -151,18 +154,23 @@ final class RcRequestSender {
         return send(packet, 1, bytes, needsAckReq(room, last));
     }
 
+    /** If so, one more packet may exceed the shared window, to ask for the ACK that gives their room back. */
+    private boolean hasUnaskedPackets() {
+        return psnTracker.next() > Math.max(asked, psnTracker.oldestUnacked());
+    }
+
     /**
-     * AckReq is set twice in each window, and on any packet after which sending may stop while a completion is awaited.
+     * AckReq is set a few times in each window, and on any packet after which sending may stop while a completion is awaited.
      */
     private boolean needsAckReq(long room, boolean last) {
         long unasked = psnTracker.next() + 1 - Math.max(asked, psnTracker.oldestUnacked());
-        if (unasked >= window.size() / 2 || (room == 1 && !hasRequestedAck()) || (last && endsRun())) {
+        if (probing || unasked >= window.ackInterval() || (room == 1 && !hasRequestedAck()) || (last && endsRun())) {
             return true;
         }
         // A retransmission may stop short, at a request whose memory has gone.
         return psnTracker.next() < psnTracker.firstUnsent()
                 ? psnTracker.next() + 1 == psnTracker.firstUnsent() || (last && alwaysRequestsAck)
-                : share.room() == 1 || (last && share.isContended());
+                : share.room() <= 1 || (last && share.isContended());
     }
 
     /** A retransmission never waits for the shared window, since its timeout is running. */
@@ -186,21 +194,25 @@ final class RcRequestSender {
     }
 
     private Outcome sendReadOrAtomic(WorkRequest request, long index, long end) {
-        // Parts keep their bounds when they are asked for again, since a responder remembers them.
-        long packets = Math.min(partPackets - index % partPackets, end - psnTracker.next());
         long inFlight = psnTracker.next() - psnTracker.oldestUnacked();
-        while (rdAtomicDone < rdAtomicSent
+        while (rdAtomicDone < rdAtomicBegun
                 && rdAtomicEnds[(int) (rdAtomicDone % rdAtomicEnds.length)] <= psnTracker.oldestUnacked()) {
             rdAtomicDone++;
         }
+        rdAtomicSent = Math.max(rdAtomicSent, rdAtomicDone);
+        // Parts keep their bounds when they are asked for again, since a responder remembers them.
+        long packets = rdAtomicSent < rdAtomicBegun
+                ? rdAtomicEnds[(int) (rdAtomicSent % rdAtomicEnds.length)] - psnTracker.next()
+                : Math.min(window.readPackets(rdAtomicEnds.length), end - psnTracker.next());
+        boolean fitsWindow = inFlight == 0 || inFlight + packets <= window.size();
         if (rdAtomicSent - rdAtomicDone == rdAtomicEnds.length
-                || (inFlight > 0 && inFlight + packets > window.size())
-                || !fitsSharedWindow(packets)) {
+                || !(probing || (fitsWindow && fitsSharedWindow(packets) && pacer.admits(packets)))) {
             return Outcome.WAITING;
         }
         Outcome outcome = send(describe(request, index * mtu, packets * mtu), packets, 0, true);
         if (outcome == Outcome.SENT) {
             rdAtomicEnds[(int) (rdAtomicSent++ % rdAtomicEnds.length)] = psnTracker.next();
+            rdAtomicBegun = Math.max(rdAtomicBegun, rdAtomicSent);
         }
         return outcome;
     }
@@ -241,6 +253,7 @@ final class RcRequestSender {
         if (ackReq) {
             asked = psnTracker.next();
             owesAckReq = false;
+            probing = false;
         }
         return Outcome.SENT;
     }
@@ -255,9 +268,19 @@ final class RcRequestSender {
         alwaysRequestsAck = true;
     }
 
+    /** Makes the last packet the next to be sent, as a tail loss probe. Of a Read, the last response is asked for. */
+    void repeatLastPacket() {
+        if (!probing) {
+            psnTracker.goBackOne();
+            rdAtomicSent -= PsnTracker.isReadOrAtomic(sends.get(psnTracker.sending())) ? 1 : 0;
+            probing = true;
+        }
+    }
+
     void goBack() {
         psnTracker.goBack();
-        rdAtomicDone = rdAtomicSent;
+        probing = false;
+        rdAtomicSent = rdAtomicDone;
         asked = psnTracker.oldestUnacked();
     }
 }

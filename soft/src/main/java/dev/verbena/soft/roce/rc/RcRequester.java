@@ -39,6 +39,7 @@ final class RcRequester {
     private final CongestionWindow window;
     private final RetransmitTimer retransmitTimer;
     private final SharedSendWindow.Share share;
+    private final Pacer pacer;
     private final RcRequestSender sender;
     private final SgeCursor sink = new SgeCursor();
     private final Timer ackTimer;
@@ -54,10 +55,11 @@ final class RcRequester {
         sends = connection.sends();
         group = connection.group();
         psnTracker = new PsnTracker(connection.queuePair(), connection.mtu(), firstPsn);
-        window = new CongestionWindow(connection.mtu());
-        retransmitTimer = new RetransmitTimer(connection.retries());
         share = connection.joinSendWindow();
-        sender = new RcRequestSender(connection, psnTracker, window, retransmitTimer, share);
+        window = new CongestionWindow(connection.mtu(), share);
+        retransmitTimer = new RetransmitTimer(connection.retries());
+        pacer = new Pacer(connection, window, retransmitTimer);
+        sender = new RcRequestSender(connection, psnTracker, window, retransmitTimer, share, pacer);
         ackTimer = connection.newTimer(this::onTimeout);
         pause = connection.newTimer(this::resume);
         keepAlive = new KeepAlive(connection, psnTracker);
@@ -88,7 +90,7 @@ final class RcRequester {
 
     /** The timer is not moved when the deadline gets later. If it fires early, it is armed again. */
     private void armAckTimer() {
-        long deadline = deadline();
+        long deadline = Math.min(deadline(), probeDeadline());
         if (!ackTimer.isDueBy(deadline)) {
             ackTimer.armIn(deadline - group.now());
         }
@@ -96,6 +98,10 @@ final class RcRequester {
 
     private long deadline() {
         return retransmitTimer.deadline() + (sender.hasRequestedAck() ? 0 : UNREQUESTED_ACK_NANOS);
+    }
+
+    private long probeDeadline() {
+        return sender.hasRequestedAck() ? retransmitTimer.probeDeadline() : Long.MAX_VALUE;
     }
 
     private void onTimeout() throws Fault {
@@ -116,6 +122,11 @@ final class RcRequester {
             }
             goBack();
             transmit();
+        } else if (now >= probeDeadline()) {
+            retransmitTimer.onProbed();
+            lastOutOfSequence = NONE;
+            sender.repeatLastPacket();
+            transmit();
         }
         armAckTimer();
     }
@@ -128,6 +139,13 @@ final class RcRequester {
         connection
                 .blackHoles()
                 .onRequestLost(psnTracker.oldestUnacked(), psnTracker.payloadBytesOf(psnTracker.oldestUnacked()));
+    }
+
+    /** Unlike a timeout, a gap proves that the path has lost a packet. */
+    private void noteGap() {
+        noteLoss();
+        share.onLoss(group.now());
+        retransmitTimer.onLoss(group.now());
     }
 
     private boolean awaitsReadResponse() {
@@ -179,8 +197,8 @@ final class RcRequester {
 
     private void advanceTo(long psn) {
         if (psn > psnTracker.oldestUnacked()) {
+            retransmitTimer.onArrivedBefore(psn, group.now(), share);
             window.onArrived(psn - psnTracker.oldestUnacked());
-            retransmitTimer.onArrivedBefore(psn, group.now());
             rnrNaks = 0;
             lastOutOfSequence = NONE;
             psnTracker.onAcknowledged(psn);
@@ -192,7 +210,7 @@ final class RcRequester {
     private void onOutOfSequence(long psn) throws Fault {
         connection.count(Counter.OUT_OF_SEQUENCE);
         if (lastOutOfSequence == NONE || psn < lastOutOfSequence) {
-            noteLoss();
+            noteGap();
             onLoss();
         }
         lastOutOfSequence = psn;
@@ -223,7 +241,7 @@ final class RcRequester {
             retransmitTimer.restart(group.now() + AethSyndrome.delayNanos(syndrome));
             pause.armIn(AethSyndrome.delayNanos(syndrome));
         } else if (!rnr) {
-            noteLoss();
+            noteGap();
         }
         onLoss();
     }
@@ -275,6 +293,7 @@ final class RcRequester {
     void stop() {
         ackTimer.cancel();
         pause.cancel();
+        pacer.stop();
         keepAlive.stop();
         share.leave();
     }

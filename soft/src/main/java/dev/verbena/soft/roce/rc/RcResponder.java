@@ -27,6 +27,7 @@ final class RcResponder {
     private final PayloadPlacement placement;
     private final ResponderResources resources;
     private final RethRange range;
+    private final TailLossTimer tailLoss;
     private final int rnrNak;
     private long expectedPsn;
     private int msn;
@@ -54,6 +55,7 @@ final class RcResponder {
         range = new RethRange(queuePair);
         resources = new ResponderResources(connection, this);
         ackSender = new AckNakSender(connection, this, resources);
+        tailLoss = new TailLossTimer(connection, this);
         rnrNak = AethSyndrome.RNR_NAK
                 | InfinibandCodes.notReadyCode(queuePair.options().retries().notReadyDelay());
     }
@@ -175,6 +177,7 @@ final class RcResponder {
     /** A Send or Write is acknowledged again, a Read runs again, and an atomic gets the result that it had. */
     private void onDuplicate(RocePacket packet, long psn) throws Fault {
         connection.count(Counter.DUPLICATES);
+        tailLoss.onDuplicate();
         if (packet.has(BthOpcode.PAYLOAD)) {
             if (packet.hasAckReq()) {
                 ackSender.oweAckAgain();
@@ -197,6 +200,20 @@ final class RcResponder {
     /** Sends or schedules the acknowledgement that is owed. */
     void endBatch() {
         ackSender.endBatch();
+        // A Verbena peer's retransmit timer follows the round-trip time, so it needs no help.
+        if (!connection.isPeerVerbena() && isIncomplete()) {
+            tailLoss.onIncomplete();
+        }
+    }
+
+    /** Whether the peer is known to have more packets for us: the rest of a message, or those of a gap. */
+    boolean isIncomplete() {
+        return !awaitsReceive && (placement.isInMessage() || lastOutOfSequence != NO_GAP);
+    }
+
+    void sendSequenceNak() {
+        ackSender.oweNak(AethSyndrome.SEQUENCE_ERROR);
+        ackSender.endBatch();
     }
 
     /** The application has posted requests, and they have been sent. */
@@ -216,5 +233,6 @@ final class RcResponder {
     void stop() {
         ackSender.stop();
         resources.stop();
+        tailLoss.stop();
     }
 }

@@ -2,6 +2,7 @@ package dev.verbena.soft.roce.rc;
 
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Timer;
+import dev.verbena.soft.roce.port.SharedSendWindow;
 import dev.verbena.soft.roce.wire.AethSyndrome;
 import dev.verbena.soft.roce.wire.BthOpcode;
 import dev.verbena.soft.roce.wire.Psn;
@@ -37,14 +38,12 @@ final class ResponderResources {
     private final ArrayDeque<Response> spare = new ArrayDeque<>(1);
     private final RethRange range;
     private final Timer pacing;
-    private final int burst;
     private long pacingNanos = LEAST_PACING_NANOS;
 
     ResponderResources(RcConnection connection, RcResponder responder) {
         this.connection = connection;
         this.responder = responder;
         range = new RethRange(connection.queuePair());
-        burst = CongestionWindow.most(connection.mtu());
         pacing = connection.newTimer(() -> {
             sendBurst();
             responder.endBatch();
@@ -111,6 +110,10 @@ final class ResponderResources {
         if (owed.isEmpty() || pacing.isArmed()) {
             return;
         }
+        // A Verbena peer's own window and pacing limit what it asks for, so each of its requests is answered at once.
+        int burst = connection.isPeerVerbena()
+                ? CongestionWindow.mostReadPackets(connection.mtu())
+                : SharedSendWindow.basePackets(connection.mtu());
         int sent = 0;
         while (sent < burst && !owed.isEmpty() && sendNext(owed.getFirst())) {
             sent++;

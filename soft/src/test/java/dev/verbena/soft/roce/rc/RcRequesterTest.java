@@ -57,6 +57,23 @@ class RcRequesterTest {
     }
 
     @Test
+    void afterALossAMissingAckIsDrawnByRepeatingOnlyTheLastPacket() throws Exception {
+        write(1, 8);
+        rig.acknowledge(100, 0x1F);
+        write(2, 600);
+        assertThat(rig.after(Duration.ofMillis(1))).isEmpty();
+        assertThat(rig.acknowledge(101, 0x60)).containsExactly("06@101", "07@102", "08@103");
+
+        assertThat(rig.after(Duration.ofMillis(1)))
+                .singleElement()
+                .returns(true, RoceWire.Seen::asks)
+                .hasToString("08@103");
+        rig.acknowledge(103, 0x1F);
+        assertThat(rig.completions()).containsExactly("1 SUCCESS", "2 SUCCESS");
+        assertThat(rig.counted("ack_timeouts")).isZero();
+    }
+
+    @Test
     void aGapInAReadsResponsesAsksOnceForTheRest() throws Exception {
         assertThat(read(1, 1024)).containsExactly("0c@100");
         rig.send(0x0D, 100, AETH, FULL);
