@@ -25,5 +25,6 @@ module dev.verbena.soft {
 
     provides dev.verbena.verbs.spi.Provider with
             dev.verbena.soft.IwarpProvider,
-            dev.verbena.soft.RoceProvider;
+            dev.verbena.soft.RoceProvider,
+            dev.verbena.soft.ShmProvider;
 }

@@ -28,15 +28,27 @@ final class SocketDevices {
         DeviceHandle make(Network network, RandomKeys keys) throws IOException, RdmaException;
     }
 
+    /** Opens a device's network, and starts its groups. */
+    interface NetworkOpener {
+        Network open(SelectorProvider provider) throws IOException;
+    }
+
     private SocketDevices() {}
 
+    /** Opens a device on the JDK's TCP and UDP sockets. */
     static DeviceHandle open(InetAddress address, DeviceOptions options, Maker maker) throws RdmaException {
+        return open(
+                address,
+                provider -> NioNetwork.open(provider, options.progressGroups(), Timeouts.nanos(options.stallTimeout())),
+                maker);
+    }
+
+    static DeviceHandle open(InetAddress address, NetworkOpener opener, Maker maker) throws RdmaException {
         List<ProgressGroup> groups = List.of();
         try {
             SelectorProvider provider = SelectorProviders.get();
             HostInterfaces.checkLocal(provider, address);
-            Network network =
-                    NioNetwork.open(provider, options.progressGroups(), Timeouts.nanos(options.stallTimeout()));
+            Network network = opener.open(provider);
             groups = network.groups();
             byte[] secret = new byte[32];
             new SecureRandom().nextBytes(secret);

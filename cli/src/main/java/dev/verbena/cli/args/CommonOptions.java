@@ -22,7 +22,7 @@ import picocli.CommandLine.TypeConversionException;
 /** The options that every command takes, before or after its name. */
 public final class CommonOptions {
     private static final String DEFAULT_PROVIDER = "iwarp";
-    private static final List<String> PROVIDERS = List.of(DEFAULT_PROVIDER, "roce", "ibverbs");
+    private static final List<String> PROVIDERS = List.of(DEFAULT_PROVIDER, "roce", "shm", "ibverbs");
 
     @Spec(Spec.Target.MIXEE)
     private @Nullable CommandSpec command;

@@ -52,22 +52,38 @@ public final class IwarpTransport implements DeviceTransport {
     }
 
     public static DeviceAttributes facts() {
+        return facts("iwarp");
+    }
+
+    /** The attributes of a provider that runs iWARP's protocols over its own kind of stream. */
+    public static DeviceAttributes facts(String provider) {
         Map<Limit, Long> limits = SoftDevice.limits();
         for (Limit limit : List.of(Limit.CONNECT_DATA_BYTES, Limit.ACCEPT_DATA_BYTES, Limit.REJECT_DATA_BYTES)) {
             limits.put(limit, (long) MpaFrame.MAX_SENT_PRIVATE_BYTES);
         }
-        return new DeviceAttributes("iwarp", "soft-iwarp", Transport.IWARP, SoftDevice.capabilities(), limits);
+        return new DeviceAttributes(provider, "soft-" + provider, Transport.IWARP, SoftDevice.capabilities(), limits);
     }
 
     /** An iWARP device on these groups, which it then owns. */
     public static SoftDevice openDevice(
             InetAddress address, DeviceOptions options, Network network, RandomKeys keys, EventSink events)
             throws RdmaException {
+        return openDevice(facts(), address, options, network, keys, events);
+    }
+
+    public static SoftDevice openDevice(
+            DeviceAttributes facts,
+            InetAddress address,
+            DeviceOptions options,
+            Network network,
+            RandomKeys keys,
+            EventSink events)
+            throws RdmaException {
         if (options.mtu().isPresent()) {
-            throw new UnsupportedOperationException("A path MTU is for software RoCE: TCP finds iWARP's by itself");
+            throw new UnsupportedOperationException("A path MTU is for software RoCE, and " + facts.provider() + " needs none");
         }
         return new SoftDevice(
-                facts(), network.groups(), new IwarpTransport(address, options, network, events), keys, events);
+                facts, network.groups(), new IwarpTransport(address, options, network, events), keys, events);
     }
 
     DeviceOptions options() {

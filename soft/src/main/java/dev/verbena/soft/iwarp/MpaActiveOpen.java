@@ -41,16 +41,18 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
     private final MpaFrame request;
     private final ByteBuffer[] unsent;
     private final String summary;
+    private final String streamName;
     private final MpaFrameReader reader;
     private final Timer deadline;
     private @Nullable ByteStream stream;
     private boolean connected;
 
     private MpaActiveOpen(
-            SoftQueuePair queuePair, FrameBufferPools pools, DeviceOptions options, ConnectRequest connect) {
+            SoftQueuePair queuePair, IwarpTransport transport, ConnectRequest connect) {
         this.queuePair = queuePair;
-        this.pools = pools;
-        this.options = options;
+        pools = transport.pools(queuePair.group());
+        options = transport.options();
+        streamName = transport.network().streamName();
         request = MpaNegotiation.request(options, queuePair.options(), connect.privateData());
         unsent = new ByteBuffer[] {request.encode()};
         summary = "Connecting to " + Addresses.format(connect.peer()) + " failed";
@@ -62,8 +64,7 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
     record ConnectRequest(InetAddress source, InetSocketAddress peer, byte[] privateData, long timeout) {}
 
     static void start(SoftQueuePair queuePair, IwarpTransport transport, ConnectRequest connect) {
-        FrameBufferPools pools = transport.pools(queuePair.group());
-        MpaActiveOpen open = new MpaActiveOpen(queuePair, pools, transport.options(), connect);
+        MpaActiveOpen open = new MpaActiveOpen(queuePair, transport, connect);
         queuePair.connecting(connect.peer(), open);
         InetAddress source = connect.source();
         if (!source.isAnyLocalAddress()
@@ -153,7 +154,7 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
     }
 
     private void fail(IOException error) {
-        if (connected) {
+        if (connected && !(error instanceof NetworkException)) {
             peerClosed("reset");
         } else {
             queuePair.fail(Fault.of(NetworkException.toFailure(summary, error, Cause.PEER_UNREACHABLE)));
@@ -167,7 +168,7 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
             return;
         }
         queuePair.fail(Fault.of(
-                        Cause.CONNECTION_REJECTED, summary, "It " + how + " the TCP connection with no MPA reply.")
+                        Cause.CONNECTION_REJECTED, summary, "It " + how + " the " + streamName + " connection with no MPA reply.")
                 .advise("Check that an iWARP listener is on that port, and its log. One that knows only MPA revision 1"
                         + " may do this; see DeviceOptions.withMpaRevision."));
     }
@@ -179,9 +180,9 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
                         ? Fault.of(
                                         Cause.PEER_UNREACHABLE,
                                         summary,
-                                        "TCP connected, but no MPA reply came within " + time + ".")
+                                        streamName + " connected, but no MPA reply came within " + time + ".")
                                 .advise("Check that an iWARP listener is on that port, and that its program accepts.")
-                        : Fault.of(Cause.PEER_UNREACHABLE, summary, "TCP got no answer within " + time + "."));
+                        : Fault.of(Cause.PEER_UNREACHABLE, summary, streamName + " got no answer within " + time + "."));
     }
 
     @Override

@@ -14,6 +14,11 @@ public interface Network {
     /** The device's progress groups, in the order of their indexes. Needs no lock. */
     List<ProgressGroup> groups();
 
+    /** What messages call its streams. */
+    default String streamName() {
+        return "TCP";
+    }
+
     /** Starts to connect. The stream turns writable when {@link ByteStream#finishConnect} has an answer. */
     ByteStream connect(ProgressGroup group, InetAddress source, InetSocketAddress peer, ByteStream.Handler handler)
             throws IOException;

@@ -21,25 +21,15 @@ public final class NioNetwork implements Network {
 
     private NioNetwork(SelectorProvider provider, List<NioSelector> selectors, long keepAliveNanos) {
         this.provider = provider;
-        this.selectors = List.copyOf(selectors);
+        this.selectors = selectors;
         this.keepAliveNanos = keepAliveNanos;
         groups = selectors.stream().<ProgressGroup>map(NioSelector::group).toList();
     }
 
     /** Starts the groups, which the caller closes. TCP sends keep-alive probes after {@code keepAliveNanos} idle. */
     public static NioNetwork open(SelectorProvider provider, int groupCount, long keepAliveNanos) throws IOException {
-        List<NioSelector> started = new ArrayList<>();
-        try {
-            for (int index = 0; index < groupCount; index++) {
-                NioSelector selector = new NioSelector(provider, index);
-                selector.group().start();
-                started.add(selector);
-            }
-            return new NioNetwork(provider, started, keepAliveNanos);
-        } catch (IOException | RuntimeException | Error e) {
-            started.forEach(selector -> selector.group().close());
-            throw e;
-        }
+        return new NioNetwork(
+                provider, ChannelSelector.start(groupCount, index -> new NioSelector(provider, index)), keepAliveNanos);
     }
 
     SelectorProvider provider() {

@@ -20,21 +20,13 @@ import org.jspecify.annotations.Nullable;
  * A group's selector. A poll costs the same for any number of idle sockets. When one stream has all the traffic it is
  * read without asking the selector first, which saves a system call on each message.
  */
-final class NioSelector implements Multiplexer {
+final class NioSelector extends ChannelSelector {
     /** The reads in a row after which a stream counts as having all the traffic. */
     private static final int HOT_STREAK = 8;
 
     /** The reads in a row, with no thread blocking between them, after which a socket may leave the selector. */
     private static final int POLLED_STREAK = 256;
 
-    /** How long the other sockets may wait while one is hot. */
-    private static final long SELECT_NANOS = 40_000;
-
-    private final ThreadedGroup group;
-    private final Selector selector;
-    private final List<SelectionKey> selected = new ArrayList<>();
-    private final Consumer<SelectionKey> collect = selected::add;
-    private final Runnable wakeSelector;
     private @Nullable Selectable lastRead;
     private volatile @Nullable Selectable woken;
     private int streak;
@@ -43,42 +35,8 @@ final class NioSelector implements Multiplexer {
     private long lastSelect;
     private boolean active;
 
-    /** Opens a selector, and makes the group that it serves. */
     NioSelector(SelectorProvider provider, int index) throws IOException {
-        selector = provider.openSelector();
-        wakeSelector = selector::wakeup;
-        group = new ThreadedGroup(index, this);
-    }
-
-    ThreadedGroup group() {
-        return group;
-    }
-
-    /** Frees the ports of closed channels. It may release the lock while it waits for the selector. */
-    void releaseClosedChannels() {
-        group.releaseClosedChannels();
-    }
-
-    SelectionKey register(SelectableChannel channel, int ops, Selectable attachment) throws IOException {
-        if (!selector.isOpen()) {
-            throw new ClosedChannelException();
-        }
-        // As in setInterest, the JDK takes monitors that the thread in the selector takes too.
-        SelectionKey key = CarrierPinning.call(() -> channel.register(selector, ops, attachment));
-        group.selectionChanged();
-        return key;
-    }
-
-    void setInterest(SelectionKey key, int ops) {
-        if (key.isValid()) {
-            // The JDK takes a monitor here that the thread in the selector takes too.
-            if (Thread.currentThread().isVirtual() && group.isSelecting()) {
-                CarrierPinning.run(() -> key.interestOps(ops));
-            } else {
-                key.interestOps(ops);
-            }
-            group.selectionChanged();
-        }
+        super(provider, index);
     }
 
     void countWriters(int change) {
@@ -112,7 +70,7 @@ final class NioSelector implements Multiplexer {
         if (stream.equals(lastRead)) {
             lastRead = null;
         }
-        group.selectionChanged();
+        group().selectionChanged();
     }
 
     /**
@@ -145,32 +103,9 @@ final class NioSelector implements Multiplexer {
         serveSelected();
     }
 
-    /** Collects the ready sockets. Only the group's thread, without the lock, gives a timeout above 0. */
-    @Override
-    public void select(long timeout) {
-        try {
-            if (timeout <= 0) {
-                selector.selectNow(collect);
-            } else {
-                selector.select(collect, timeout == TimerHeap.NEVER ? 0 : Math.ceilDiv(timeout, 1_000_000));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     @Override
     public void serveSelected() {
-        try {
-            for (int index = 0; index < selected.size(); index++) {
-                SelectionKey key = selected.get(index);
-                if (key.isValid()) {
-                    ((Selectable) key.attachment()).serve(key.readyOps());
-                }
-            }
-        } finally {
-            selected.clear();
-        }
+        super.serveSelected();
         Selectable socket = woken;
         if (socket != null) {
             woken = null;
@@ -180,38 +115,9 @@ final class NioSelector implements Multiplexer {
 
     @Override
     public void releaseClosed() {
-        if (selector.isOpen()) {
-            select(0);
-            // Whatever is ready now still is at the next selection.
-            selected.clear();
-            if (woken != null) {
-                wakeUp();
-            }
-        }
-    }
-
-    /** Pinned, because the caller may hold a group's lock and the JDK takes a contended monitor here. */
-    @Override
-    public void wakeUp() {
-        CarrierPinning.run(wakeSelector);
-    }
-
-    /** Closes the sockets that are still the group's. */
-    @Override
-    public void close() {
-        List.copyOf(selector.keys()).forEach(key -> closeQuietly(key.channel()));
-        closeQuietly(selector);
-    }
-
-    static void closeQuietly(java.io.Closeable closeable) {
-        try {
-            // Closing a channel cancels its key, under one of the selector's monitors.
-            CarrierPinning.call(() -> {
-                closeable.close();
-                return true;
-            });
-        } catch (IOException e) {
-            // The descriptor is gone either way, and nothing is left to do about it.
+        super.releaseClosed();
+        if (woken != null && isOpen()) {
+            wakeUp();
         }
     }
 }

@@ -46,7 +46,7 @@ final class TcpAcceptor implements Acceptor, Selectable {
             channel.bind(address, backlog);
             return new TcpAcceptor(network, group, channel, onAcceptable);
         } catch (IOException e) {
-            NioSelector.closeQuietly(channel);
+            ChannelSelector.closeQuietly(channel);
             throw SocketErrors.ofBind(network.provider(), e, address.getPort());
         }
     }
@@ -79,7 +79,7 @@ final class TcpAcceptor implements Acceptor, Selectable {
 
     @Override
     public void close() {
-        NioSelector.closeQuietly(channel);
+        ChannelSelector.closeQuietly(channel);
         selector.releaseClosedChannels();
     }
 }

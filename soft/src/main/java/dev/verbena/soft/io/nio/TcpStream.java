@@ -73,7 +73,7 @@ final class TcpStream implements ByteStream, Selectable {
             stream.key = stream.selector.register(channel, ops, stream);
             return stream;
         } catch (IOException e) {
-            NioSelector.closeQuietly(channel);
+            ChannelSelector.closeQuietly(channel);
             throw e instanceof ConnectException ? e : SocketErrors.ofAddress(e);
         }
     }
@@ -85,7 +85,7 @@ final class TcpStream implements ByteStream, Selectable {
             stream.join(group);
             return stream;
         } catch (IOException e) {
-            NioSelector.closeQuietly(channel);
+            ChannelSelector.closeQuietly(channel);
             throw e;
         }
     }
@@ -224,7 +224,7 @@ final class TcpStream implements ByteStream, Selectable {
     @Override
     public void close() {
         leave();
-        NioSelector.closeQuietly(channel);
+        ChannelSelector.closeQuietly(channel);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.verbena.soft.iwarp.rdmap;
 
+import dev.verbena.soft.net.NetworkException;
+
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
@@ -96,10 +98,13 @@ public final class IwarpFaults {
 
     /** The stream has ended, with an error or in order. */
     public static Fault streamEnded(SoftQueuePair queuePair, @Nullable IOException error, boolean midFrame) {
+        String failed = TransportFaults.connectionFailed(queuePair);
+        if (error instanceof NetworkException) {
+            return Fault.of(NetworkException.toFailure(failed, error, Cause.PEER_UNREACHABLE));
+        }
         String how = error == null
                 ? "The peer closed the connection, or its process ended"
                 : "The TCP connection broke (" + error.getMessage() + ")";
-        String failed = TransportFaults.connectionFailed(queuePair);
         if (midFrame) {
             return Fault.of(Cause.TRUNCATED_FRAME, failed, how + ", in the middle of a frame.");
         }

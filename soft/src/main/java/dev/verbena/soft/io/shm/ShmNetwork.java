@@ -1,0 +1,136 @@
+package dev.verbena.soft.io.shm;
+
+import dev.verbena.soft.io.nio.ChannelSelector;
+import dev.verbena.soft.io.nio.HostInterfaces;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.net.Acceptor;
+import dev.verbena.soft.net.ByteStream;
+import dev.verbena.soft.net.DatagramPort;
+import dev.verbena.soft.net.Network;
+import dev.verbena.soft.net.NetworkException;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A device's streams in shared memory, with a selector and a thread for each progress group. */
+public final class ShmNetwork implements Network {
+    private final SelectorProvider provider;
+    private final PortSpace space;
+    private final List<ShmSelector> selectors;
+    private final List<ProgressGroup> groups;
+
+    private ShmNetwork(SelectorProvider provider, PortSpace space, List<ShmSelector> selectors) {
+        this.provider = provider;
+        this.space = space;
+        this.selectors = selectors;
+        groups = selectors.stream().<ProgressGroup>map(ShmSelector::group).toList();
+    }
+
+    /** Starts the groups, which the caller closes. The sockets and rings are made in the directory. */
+    public static ShmNetwork open(SelectorProvider provider, int groupCount, Path directory) throws IOException {
+        PortSpace space = PortSpace.open(provider, directory);
+        return new ShmNetwork(
+                provider, space, ChannelSelector.start(groupCount, index -> new ShmSelector(provider, index)));
+    }
+
+    PortSpace space() {
+        return space;
+    }
+
+    ShmSelector selectorOf(ProgressGroup group) {
+        return selectors.get(group.index());
+    }
+
+    @Override
+    public List<ProgressGroup> groups() {
+        return groups;
+    }
+
+    @Override
+    public String streamName() {
+        return "shm";
+    }
+
+    @Override
+    public ByteStream connect(
+            ProgressGroup group, InetAddress source, InetSocketAddress peer, ByteStream.Handler handler)
+            throws IOException {
+        try {
+            HostInterfaces.checkLocal(provider, peer.getAddress());
+        } catch (BindException e) {
+            throw ShmErrors.otherHost(peer.getAddress());
+        } catch (IOException e) {
+            throw ShmErrors.noSocket(e);
+        }
+        // As with TCP, a call to the wildcard goes to loopback.
+        InetAddress host = peer.getAddress().isAnyLocalAddress()
+                ? InetAddress.ofLiteral(peer.getAddress() instanceof Inet4Address ? "127.0.0.1" : "::1")
+                : peer.getAddress();
+        ShmHello hello = new ShmHello(
+                space.namespace(),
+                PortSpace.randomId(),
+                new InetSocketAddress(source.isAnyLocalAddress() ? host : source, PortSpace.ephemeralPort()),
+                new InetSocketAddress(host, peer.getPort()));
+        for (Path listener : space.listenersFor(hello.destination())) {
+            SocketChannel channel = call(listener);
+            if (channel != null) {
+                return ShmStream.connect(this, group, channel, hello, listener, handler);
+            }
+        }
+        throw ShmErrors.refused("Nothing listens on that port in shared memory.");
+    }
+
+    /** Returns null if that listener is dead. A Unix socket connects at once or not at all. */
+    private @Nullable SocketChannel call(Path listener) throws NetworkException {
+        SocketChannel channel;
+        try {
+            channel = space.openSocket();
+        } catch (IOException e) {
+            throw ShmErrors.noSocket(e);
+        }
+        try {
+            channel.connect(UnixDomainSocketAddress.of(listener));
+            return channel;
+        } catch (IOException e) {
+            ChannelSelector.closeQuietly(channel);
+            if (e instanceof ConnectException || !Files.exists(listener)) {
+                return null;
+            }
+            throw ShmErrors.acceptQueueFull(e);
+        }
+    }
+
+    @Override
+    public Acceptor listen(ProgressGroup group, InetSocketAddress address, int backlog, Runnable onAcceptable)
+            throws IOException {
+        ServerSocketChannel channel;
+        try {
+            channel = provider.openServerSocketChannel(StandardProtocolFamily.UNIX);
+        } catch (IOException e) {
+            throw ShmErrors.noSocket(e);
+        }
+        return ShmAcceptor.open(this, group, channel, address, onAcceptable);
+    }
+
+    @Override
+    public DatagramPort bind(InetSocketAddress address) {
+        throw new UnsupportedOperationException("Shared memory carries no datagrams");
+    }
+
+    @Override
+    public DatagramPort.Watch watch(ProgressGroup group, DatagramPort port, Runnable handler) {
+        throw new UnsupportedOperationException("Shared memory carries no datagrams");
+    }
+}

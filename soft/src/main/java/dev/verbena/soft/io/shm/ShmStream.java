@@ -1,0 +1,329 @@
+package dev.verbena.soft.io.shm;
+
+import dev.verbena.soft.io.nio.ChannelSelector;
+import dev.verbena.soft.io.nio.Selectable;
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.net.ByteStream;
+import dev.verbena.soft.net.NetworkException;
+import dev.verbena.verbs.sync.CarrierPinning;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A connection in shared memory. The bytes cross the rings. The socket carries one-byte notices: a doorbell, or the
+ * orderly or abrupt end of the stream. If it closes with neither, the peer's process has died.
+ */
+final class ShmStream implements ByteStream, Selectable {
+    private static final byte DOORBELL = 0;
+    private static final byte FIN = 1;
+    private static final byte RESET = 2;
+
+    private final ShmNetwork network;
+    private final SocketChannel socket;
+    private final InetSocketAddress local;
+    private final InetSocketAddress remote;
+    private final RingFile file;
+    private final Ring inbound;
+    private final Ring outbound;
+    private final RingReader reader;
+    private final RingWriter writer;
+    private final ByteBuffer notices = ByteBuffer.allocate(16);
+    private ShmSelector selector;
+    private @Nullable SelectionKey key;
+    private @Nullable Handler handler;
+
+    /** At the client, the ring file's name, which the server may never get to remove. */
+    private @Nullable Path fileName;
+
+    private boolean wantRead = true;
+    private boolean wantWrite;
+    private boolean polled;
+    private int idleSelections;
+    private boolean sentEnd;
+    private boolean peerSentFin;
+    private boolean peerSentReset;
+    private boolean socketEnded;
+    private boolean closed;
+
+    private ShmStream(
+            ShmNetwork network, ProgressGroup group, SocketChannel socket, ShmHello hello, RingFile file, boolean client)
+            throws IOException {
+        this.network = network;
+        selector = network.selectorOf(group);
+        this.socket = socket;
+        this.file = file;
+        local = client ? hello.source() : hello.destination();
+        remote = client ? hello.destination() : hello.source();
+        ByteBuffer mapping = file.map();
+        outbound = new Ring(mapping, client ? 0 : 1);
+        inbound = new Ring(mapping, client ? 1 : 0);
+        Runnable doorbell = () -> notifyPeer(DOORBELL);
+        reader = new RingReader(inbound, doorbell);
+        writer = new RingWriter(outbound, file::allocate, doorbell);
+    }
+
+    /** Takes over a socket that is connected to a listener. */
+    static ShmStream connect(
+            ShmNetwork network, ProgressGroup group, SocketChannel socket, ShmHello hello, Path listener, Handler handler)
+            throws IOException {
+        Path fileName = PortSpace.ringFile(listener, hello.ringId());
+        RingFile file = null;
+        try {
+            network.space().checkPeer(socket);
+            socket.write(hello.encode());
+            file = RingFile.create(network.space(), fileName);
+            ShmStream stream = new ShmStream(network, group, socket, hello, file, true);
+            stream.fileName = fileName;
+            stream.handler = handler;
+            stream.wantWrite = true;
+            stream.notifyPeer(DOORBELL);
+            stream.join(group);
+            return stream;
+        } catch (IOException e) {
+            ChannelSelector.closeQuietly(socket);
+            PortSpace.remove(fileName);
+            if (file != null) {
+                file.close();
+            }
+            throw e;
+        }
+    }
+
+    /** Opens the client's ring file. If that fails, the caller still owns the socket. */
+    static ShmStream accept(ShmNetwork network, ProgressGroup group, SocketChannel socket, ShmHello hello, Path listener)
+            throws IOException {
+        Path fileName = PortSpace.ringFile(listener, hello.ringId());
+        RingFile file = RingFile.open(network.space(), fileName);
+        try {
+            PortSpace.remove(fileName);
+            ShmStream stream = new ShmStream(network, group, socket, hello, file, false);
+            stream.join(group);
+            return stream;
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    /** Tells the handler of what the rings hold, and returns whether that was anything. */
+    boolean poll() {
+        boolean readable = isReadable();
+        if (readable && handler != null) {
+            handler.onReadable();
+        }
+        boolean writable = wantWrite && isWritable();
+        if (writable && handler != null) {
+            handler.onWritable();
+        }
+        if (readable || writable) {
+            idleSelections = 0;
+            return true;
+        }
+        return false;
+    }
+
+    private boolean isReadable() {
+        return wantRead && (reader.isReadable() || peerSentFin || socketEnded);
+    }
+
+    private boolean isWritable() {
+        return socketEnded || writer.isWritable();
+    }
+
+    /** Asks the peer for doorbells, and returns true, unless the stream has work or has had some too recently. */
+    boolean armIfIdleFor(int selections) {
+        if (idleSelections++ < selections) {
+            return false;
+        }
+        if (wantRead) {
+            inbound.arm(Ring.Event.DATA);
+        }
+        if (wantWrite) {
+            outbound.arm(Ring.Event.ROOM);
+        }
+        polled = isReadable() || (wantWrite && isWritable());
+        return !polled;
+    }
+
+    private void startPolling() {
+        idleSelections = 0;
+        if (!polled && key != null) {
+            polled = true;
+            inbound.disarm(Ring.Event.DATA);
+            selector.startPolling(this);
+        }
+    }
+
+    @Override
+    public void serve(int readyOps) {
+        try {
+            int count = socket.read(notices.clear());
+            for (int index = 0; index < count; index++) {
+                peerSentFin |= notices.get(index) == FIN;
+                peerSentReset |= notices.get(index) == RESET;
+            }
+            socketEnded = count < 0;
+        } catch (IOException e) {
+            // The peer closed its socket with doorbells unread. What it sent before that has been read.
+            socketEnded = true;
+        }
+        if (socketEnded) {
+            selector.setInterest(requireNonNull(key), 0);
+        }
+        startPolling();
+    }
+
+    private void notifyPeer(byte notice) {
+        try {
+            // A full socket holds a doorbell already.
+            socket.write(notices.clear().put(notice).flip());
+        } catch (IOException e) {
+            // The peer has closed its socket, which reading ours will show.
+        }
+    }
+
+    @Override
+    public int read(ByteBuffer into) throws IOException {
+        int count = reader.read(into);
+        return count > 0 ? count : nothingToRead();
+    }
+
+    @Override
+    public long read(ByteBuffer[] into) throws IOException {
+        long count = 0;
+        for (ByteBuffer buffer : into) {
+            count += reader.read(buffer);
+            if (buffer.hasRemaining()) {
+                break;
+            }
+        }
+        return count > 0 ? count : nothingToRead();
+    }
+
+    /** The end was noted before the ring was found empty, so no data can still be on its way. */
+    private int nothingToRead() throws NetworkException {
+        if (!(peerSentFin || socketEnded) || reader.isReadable()) {
+            return 0;
+        }
+        if (peerSentFin) {
+            return -1;
+        }
+        throw peerGone();
+    }
+
+    private NetworkException peerGone() {
+        return peerSentFin || peerSentReset ? ShmErrors.peerReset() : ShmErrors.peerDied();
+    }
+
+    @Override
+    public long write(ByteBuffer[] from, int count) throws IOException {
+        if (socketEnded) {
+            throw peerGone();
+        }
+        return writer.write(from, count);
+    }
+
+    @Override
+    public boolean finishConnect() {
+        return true;
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return local;
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return remote;
+    }
+
+    @Override
+    public int segmentBytes() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public void wantWrite(boolean wanted) {
+        wantWrite = wanted;
+        if (wanted) {
+            startPolling();
+        }
+    }
+
+    @Override
+    public void ignoreInput() {
+        wantRead = false;
+    }
+
+    @Override
+    public void setHandler(Handler handler) {
+        this.handler = handler;
+    }
+
+    @Override
+    public void leave() {
+        if (key != null) {
+            CarrierPinning.run(key::cancel);
+            key = null;
+            handler = null;
+            wantWrite = false;
+            if (polled) {
+                polled = false;
+                selector.stopPolling(this);
+            }
+            selector.group().selectionChanged();
+        }
+    }
+
+    @Override
+    public void join(ProgressGroup group) throws IOException {
+        selector = network.selectorOf(group);
+        key = selector.register(socket, socketEnded ? 0 : SelectionKey.OP_READ, this);
+        startPolling();
+    }
+
+    @Override
+    public void shutdownOutput() {
+        sendEnd(FIN);
+    }
+
+    private void sendEnd(byte how) {
+        if (!sentEnd) {
+            sentEnd = true;
+            notifyPeer(how);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        sendEnd(FIN);
+        leave();
+        ChannelSelector.closeQuietly(socket);
+        file.close();
+        if (fileName != null) {
+            PortSpace.remove(fileName);
+        }
+    }
+
+    @Override
+    public void reset() {
+        sendEnd(RESET);
+        close();
+    }
+
+    @Override
+    public void onGroupClosed() {
+        close();
+    }
+}
