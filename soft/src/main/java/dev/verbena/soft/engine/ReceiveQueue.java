@@ -37,7 +37,7 @@ public final class ReceiveQueue {
         shared = sharedRing != null;
         ring = sharedRing != null
                 ? sharedRing
-                : new ReceiveRing(options.receiveDepth(), options.scatterEntries(), () -> {});
+                : new ReceiveRing(options.receiveDepth(), options.scatterEntries());
         source = ring;
         current = ring.newSlot();
     }

@@ -43,7 +43,7 @@ final class SoftProtectionDomain implements DomainHandle {
                 device.queuePairNumbers().take(),
                 (SoftCompletionQueue) sends,
                 (SoftCompletionQueue) receives,
-                (ReceiveRing) shared,
+                (SharedReceiveRing) shared,
                 options);
         try {
             queuePair.attach();
@@ -56,7 +56,7 @@ final class SoftProtectionDomain implements DomainHandle {
 
     @Override
     public SharedReceiveQueueHandle createSharedReceiveQueue(SharedReceiveQueue owner, int depth, int scatterEntries) {
-        return new ReceiveRing(
+        return new SharedReceiveRing(
                 depth, scatterEntries, () -> device.events().raise(AsyncEvent.Kind.SRQ_LIMIT_REACHED, owner, null));
     }
 

@@ -1,8 +1,10 @@
 package dev.verbena.verbs.sync;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * A reentrant lock for short critical sections that platform threads and virtual threads share.
@@ -27,14 +29,23 @@ public final class ProgressLock {
      */
     static final long MAX_PINNED_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
 
+    /** A waiter looks at the lock again after this long, and after twice as long each time. See {@link #unlock}. */
+    private static final long FIRST_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private static final long FREE = 0;
+    private static final VarHandle OWNER = ownerHandle();
+
     /** Unlocks when it is closed. */
     public interface Hold extends AutoCloseable {
         @Override
         void close();
     }
 
-    /** Used only through {@code tryLock}, so its own queue stays empty. */
-    private final ReentrantLock held = new ReentrantLock();
+    /** The id of the thread that holds the lock. */
+    private volatile long owner = FREE;
+
+    /** How many times the owner has taken the lock again. */
+    private int reentries;
 
     private final Hold hold = this::unlock;
 
@@ -46,13 +57,31 @@ public final class ProgressLock {
     /** Virtual threads that have given up their carriers. All are woken, since any of them may not get to run. */
     private final WaitSet unmounted = new WaitSet();
 
+    private static VarHandle ownerHandle() {
+        try {
+            return MethodHandles.lookup().findVarHandle(ProgressLock.class, "owner", long.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("ProgressLock has no owner field", e);
+        }
+    }
+
+    private boolean tryLock() {
+        long self = Thread.currentThread().threadId();
+        long holder = owner;
+        if (holder == self) {
+            reentries++;
+            return true;
+        }
+        return holder == FREE && OWNER.compareAndSet(this, FREE, self);
+    }
+
     public Hold hold() {
         lock();
         return hold;
     }
 
     public void lock() {
-        if (!held.tryLock()) {
+        if (!tryLock()) {
             lockContended();
         }
     }
@@ -73,7 +102,7 @@ public final class ProgressLock {
     private boolean spin() {
         for (int spins = 0; spins < SPINS_BEFORE_SLEEPING; spins++) {
             Thread.onSpinWait();
-            if (!held.isLocked() && held.tryLock()) {
+            if (tryLock()) {
                 return true;
             }
         }
@@ -93,15 +122,17 @@ public final class ProgressLock {
         boolean interrupted = false;
         boolean locked = false;
         long start = System.nanoTime();
+        long longest = FIRST_SLEEP_NANOS;
         for (long left = timeout; !locked && left > 0; left = timeout - (System.nanoTime() - start)) {
             WaitSet.Waiter waiter = set.add();
-            locked = held.tryLock();
+            locked = tryLock();
             if (!locked) {
-                waiter.park(left);
+                waiter.park(Math.min(left, longest));
+                longest += Math.min(longest, Long.MAX_VALUE - longest);
             }
             set.remove(waiter);
             // A thread that was woken must try, or the next sleeper would never be woken.
-            locked = locked || held.tryLock();
+            locked = locked || tryLock();
             interrupted |= Thread.interrupted();
         }
         if (interrupted) {
@@ -112,28 +143,45 @@ public final class ProgressLock {
 
     /** Takes the lock only if no other thread wants it, so that a thread that polls in a loop starves no other. */
     public boolean tryLockIfUncontended() {
-        return contenders.get() == 0 && held.tryLock();
+        return contenders.get() == 0 && tryLock();
     }
 
     public boolean isLocked() {
-        return held.isLocked();
+        return owner != FREE;
     }
 
     public boolean isHeldByCurrentThread() {
-        return held.isHeldByCurrentThread();
+        return owner == Thread.currentThread().threadId();
     }
 
+    /**
+     * With no contender it makes no fence, which would be half of the lock's cost. A thread that begins to contend just
+     * then spins for far longer than the store takes to reach it. The memory model does not promise that, so a sleeper
+     * also wakes by itself.
+     */
     public void unlock() {
-        held.unlock();
-        if (!(sleeping.isEmpty() && unmounted.isEmpty()) && !held.isHeldByCurrentThread()) {
-            sleeping.wakeOne();
-            unmounted.wakeAll();
+        if (!isHeldByCurrentThread()) {
+            throw new IllegalMonitorStateException();
         }
+        if (reentries > 0) {
+            reentries--;
+            return;
+        }
+        OWNER.setRelease(this, FREE);
+        if (contenders.get() > 0 || !unmounted.isEmpty()) {
+            wakeSleepers();
+        }
+    }
+
+    private void wakeSleepers() {
+        VarHandle.fullFence();
+        sleeping.wakeOne();
+        unmounted.wakeAll();
     }
 
     /** Unlocks however many times the lock is held, and returns that count for {@link #relock}. */
     public int unlockFully() {
-        int holds = held.getHoldCount();
+        int holds = isHeldByCurrentThread() ? reentries + 1 : 0;
         for (int left = holds; left > 0; left--) {
             unlock();
         }
