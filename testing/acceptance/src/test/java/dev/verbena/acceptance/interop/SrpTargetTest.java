@@ -118,6 +118,11 @@ class SrpTargetTest {
             assertThat(served.events(TargetEvent.Kind.ABORT))
                     .isNotEmpty()
                     .allMatch(line -> line.contains("reset LUN 0"));
+            // In a host reset siw closes its socket at once. If one of our frames is still unread in it, TCP sends a
+            // reset in place of a FIN (RFC 2525 §2.17), and the target cannot know that this was a logout.
+            assertThat(served.takeFaults())
+                    .hasSizeLessThan(served.events(TargetEvent.Kind.LOGIN).size())
+                    .allMatch(line -> line.contains("[peer-unreachable] The TCP connection broke"));
         }
         // In a host reset, srp_rport_reconnect disconnects and only then invalidates the keys of the commands in
         // flight.
