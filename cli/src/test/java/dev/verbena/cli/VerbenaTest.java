@@ -18,7 +18,7 @@ class VerbenaTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             ""                                       | Missing required subcommand
             pong                                     | 'pong'
-            devices --provider carrier-pigeon        | none of iwarp, roce, ibverbs
+            devices --provider carrier-pigeon        | none of iwarp, roce, shm, ibverbs
             ping                                     | Give an address
             ping 127.0.0.1 --listen :0               | not both
             ping --listen :0 --count 3               | --count is for a client

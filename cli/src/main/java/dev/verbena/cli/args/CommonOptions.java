@@ -32,7 +32,7 @@ public final class CommonOptions {
             paramLabel = "NAME",
             converter = ProviderName.class,
             scope = ScopeType.INHERIT,
-            description = "iwarp, roce or ibverbs. Default: iwarp.")
+            description = "iwarp, roce, shm or ibverbs. Default: iwarp.")
     private @Nullable String provider;
 
     @Option(
