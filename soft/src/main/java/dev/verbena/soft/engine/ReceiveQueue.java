@@ -35,9 +35,7 @@ public final class ReceiveQueue {
         this.queuePair = queuePair;
         this.completions = completions;
         shared = sharedRing != null;
-        ring = sharedRing != null
-                ? sharedRing
-                : new ReceiveRing(options.receiveDepth(), options.scatterEntries());
+        ring = sharedRing != null ? sharedRing : new ReceiveRing(options.receiveDepth(), options.scatterEntries());
         source = ring;
         current = ring.newSlot();
     }

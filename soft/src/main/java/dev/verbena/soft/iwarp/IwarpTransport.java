@@ -80,7 +80,8 @@ public final class IwarpTransport implements DeviceTransport {
             EventSink events)
             throws RdmaException {
         if (options.mtu().isPresent()) {
-            throw new UnsupportedOperationException("A path MTU is for software RoCE, and " + facts.provider() + " needs none");
+            throw new UnsupportedOperationException(
+                    "A path MTU is for software RoCE, and " + facts.provider() + " needs none");
         }
         return new SoftDevice(
                 facts, network.groups(), new IwarpTransport(address, options, network, events), keys, events);

@@ -47,8 +47,7 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
     private @Nullable ByteStream stream;
     private boolean connected;
 
-    private MpaActiveOpen(
-            SoftQueuePair queuePair, IwarpTransport transport, ConnectRequest connect) {
+    private MpaActiveOpen(SoftQueuePair queuePair, IwarpTransport transport, ConnectRequest connect) {
         this.queuePair = queuePair;
         pools = transport.pools(queuePair.group());
         options = transport.options();
@@ -168,7 +167,9 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
             return;
         }
         queuePair.fail(Fault.of(
-                        Cause.CONNECTION_REJECTED, summary, "It " + how + " the " + streamName + " connection with no MPA reply.")
+                        Cause.CONNECTION_REJECTED,
+                        summary,
+                        "It " + how + " the " + streamName + " connection with no MPA reply.")
                 .advise("Check that an iWARP listener is on that port, and its log. One that knows only MPA revision 1"
                         + " may do this; see DeviceOptions.withMpaRevision."));
     }
@@ -182,7 +183,8 @@ final class MpaActiveOpen implements QueuePairTransport, ByteStream.Handler {
                                         summary,
                                         streamName + " connected, but no MPA reply came within " + time + ".")
                                 .advise("Check that an iWARP listener is on that port, and that its program accepts.")
-                        : Fault.of(Cause.PEER_UNREACHABLE, summary, streamName + " got no answer within " + time + "."));
+                        : Fault.of(
+                                Cause.PEER_UNREACHABLE, summary, streamName + " got no answer within " + time + "."));
     }
 
     @Override

@@ -1,19 +1,8 @@
 package dev.verbena.soft.io.nio;
 
-import dev.verbena.soft.loop.Multiplexer;
-import dev.verbena.soft.loop.ThreadedGroup;
-import dev.verbena.soft.loop.TimerHeap;
-import dev.verbena.verbs.sync.CarrierPinning;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
 import java.nio.channels.spi.SelectorProvider;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -40,7 +40,8 @@ final class PortSpace {
     static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
 
     private static final String PREFIX = "verbena-";
-    private static final Pattern LISTENER = Pattern.compile(PREFIX + "\\d+-\\d+-(\\p{XDigit}{8}|\\p{XDigit}{32})-\\p{XDigit}{16}");
+    private static final Pattern LISTENER =
+            Pattern.compile(PREFIX + "\\d+-\\d+-(\\p{XDigit}{8}|\\p{XDigit}{32})-\\p{XDigit}{16}");
     private static final String UNPUBLISHED = "new";
     private static final Duration ABANDONED_AFTER = Duration.ofMinutes(1);
     private static final int FIRST_EPHEMERAL_PORT = 32_768;
@@ -192,9 +193,11 @@ final class PortSpace {
 
     /** Throws unless the process at the other end is our own user's. File permissions do not stop root. */
     void checkPeer(SocketChannel channel) throws IOException {
-        UserPrincipal peer = channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user();
+        UserPrincipal peer =
+                channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user();
         if (!peer.equals(user)) {
-            throw ShmErrors.refused("The other end runs as " + peer.getName() + ", and this one as " + user.getName() + ".");
+            throw ShmErrors.refused(
+                    "The other end runs as " + peer.getName() + ", and this one as " + user.getName() + ".");
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.verbena.soft.io.shm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.soft.io.nio.ChannelSelector;
 import dev.verbena.soft.io.nio.Selectable;
 import dev.verbena.soft.loop.ProgressGroup;
@@ -18,7 +20,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A listener's Unix socket, and the connections on it whose clients have not yet said that their rings are ready. */
 final class ShmAcceptor implements Acceptor, Selectable {

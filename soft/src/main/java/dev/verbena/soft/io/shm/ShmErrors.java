@@ -88,6 +88,7 @@ final class ShmErrors {
 
     private static NetworkException of(Cause cause, String fact, String advice) {
         return new NetworkException(
-                new IOException(fact), summary -> Failure.of(cause, summary, fact).withAdvice(advice));
+                new IOException(fact),
+                summary -> Failure.of(cause, summary, fact).withAdvice(advice));
     }
 }

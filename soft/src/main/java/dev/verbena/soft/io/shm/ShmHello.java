@@ -25,10 +25,16 @@ record ShmHello(long namespace, long ringId, InetSocketAddress source, InetSocke
     static final int BYTES = 2 * Integer.BYTES + 2 * Long.BYTES + 2 * (1 + IPV6_BYTES + Short.BYTES);
 
     ByteBuffer encode() {
-        ByteBuffer out = ByteBuffer.allocate(BYTES).putInt(MAGIC).putInt(VERSION).putLong(namespace).putLong(ringId);
+        ByteBuffer out = ByteBuffer.allocate(BYTES)
+                .putInt(MAGIC)
+                .putInt(VERSION)
+                .putLong(namespace)
+                .putLong(ringId);
         for (InetSocketAddress end : List.of(source, destination)) {
             byte[] address = end.getAddress().getAddress();
-            out.put((byte) address.length).put(Arrays.copyOf(address, IPV6_BYTES)).putChar((char) end.getPort());
+            out.put((byte) address.length)
+                    .put(Arrays.copyOf(address, IPV6_BYTES))
+                    .putChar((char) end.getPort());
         }
         return out.flip();
     }

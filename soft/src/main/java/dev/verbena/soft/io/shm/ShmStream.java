@@ -1,5 +1,7 @@
 package dev.verbena.soft.io.shm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.soft.io.nio.ChannelSelector;
 import dev.verbena.soft.io.nio.Selectable;
 import dev.verbena.soft.loop.ProgressGroup;
@@ -13,7 +15,6 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * A connection in shared memory. The bytes cross the rings. The socket carries one-byte notices: a doorbell, or the
@@ -52,7 +53,12 @@ final class ShmStream implements ByteStream, Selectable {
     private boolean closed;
 
     private ShmStream(
-            ShmNetwork network, ProgressGroup group, SocketChannel socket, ShmHello hello, RingFile file, boolean client)
+            ShmNetwork network,
+            ProgressGroup group,
+            SocketChannel socket,
+            ShmHello hello,
+            RingFile file,
+            boolean client)
             throws IOException {
         this.network = network;
         selector = network.selectorOf(group);
@@ -70,7 +76,12 @@ final class ShmStream implements ByteStream, Selectable {
 
     /** Takes over a socket that is connected to a listener. */
     static ShmStream connect(
-            ShmNetwork network, ProgressGroup group, SocketChannel socket, ShmHello hello, Path listener, Handler handler)
+            ShmNetwork network,
+            ProgressGroup group,
+            SocketChannel socket,
+            ShmHello hello,
+            Path listener,
+            Handler handler)
             throws IOException {
         Path fileName = PortSpace.ringFile(listener, hello.ringId());
         RingFile file = null;
@@ -96,7 +107,8 @@ final class ShmStream implements ByteStream, Selectable {
     }
 
     /** Opens the client's ring file. If that fails, the caller still owns the socket. */
-    static ShmStream accept(ShmNetwork network, ProgressGroup group, SocketChannel socket, ShmHello hello, Path listener)
+    static ShmStream accept(
+            ShmNetwork network, ProgressGroup group, SocketChannel socket, ShmHello hello, Path listener)
             throws IOException {
         Path fileName = PortSpace.ringFile(listener, hello.ringId());
         RingFile file = RingFile.open(network.space(), fileName);

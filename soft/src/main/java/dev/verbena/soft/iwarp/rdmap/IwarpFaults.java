@@ -1,7 +1,5 @@
 package dev.verbena.soft.iwarp.rdmap;
 
-import dev.verbena.soft.net.NetworkException;
-
 import dev.verbena.soft.engine.SendQueue;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
@@ -10,6 +8,7 @@ import dev.verbena.soft.iwarp.ddp.TxBuffer;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.memory.AccessViolation;
 import dev.verbena.soft.memory.RegionUnavailable;
+import dev.verbena.soft.net.NetworkException;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.queue.Fault;

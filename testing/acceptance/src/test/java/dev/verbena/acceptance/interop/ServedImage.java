@@ -46,8 +46,9 @@ final class ServedImage implements AutoCloseable {
 
     /** Returns the faults so far, which {@link #close} then does not complain of. */
     List<String> takeFaults() {
-        List<TargetEvent> faults =
-                events.stream().filter(event -> event.kind() == TargetEvent.Kind.FAULT).toList();
+        List<TargetEvent> faults = events.stream()
+                .filter(event -> event.kind() == TargetEvent.Kind.FAULT)
+                .toList();
         events.removeAll(faults);
         return faults.stream().map(TargetEvent::toString).toList();
     }
