@@ -112,8 +112,7 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
 
     @Override
     public void poll(CompletionList into) throws RdmaException {
-        long now = group.now();
-        group.notePoll(now);
+        long now = group.beginPoll();
         if (!isQuiet()) {
             group.lock();
         } else if (!group.lockToPoll()) {

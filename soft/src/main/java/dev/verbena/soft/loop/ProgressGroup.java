@@ -109,16 +109,20 @@ public abstract class ProgressGroup implements ProgressHandle {
     @Override
     public abstract long now();
 
-    /** Notes that an application thread is polling, so that the group's own thread keeps away. Needs no lock. */
-    public abstract void notePoll(long now);
+    /**
+     * Notes that an application thread is polling, so that the group's own thread keeps away, and returns the time.
+     * Needs no lock.
+     */
+    public long beginPoll() {
+        return now();
+    }
 
     /** Does a bounded amount of the network's work. A caller that is not idle does it only now and then. */
     public abstract void step(long now, boolean idle);
 
     @Override
     public final void poll() {
-        long now = now();
-        notePoll(now);
+        long now = beginPoll();
         if (lockToPoll()) {
             try {
                 heldPosts.onPoll(now);

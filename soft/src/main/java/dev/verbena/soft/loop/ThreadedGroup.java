@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A progress group with a thread of its own, the real clock, and a {@link Multiplexer} for its I/O.
@@ -51,12 +52,19 @@ public final class ThreadedGroup extends ProgressGroup {
     private long selectingUntil;
     private long lastStep;
     private boolean wokeWaiter;
+    private @Nullable PollClock pollClock;
 
     /** A group that owns the multiplexer, and has no thread until it is started. */
     public ThreadedGroup(int index, Multiplexer multiplexer) {
         super(index);
         this.multiplexer = multiplexer;
         thread = Threads.daemon("verbena-progress-" + index, this::runThread);
+    }
+
+    /** Tells the group, before it starts, that its network posts and polls without system calls. */
+    public void tuneForMemory() {
+        heldPosts().disable();
+        pollClock = new PollClock(this);
     }
 
     /** Starts the group's thread. If that fails, the multiplexer is closed. */
@@ -75,8 +83,10 @@ public final class ThreadedGroup extends ProgressGroup {
     }
 
     @Override
-    public void notePoll(long now) {
+    public long beginPoll() {
+        long now = pollClock == null ? now() : pollClock.now();
         lastPoll.setOpaque(now);
+        return now;
     }
 
     @Override

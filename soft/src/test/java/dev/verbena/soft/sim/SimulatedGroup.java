@@ -29,9 +29,6 @@ final class SimulatedGroup extends ProgressGroup {
     }
 
     @Override
-    public void notePoll(long now) {}
-
-    @Override
     public void step(long now, boolean idle) {
         simulation.step();
     }

@@ -102,9 +102,6 @@ final class MemoryGroup extends ProgressGroup {
     }
 
     @Override
-    public void notePoll(long now) {}
-
-    @Override
     public void step(long now, boolean idle) {
         if (idle && !closed && !signalled.isEmpty()) {
             work();

@@ -24,6 +24,7 @@ final class ShmSelector extends ChannelSelector {
 
     ShmSelector(SelectorProvider provider, int index) throws IOException {
         super(provider, index);
+        group().tuneForMemory();
     }
 
     /** Adds a stream that is not in the list. */

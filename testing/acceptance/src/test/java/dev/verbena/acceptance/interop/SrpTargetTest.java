@@ -118,11 +118,11 @@ class SrpTargetTest {
             assertThat(served.events(TargetEvent.Kind.ABORT))
                     .isNotEmpty()
                     .allMatch(line -> line.contains("reset LUN 0"));
-            // In a host reset siw closes its socket at once. If one of our frames is still unread in it, TCP sends a
-            // reset in place of a FIN (RFC 2525 §2.17), and the target cannot know that this was a logout.
+            // In a host reset, siw_qp_cm_drop releases the socket at once. That can cut a frame short, and if one of
+            // ours is unread, TCP sends a reset and no FIN (RFC 2525 §2.17). The target cannot take those for a logout.
             assertThat(served.takeFaults())
                     .hasSizeLessThan(served.events(TargetEvent.Kind.LOGIN).size())
-                    .allMatch(line -> line.contains("[peer-unreachable] The TCP connection broke"));
+                    .allMatch(line -> line.contains("The TCP connection broke") || line.contains("[truncated-frame]"));
         }
         // In a host reset, srp_rport_reconnect disconnects and only then invalidates the keys of the commands in
         // flight.
