@@ -77,7 +77,9 @@ final class FileDevice extends AbstractBlockDevice {
     @Override
     public void read(long offset, MemorySegment into) throws IOException {
         checkRange(offset, into.byteSize());
-        file.read(offset, into.asByteBuffer());
+        if (!linuxFile.read(offset, into)) {
+            file.read(offset, into.asByteBuffer());
+        }
     }
 
     @Override
@@ -89,7 +91,9 @@ final class FileDevice extends AbstractBlockDevice {
     @Override
     public void write(long offset, MemorySegment from) throws IOException {
         checkChange(offset, from.byteSize());
-        file.write(offset, from.asByteBuffer());
+        if (!linuxFile.write(offset, from)) {
+            file.write(offset, from.asByteBuffer());
+        }
     }
 
     @Override

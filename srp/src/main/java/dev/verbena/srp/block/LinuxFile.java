@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.concurrent.locks.StampedLock;
 
 /**
- * A second descriptor of an image, for two calls that the JDK lacks. Each is only a short cut: whenever it returns false,
+ * A second descriptor of an image, for calls that the JDK lacks or allocates for. Each is only a short cut: whenever it returns false,
  * for whatever reason, the caller does the work in Java.
  */
 final class LinuxFile implements AutoCloseable {
@@ -70,6 +70,34 @@ final class LinuxFile implements AutoCloseable {
         try {
             return descriptor >= 0
                     && LinuxSyscalls.call(Functions.FALLOCATE, descriptor, PUNCH_HOLE_KEEP_SIZE, offset, length) == 0;
+        } finally {
+            closing.unlockRead(stamp);
+        }
+    }
+
+    boolean read(long offset, MemorySegment into) {
+        long stamp = closing.readLock();
+        try {
+            if (descriptor < 0 || Functions.PREAD == null || !into.isNative() || into.isReadOnly()) {
+                return false;
+            }
+            return (long) Functions.PREAD.invokeExact(descriptor, into, into.byteSize(), offset) == into.byteSize();
+        } catch (Throwable e) {
+            throw LinuxSyscalls.failure(e);
+        } finally {
+            closing.unlockRead(stamp);
+        }
+    }
+
+    boolean write(long offset, MemorySegment from) {
+        long stamp = closing.readLock();
+        try {
+            if (descriptor < 0 || Functions.PWRITE == null || !from.isNative()) {
+                return false;
+            }
+            return (long) Functions.PWRITE.invokeExact(descriptor, from, from.byteSize(), offset) == from.byteSize();
+        } catch (Throwable e) {
+            throw LinuxSyscalls.failure(e);
         } finally {
             closing.unlockRead(stamp);
         }

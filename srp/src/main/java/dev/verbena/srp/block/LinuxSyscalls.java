@@ -20,6 +20,9 @@ final class LinuxSyscalls {
         static final @Nullable MethodHandle CLOSE = link("close", JAVA_INT, JAVA_INT);
         static final @Nullable MethodHandle MADVISE = link("madvise", JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT);
 
+        static final @Nullable MethodHandle PREAD = link("pread", JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, JAVA_LONG);
+        static final @Nullable MethodHandle PWRITE = link("pwrite", JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, JAVA_LONG);
+
         /** C ignores the last argument. Passing the buffer there keeps its arena from closing during the call. */
         static final @Nullable MethodHandle PREADV2 =
                 link("preadv2", JAVA_LONG, JAVA_INT, ADDRESS, JAVA_INT, JAVA_LONG, JAVA_INT, ADDRESS);

@@ -15,4 +15,9 @@ interface ScsiCommandHandler {
     default boolean tryRun(ScsiTask task, MemorySegment buffer) {
         return false;
     }
+
+    /** As {@link ScsiTask#isShortWrite}. */
+    default boolean isShortWrite(ScsiTask task) {
+        return false;
+    }
 }

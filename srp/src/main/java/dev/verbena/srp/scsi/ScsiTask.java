@@ -167,6 +167,11 @@ public final class ScsiTask {
         return mayBlock;
     }
 
+    /** Whether it is a small WRITE without FUA, which a cache may take at once. */
+    public boolean isShortWrite() {
+        return opcode.handler().isShortWrite(this);
+    }
+
     public int status() {
         return sense.length == 0 ? ScsiStatus.GOOD : ScsiStatus.CHECK_CONDITION;
     }

@@ -5,6 +5,14 @@ import java.lang.foreign.MemorySegment;
 
 /** WRITE (6), (10), (12) and (16). */
 final class Write implements ScsiCommandHandler {
+    /** Copying more than this takes longer than a hand-off to a worker. */
+    private static final int MAX_SHORT_BYTES = 64 << 10;
+
+    @Override
+    public boolean isShortWrite(ScsiTask task) {
+        return task.length() <= MAX_SHORT_BYTES && !Cdb.forcesUnitAccess(task.cdb());
+    }
+
     @Override
     public void prepare(ScsiTask task) throws CheckCondition {
         task.disk().checkWritable();

@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The target's end of one RDMA channel. It has its own protection domain, and its own thread, which polls for
- * completions. That thread and the LUN workers both post to the queue pair, under the channel's lock.
+ * completions. That thread, its {@link PollingWorker} and the LUN workers all post to the queue pair, under the channel's lock.
  */
 public final class TargetChannel implements Poller.Handler, CommandContext.Owner {
     public static final int COMPLETIONS = SendScheduler.DEPTH + RequestLimit.SLOTS;
@@ -70,6 +70,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
     private final TargetEventSink events;
 
     private final CommandPipeline pipeline;
+    private final PollingWorker pollingWorker;
     private final Queue<CommandContext> finishedByWorkers = new ArrayBlockingQueue<>(RequestLimit.SLOTS);
     private final AtomicBoolean responding = new AtomicBoolean();
     private boolean hadCompletions;
@@ -103,6 +104,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
                         .withReceiveDepth(RequestLimit.SLOTS)
                         .withReadDepths(reads, reads));
         pipeline = new CommandPipeline(this, queuePair, (int) login.maxIuBytes(), luns, initiator);
+        pollingWorker = new PollingWorker(this, lock, poller, pipeline, luns);
     }
 
     InetSocketAddress initiator() {
@@ -144,7 +146,11 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
         try (var _ = lock.hold()) {
             for (long left = KEEP_ALIVE_NANOS; isOpen(); ) {
                 hadCompletions = false;
-                left = poller.await(left);
+                if (pollingWorker.isPolling()) {
+                    pollingWorker.watch();
+                } else {
+                    left = poller.await(left);
+                }
                 if (hadCompletions) {
                     left = KEEP_ALIVE_NANOS;
                 } else if (left <= 0 && isOpen()) {
@@ -204,7 +210,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
         return requireNonNull(session);
     }
 
-    private void advance() {
+    void advance() {
         try {
             if (isOpen()) {
                 pipeline.advance(session().nexus());
@@ -232,17 +238,27 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
             for (CommandContext command = finishedByWorkers.poll();
                     command != null;
                     command = finishedByWorkers.poll()) {
-                try {
-                    pipeline.onWorkerFinished(command, isOpen());
-                } catch (RuntimeException | Error e) {
-                    fail(e);
-                }
+                finish(command);
             }
             advance();
-            if (!isOpen()) {
-                workerFinished.signalAll();
-            }
         }
+    }
+
+    /** Takes a command back from the worker that ran it. Needs the lock. */
+    void finish(CommandContext command) {
+        try {
+            pipeline.onWorkerFinished(command, isOpen());
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        }
+        if (!isOpen()) {
+            workerFinished.signalAll();
+        }
+    }
+
+    @Override
+    public boolean wakePollingWorker() {
+        return pollingWorker.wake();
     }
 
     /** As {@link CommandPipeline#abort}. */
@@ -271,7 +287,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
         }
     }
 
-    private boolean isOpen() {
+    boolean isOpen() {
         return reportClose == null;
     }
 
@@ -322,6 +338,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
                 pipeline.abandon();
                 queuePair.disconnect();
                 poller.signalAll();
+                pollingWorker.onChannelClosed();
             }
         }
     }

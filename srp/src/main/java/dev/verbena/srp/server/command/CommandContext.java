@@ -23,11 +23,17 @@ import org.jspecify.annotations.Nullable;
  * data while it runs the command.
  */
 public final class CommandContext implements LunJob {
-    /** The channel, as a LUN worker calls it. */
+    /** The channel, as its commands and their workers call it. */
     public interface Owner {
         void fail(Throwable reason);
 
         void onWorkerFinished(CommandContext command);
+
+        /**
+         * Called under the channel's lock. Returns whether a thread will soon call {@link
+         * CommandPipeline#startQuickWrite}.
+         */
+        boolean wakePollingWorker();
     }
 
     enum Stage {
@@ -144,6 +150,15 @@ public final class CommandContext implements LunJob {
     @Override
     public boolean mayChangeDisk() {
         return dataOutBytes > 0 || in.length() == 0;
+    }
+
+    @Override
+    public boolean isShortWrite() {
+        return task.isShortWrite();
+    }
+
+    public int lunIndex() {
+        return task.unit();
     }
 
     boolean fitsSlot() {

@@ -10,11 +10,13 @@ import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.RdmaException;
 import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a channel's commands through their {@linkplain CommandContext.Stage stages}: ordering, buffer allocation, RDMA
@@ -22,6 +24,7 @@ import java.util.stream.IntStream;
  * channel's lock.
  */
 public final class CommandPipeline implements SendScheduler.Callbacks {
+    private final CommandContext.Owner owner;
     private final LunTable luns;
     private final InetSocketAddress initiator;
     private final List<CommandContext> slots;
@@ -29,12 +32,17 @@ public final class CommandPipeline implements SendScheduler.Callbacks {
     private final SendScheduler sender;
     private final DataBufferAllocator pools;
     private final TaskSet tasks = new TaskSet();
+
+    /** The running commands that wait for the channel's polling worker. No LUN's workers know of them yet. */
+    private final ArrayDeque<CommandContext> quickWrites = new ArrayDeque<>(RequestLimit.SLOTS);
+
     private int withWorkers;
 
     /** Allocates the slots, and posts a receive of {@code iuBytes} for each. */
     public CommandPipeline(
             CommandContext.Owner owner, QueuePair queuePair, int iuBytes, LunTable luns, InetSocketAddress initiator)
             throws RdmaException {
+        this.owner = owner;
         this.luns = luns;
         this.initiator = initiator;
         MemoryRegion memory =
@@ -142,17 +150,47 @@ public final class CommandPipeline implements SendScheduler.Callbacks {
         LunWorkers workers = luns.workers(command.task().unit());
         if (tryRunInline(command, workers)) {
             respond(command);
+        } else if (command.isShortWrite() && workers.writesQuickly() && owner.wakePollingWorker()) {
+            quickWrites.add(command);
         } else {
-            try {
-                workers.submit(command);
-            } catch (RdmaException e) {
-                luns.reportDiskError(command.task().unit(), initiator, e);
-                command.writeStatus(ScsiStatus.BUSY);
-                queueResponse(command);
-                return;
+            submit(command);
+        }
+    }
+
+    private void submit(CommandContext command) {
+        try {
+            luns.workers(command.lunIndex()).submit(command);
+            enterWorker(command);
+        } catch (RdmaException e) {
+            luns.reportDiskError(command.lunIndex(), initiator, e);
+            command.writeStatus(ScsiStatus.BUSY);
+            queueResponse(command);
+        }
+    }
+
+    public boolean hasQuickWrites() {
+        return !quickWrites.isEmpty();
+    }
+
+    /**
+     * Starts the oldest quick write, if there is one. The caller passes it to {@link LunWorkers#runStarted}, and then to
+     * {@link #onWorkerFinished}.
+     */
+    public @Nullable CommandContext startQuickWrite() {
+        for (CommandContext command; (command = quickWrites.poll()) != null; ) {
+            if (luns.workers(command.lunIndex()).tryStart(command)) {
+                enterWorker(command);
+                return command;
             }
-            command.handToWorker();
-            withWorkers++;
+            submit(command);
+        }
+        return null;
+    }
+
+    /** Gives the quick writes that have not started to their LUNs' workers. */
+    public void submitQuickWrites() {
+        while (hasQuickWrites()) {
+            submit(quickWrites.remove());
         }
     }
 
@@ -175,6 +213,11 @@ public final class CommandPipeline implements SendScheduler.Callbacks {
         } else if (channelIsOpen && command.stage() == CommandContext.Stage.ENDED) {
             free(command);
         }
+    }
+
+    private void enterWorker(CommandContext command) {
+        command.handToWorker();
+        withWorkers++;
     }
 
     private void leaveWorker(CommandContext command) {
@@ -246,7 +289,9 @@ public final class CommandPipeline implements SendScheduler.Callbacks {
             case DORMANT -> tasks.neverStart(command);
             case AWAITING_BUFFER -> pools.release(command);
             case RUNNING -> {
-                if (command.withWorker() && luns.workers(command.task().unit()).withdraw(command)) {
+                if (!command.withWorker()) {
+                    quickWrites.remove(command);
+                } else if (luns.workers(command.lunIndex()).withdraw(command)) {
                     leaveWorker(command);
                 }
             }

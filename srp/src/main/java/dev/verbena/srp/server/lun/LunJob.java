@@ -10,9 +10,12 @@ public interface LunJob {
 
     boolean mayChangeDisk();
 
+    /** Whether it is a small write that a cache may take at once. */
+    boolean isShortWrite();
+
     /** Called on the worker if {@link #run} throws. */
     void onRunFailed(Throwable error);
 
-    /** Called on the worker after {@link #run}, whether or not it threw. The worker holds no lock. */
+    /** Called on the worker after a submitted job's {@link #run}, whether or not it threw. The worker holds no lock. */
     void onRunFinished();
 }

@@ -24,6 +24,7 @@ public final class LunWorkers {
     private final ArrayDeque<LunJob> waiting = new ArrayDeque<>();
     private final List<LunJob> running = new ArrayList<>(THREADS);
     private final List<LunJob> abortedWrites = new ArrayList<>(THREADS);
+    private final WriteLatency writeLatency = new WriteLatency();
     private volatile boolean fenced;
     private int threads;
     private long nextStartAt = System.nanoTime();
@@ -45,6 +46,28 @@ public final class LunWorkers {
      */
     public boolean holdsNonBlockingCommands() {
         return !diskMayBlock && fenced;
+    }
+
+    /** Whether the disk's recent short writes took less time than a hand-off to a worker. */
+    public boolean writesQuickly() {
+        return writeLatency.isQuick();
+    }
+
+    /** Starts a job that the caller will pass to {@link #runStarted}. Returns false if the LUN is fenced. */
+    public synchronized boolean tryStart(LunJob command) {
+        return !fenced && running.add(command);
+    }
+
+    /** Runs a job on the calling thread, which must hold no lock. */
+    public void runStarted(LunJob command) {
+        long start = System.nanoTime();
+        try {
+            command.run();
+        } catch (RuntimeException | Error e) {
+            command.onRunFailed(e);
+        } finally {
+            finishJob(command, System.nanoTime() - start);
+        }
     }
 
     /** Throws, without taking the command, only if the unit has no thread and none can be started. */
@@ -89,11 +112,8 @@ public final class LunWorkers {
     private void work() {
         for (LunJob command = take(); command != null; command = take()) {
             try {
-                command.run();
-            } catch (RuntimeException | Error e) {
-                command.onRunFailed(e);
+                runStarted(command);
             } finally {
-                finishJob(command);
                 command.onRunFinished();
             }
         }
@@ -123,7 +143,10 @@ public final class LunWorkers {
         return System.nanoTime() - start < TimeUnit.MILLISECONDS.toNanos(IDLE_MILLIS);
     }
 
-    private synchronized void finishJob(LunJob command) {
+    private synchronized void finishJob(LunJob command, long nanos) {
+        if (command.isShortWrite()) {
+            writeLatency.record(nanos);
+        }
         running.remove(command);
         if (abortedWrites.remove(command) && abortedWrites.isEmpty()) {
             fenced = false;
