@@ -19,6 +19,7 @@ import dev.verbena.soft.iwarp.rdmap.RdmapTransmitter;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Counters;
 import dev.verbena.soft.loop.Timer;
+import dev.verbena.soft.memory.PageLoader;
 import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.net.ByteStream;
 import dev.verbena.verbs.DeviceOptions;
@@ -51,6 +52,7 @@ public final class IwarpConnection implements QueuePairTransport, ByteStream.Han
     private final boolean crc;
     private final RdmapRequester requester;
     private final RdmapTransmitter transmitter;
+    private final PageLoader pages;
     private final RxPath rx;
     private final TxPath tx;
     private final StallWatchdog stalls;
@@ -78,7 +80,8 @@ public final class IwarpConnection implements QueuePairTransport, ByteStream.Han
         int maxContent = (frameBytes & ~3) - Fpdu.CRC_BYTES;
         IwarpFaults faults = new IwarpFaults(queuePair);
         requester = new RdmapRequester(queuePair, parameters, maxContent);
-        RdmapResponder responder = new RdmapResponder(queuePair, faults, parameters, maxContent);
+        pages = new PageLoader(pools.group(), this::transmit);
+        RdmapResponder responder = new RdmapResponder(queuePair, faults, parameters, maxContent, pages, stream.writesInKernel());
         transmitter = new RdmapTransmitter(requester, responder, parameters);
         RdmapReceiver receiver = new RdmapReceiver(queuePair, faults, requester, responder, parameters);
         rx = new RxPath(stream, new FpduDeframer(receiver, crc), pools);
@@ -282,6 +285,7 @@ public final class IwarpConnection implements QueuePairTransport, ByteStream.Han
     @Override
     public void end(boolean orderly) {
         stalls.stop();
+        pages.close();
         firstFrameTimer.cancel();
         rx.release();
         setBlocked(false);

@@ -5,6 +5,7 @@ import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.RegionHandle;
 import dev.verbena.verbs.support.Failures;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -82,9 +83,34 @@ public final class SoftMemoryRegion implements RegionHandle {
         return open;
     }
 
-    /** A mapped file can shrink, and then only a plain copy survives touching it. It is never given out as a view. */
+    /** A mapped file can shrink, and then only a plain copy or a system call survives touching it. */
     public boolean isMapped() {
         return mapped;
+    }
+
+    /** Whether this part of a mapped file is in the page cache. */
+    boolean isLoaded(long offset, long bytes) throws RegionUnavailable {
+        try {
+            return memory.asSlice(offset, bytes).isLoaded();
+        } catch (IllegalStateException e) {
+            throw freed();
+        } catch (UncheckedIOException e) {
+            return false;
+        }
+    }
+
+    /** Reads this part of a mapped file into the page cache. It needs no lock, since the arena guards the mapping. */
+    @SuppressWarnings("ReturnValueIgnored")
+    void load(long offset, long bytes) {
+        try {
+            if (open) {
+                memory.asSlice(offset, bytes).load();
+                // As after a copy, a native call makes the JVM report a fault here.
+                Thread.holdsLock(this);
+            }
+        } catch (IllegalStateException | UncheckedIOException | InternalError e) {
+            // The copy that follows meets the same failure, and reports it for its request.
+        }
     }
 
     /** Whether a peer may write to it, or be granted to. */

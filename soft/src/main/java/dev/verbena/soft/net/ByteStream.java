@@ -32,6 +32,14 @@ public interface ByteStream {
     /** Writes the first {@code count} buffers, as far as there is room, and returns the bytes written. */
     long write(ByteBuffer[] from, int count) throws IOException;
 
+    /**
+     * Whether only the kernel reads what is written. It then reports memory that has vanished, such as a truncated
+     * mapped file, by an {@link IOException}.
+     */
+    default boolean writesInKernel() {
+        return false;
+    }
+
     /** Whether the handler is to be told when there is room to write. */
     void wantWrite(boolean wanted);
 

@@ -172,6 +172,12 @@ final class TcpStream implements ByteStream, Selectable {
         return count == 1 ? channel.write(from[0]) : channel.write(from, 0, count);
     }
 
+    /** Another provider's channel may copy the bytes in Java. */
+    @Override
+    public boolean writesInKernel() {
+        return channel.getClass().getModule().equals(SocketChannel.class.getModule());
+    }
+
     @Override
     public void wantWrite(boolean wanted) {
         if (wanted != wantWrite && key != null) {

@@ -105,6 +105,18 @@ public final class TxBuffer {
     }
 
     /**
+     * Gives the frame under way a Read response's payload from a mapped file. It is for a stream that {@linkplain
+     * ByteStream#writesInKernel writes in the kernel}, with no CRC: a checksum over a truncated file crashes the JVM.
+     */
+    public void putMappedResponse(int at, SgeCursor source, int length) throws RegionUnavailable {
+        if (length < MIN_LOAN) {
+            source.gather(frames.memory, at, length);
+        } else {
+            borrow(at, source, length, RESPONSE);
+        }
+    }
+
+    /**
      * The CRC must match the bytes that are sent, so memory that may change before the system call is copied. Only the
      * buffer of a local request, in a region that no peer can write to, is sure not to change.
      */
@@ -179,8 +191,8 @@ public final class TxBuffer {
             int taken = (int) stream.write(pieces, count);
             written += taken;
             return taken;
-        } catch (IllegalStateException e) {
-            // An arena was closed. Copying finds out whose.
+        } catch (IllegalStateException | IOException e) {
+            // An arena was closed, or a mapped file may have been truncated. Copying finds out whose.
             returnLoans();
             throw e;
         } finally {

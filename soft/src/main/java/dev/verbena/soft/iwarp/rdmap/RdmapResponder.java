@@ -7,6 +7,7 @@ import dev.verbena.soft.iwarp.ddp.TxBuffer;
 import dev.verbena.soft.iwarp.mpa.MpaParameters;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.memory.AccessViolation;
+import dev.verbena.soft.memory.PageLoader;
 import dev.verbena.soft.memory.RegionUnavailable;
 import dev.verbena.soft.memory.SgeCursor;
 import dev.verbena.verbs.spi.AccessFlags;
@@ -21,10 +22,15 @@ public final class RdmapResponder {
     private final IwarpFaults faults;
     private final boolean crc;
     private final int maxPayload;
+    private final PageLoader pages;
+    private final boolean lendsMappedFiles;
     private final WorkRequest range = new WorkRequest(1, 0);
     private final SgeCursor source = new SgeCursor();
 
-    public RdmapResponder(SoftQueuePair queuePair, IwarpFaults faults, MpaParameters parameters, int maxContent) {
+    /** The stream {@linkplain dev.verbena.soft.net.ByteStream#writesInKernel writes in the kernel} or not. */
+    public RdmapResponder(SoftQueuePair queuePair, IwarpFaults faults, MpaParameters parameters, int maxContent, PageLoader pages, boolean writesInKernel) {
+        this.pages = pages;
+        lendsMappedFiles = writesInKernel && !parameters.crc();
         this.queuePair = queuePair;
         this.faults = faults;
         crc = parameters.crc();
@@ -50,11 +56,15 @@ public final class RdmapResponder {
         return !reads.isEmpty();
     }
 
+    boolean isWaitingForPages() {
+        return pages.isLoading();
+    }
+
     boolean isMidMessage() {
         return hasWork() && reads.oldest().answered() > 0;
     }
 
-    /** Adds one frame. Returns false if there is no room. */
+    /** Adds one frame. Returns false if there is no room, or if its pages must be loaded first. */
     boolean frame(TxBuffer out) throws TerminateException {
         ReadRequest read = reads.oldest();
         long left = read.size() - read.answered();
@@ -64,7 +74,14 @@ public final class RdmapResponder {
         }
         try {
             resolveSource(read);
-            out.putPayload(out.end() + Fpdu.TAGGED_HEADER, source, payload, crc, TxBuffer.RESPONSE);
+            if (payload > 0 && !pages.prepare(source, read.answered(), payload)) {
+                return false;
+            }
+            if (lendsMappedFiles && pages.foundCached()) {
+                out.putMappedResponse(out.end() + Fpdu.TAGGED_HEADER, source, payload);
+            } else {
+                out.putPayload(out.end() + Fpdu.TAGGED_HEADER, source, payload, crc, TxBuffer.RESPONSE);
+            }
             Fpdu.putTagged(
                     out.bytes(),
                     out.end(),

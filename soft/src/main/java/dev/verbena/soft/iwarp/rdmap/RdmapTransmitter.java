@@ -39,7 +39,7 @@ public final class RdmapTransmitter implements SegmentSource {
 
     @Override
     public boolean hasWork() {
-        return responder.hasWork() || requesterHasWork();
+        return responder.hasWork() ? !responder.isWaitingForPages() : requesterHasWork();
     }
 
     private boolean requesterHasWork() {
@@ -56,7 +56,7 @@ public final class RdmapTransmitter implements SegmentSource {
         boolean more = true;
         while (more) {
             if (responder.hasWork() && isRespondersTurn()) {
-                more = responder.frame(out);
+                more = !responder.isWaitingForPages() && responder.frame(out);
                 respondersTurn = false;
             } else {
                 more = requesterHasWork() && requester.frame(out);
