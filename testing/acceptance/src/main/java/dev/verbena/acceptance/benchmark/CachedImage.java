@@ -1,0 +1,46 @@
+package dev.verbena.acceptance.benchmark;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+
+/** A full raw image in the page cache, in a temporary folder that closing deletes. */
+record CachedImage(Path folder) implements AutoCloseable {
+    /** It is written in pieces of the load's size, because Linux sizes the cache's folios by the writes. */
+    static CachedImage create(DiskLoad load) throws IOException {
+        CachedImage image = new CachedImage(Files.createTempDirectory("verbena-disk"));
+        byte[] piece = new byte[load.kibibytes() << 10];
+        new SplittableRandom(1).nextBytes(piece);
+        try (FileChannel file = FileChannel.open(image.file(), CREATE_NEW, WRITE)) {
+            for (long written = 0; written < (long) DiskLoad.DISK_MIB << 20; ) {
+                written += file.write(ByteBuffer.wrap(piece));
+            }
+            file.force(false);
+        } catch (IOException e) {
+            image.close();
+            throw e;
+        }
+        return image;
+    }
+
+    Path file() {
+        return folder.resolve("disk.img");
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (Stream<Path> paths = Files.walk(folder)) {
+            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(path);
+            }
+        }
+    }
+}

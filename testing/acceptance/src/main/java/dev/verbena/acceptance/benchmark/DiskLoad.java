@@ -1,0 +1,22 @@
+package dev.verbena.acceptance.benchmark;
+
+/**
+ * A load on a disk, in the terms that fio and {@code verbena disk load} share.
+ *
+ * @param mix {@code read}, {@code randread} or {@code randwrite}
+ */
+record DiskLoad(String mix, int kibibytes, int depth) {
+    static final int DISK_MIB = 256;
+
+    String direction() {
+        return mix.replace("rand", "");
+    }
+
+    String verbenaOptions() {
+        return "--rw " + mix + " --bs " + kibibytes + "k --depth " + depth;
+    }
+
+    String fioOptions() {
+        return "--rw=" + mix + " --bs=" + kibibytes + "k --iodepth=" + depth;
+    }
+}
