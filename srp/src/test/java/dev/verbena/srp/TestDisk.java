@@ -22,6 +22,7 @@ final class TestDisk implements BlockDevice {
     final AtomicInteger held = new AtomicInteger();
     volatile IOException error;
     volatile boolean cached;
+    volatile Thread lastWriter;
     private final String serial;
     private volatile Predicate<String> holds = _ -> false;
     private volatile CountDownLatch gate = new CountDownLatch(0);
@@ -105,6 +106,7 @@ final class TestDisk implements BlockDevice {
 
     @Override
     public void write(long offset, MemorySegment from) throws IOException {
+        lastWriter = Thread.currentThread();
         enter("write " + offset);
         MemorySegment.ofArray(bytes).asSlice(offset).copyFrom(from);
     }

@@ -58,7 +58,12 @@ public final class ChildJvm implements AutoCloseable {
 
     /** Runs a probe, and returns the figures that it gave to {@link Gauges#report}. */
     static Map<String, Double> measure(Class<?> probe, Jit jit, String... arguments) throws Exception {
-        try (ChildJvm child = new ChildJvm(probe, jit, arguments)) {
+        return measure(probe, jit, List.of(), arguments);
+    }
+
+    /** With more flags for the JVM. */
+    static Map<String, Double> measure(Class<?> probe, Jit jit, List<String> flags, String... arguments) throws Exception {
+        try (ChildJvm child = new ChildJvm(probe, jit, flags, arguments)) {
             Map<String, Double> figures = new LinkedHashMap<>();
             Pattern.compile("(?m)^(.+) = (\\S+)$")
                     .matcher(child.finish())

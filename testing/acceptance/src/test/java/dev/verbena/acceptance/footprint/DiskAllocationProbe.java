@@ -4,14 +4,16 @@ import static dev.verbena.acceptance.contract.Fabric.PATIENCE;
 
 import dev.verbena.acceptance.gauges.Gauges;
 import dev.verbena.srp.block.BlockDevice;
+import dev.verbena.srp.block.BlockOptions;
 import dev.verbena.srp.client.DiskQueue;
 import dev.verbena.srp.client.SrpInitiator;
 import dev.verbena.srp.server.SrpTarget;
 import dev.verbena.verbs.Device;
 import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.List;
 
-/** Reports the bytes that a disk command allocates, at the initiator and the target together. */
+/** Reports the bytes that a disk command allocates, at the initiator and the target together. The disk is in the file that the argument names, or else in memory. */
 final class DiskAllocationProbe {
     private static final int DEPTH = 16;
 
@@ -19,8 +21,8 @@ final class DiskAllocationProbe {
 
     static void main(String[] arguments) throws Exception {
         try (Device device = Device.at(InetAddress.getLoopbackAddress());
-                BlockDevice memory = BlockDevice.memory(1 << 20);
-                SrpTarget target = new SrpTarget(List.of(memory));
+                BlockDevice disk = arguments.length == 0 ? BlockDevice.memory(1 << 20) : BlockDevice.openOrCreate(Path.of(arguments[0]), 1 << 20, BlockOptions.defaults());
+                SrpTarget target = new SrpTarget(List.of(disk));
                 SrpInitiator initiator = SrpInitiator.connect(target.listen(device, 0))) {
             DiskQueue queue = initiator.disk(0).openQueue(DEPTH, DEPTH * 4096);
             for (String operation : List.of("read", "write")) {

@@ -2,10 +2,13 @@ package dev.verbena.acceptance.footprint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What SRP costs in memory, descriptors and threads. */
 @Tag("extended")
@@ -21,6 +24,16 @@ class DiskFootprintTest {
         assertThat(left.get("threads")).isLessThan(8);
         // One slot of a channel, kept by each login of one step, would be over 8 MiB.
         assertThat(left.get("bytes")).isLessThan(64 * 1024);
+    }
+
+    @Test
+    void withNativeAccessASmallCommandOnAFileAllocatesUnderOneByte(@TempDir Path folder) throws Exception {
+        List<String> flags = List.of("--enable-native-access=ALL-UNNAMED");
+        String image = folder.resolve("disk.img").toString();
+
+        assertThat(ChildJvm.measure(DiskAllocationProbe.class, ChildJvm.Jit.OPTIMISING, flags, image))
+                .containsOnlyKeys("read", "write")
+                .allSatisfy((operation, each) -> assertThat(each).as(operation).isLessThan(1));
     }
 
     @Test
