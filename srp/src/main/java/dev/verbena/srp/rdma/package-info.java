@@ -1,2 +1,2 @@
-/** Helpers for using a queue pair that the target and the initiator share. Wire formats do not belong here. */
+/** How the target and the initiator both use a queue pair: selective signalling, and how long a wait spins. */
 package dev.verbena.srp.rdma;

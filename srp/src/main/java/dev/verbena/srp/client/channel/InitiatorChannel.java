@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbena.srp.TargetAddress;
 import dev.verbena.srp.client.command.DataDirection;
 import dev.verbena.srp.client.command.ScsiRequest;
+import dev.verbena.srp.rdma.BulkDetector;
 import dev.verbena.srp.rdma.SendBatcher;
 import dev.verbena.srp.scsi.LunAddress;
 import dev.verbena.srp.wire.CommandIu;
@@ -58,6 +59,7 @@ public final class InitiatorChannel {
     private final List<MemorySegment> responses;
     private final ArrayDeque<RequestSlot> free = new ArrayDeque<>(ChannelResources.COMMAND_SLOTS);
     private final List<RequestSlot> answered = new ArrayList<>(ChannelResources.COMMAND_SLOTS);
+    private final BulkDetector bulk = new BulkDetector();
     private final long immediateBytes;
 
     /** Credits kept back for an abort, and for the reset after it. */
@@ -219,7 +221,12 @@ public final class InitiatorChannel {
                 sendQueue.completeUpTo(completions.id());
             }
         }
+        bulk.onPollHandled();
         releaseAnswered(callbacks);
+    }
+
+    public boolean isInBulkTransfer() {
+        return bulk.isBulk();
     }
 
     private void receive(MemorySegment iu, int length, Callbacks callbacks) throws RdmaException, SrpProtocolException {
@@ -251,7 +258,9 @@ public final class InitiatorChannel {
         RequestSlot slot = slots.get(index);
         // Any other response is a late one for an aborted command, and only its credits count.
         if (slot.awaitsResponse() && slot.tag() == tag) {
-            requireNonNull(slot.request()).readResponse(iu);
+            ScsiRequest request = requireNonNull(slot.request());
+            bulk.onUnit(request.length());
+            request.readResponse(iu);
             withdraw(slot);
         }
     }

@@ -92,7 +92,8 @@ public final class InitiatorSession implements Poller.Handler {
                             && !queueState.closed()
                             && (first || left > 0);
                     first = false) {
-                left = poller.await(left);
+                InitiatorChannel channel = dispatcher.channel();
+                left = poller.await(left, channel != null && channel.isInBulkTransfer());
             }
             queueState.drainCompletedTo(into);
         }

@@ -139,7 +139,7 @@ final class PollingWorker {
                 left = LINGER_NANOS;
             } else if (left > 0) {
                 polls++;
-                left = poller.await(left);
+                left = channel.poll(left);
             } else {
                 return;
             }

@@ -2,6 +2,7 @@ package dev.verbena.srp.server.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.srp.rdma.BulkDetector;
 import dev.verbena.srp.server.command.CommandContext;
 import dev.verbena.srp.server.command.CommandPipeline;
 import dev.verbena.srp.server.command.RequestLimit;
@@ -73,6 +74,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
     private final PollingWorker pollingWorker;
     private final Queue<CommandContext> finishedByWorkers = new ArrayBlockingQueue<>(RequestLimit.SLOTS);
     private final AtomicBoolean responding = new AtomicBoolean();
+    private final BulkDetector bulk = new BulkDetector();
     private boolean hadCompletions;
     private @Nullable TargetSession session;
     private @Nullable Runnable reportClose;
@@ -149,7 +151,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
                 if (pollingWorker.isPolling()) {
                     pollingWorker.watch();
                 } else {
-                    left = poller.await(left);
+                    left = poll(left);
                 }
                 if (hadCompletions) {
                     left = KEEP_ALIVE_NANOS;
@@ -160,6 +162,11 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
                 }
             }
         }
+    }
+
+    /** As {@link Poller#await}. It spins only briefly while LUN workers may need the core. */
+    long poll(long timeout) throws InterruptedException {
+        return poller.await(timeout, bulk.isBulk() && !pipeline.hasCommandsWithWorkers());
     }
 
     @Override
@@ -177,6 +184,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
         } catch (SrpProtocolException | RdmaException e) {
             fail(e);
         }
+        bulk.onPollHandled();
         advance();
     }
 
@@ -195,6 +203,7 @@ public final class TargetChannel implements Poller.Handler, CommandContext.Owner
         pipeline.onRequest(command);
         if (opcode == Iu.COMMAND) {
             pipeline.addCommand(command, length, immediateOffset);
+            bulk.onUnit(command.offeredBytes());
             pipeline.startWaiting(session().nexus());
         } else if (command.isManagement()) {
             SrpProtocolException.checkLength("A task management request", length, TaskManagementIu.BYTES);

@@ -157,6 +157,11 @@ public final class CommandContext implements LunJob {
         return task.isShortWrite();
     }
 
+    /** The length of the initiator's data buffers. */
+    public long offeredBytes() {
+        return out.length() + in.length();
+    }
+
     public int lunIndex() {
         return task.unit();
     }
