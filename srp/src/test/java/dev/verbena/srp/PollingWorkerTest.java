@@ -94,7 +94,9 @@ class PollingWorkerTest {
 
         assertThat(raw.call(writeToOtherLun(2)).tag()).isEqualTo(2);
         assertThat(raw.call(immediate(3, 0, new byte[512])).tag()).isEqualTo(3);
-        assertThat(loopback.raw(login(2, 0)).call(immediate(4, 0, new byte[512])).status())
+        assertThat(loopback.raw(login(2, 0))
+                        .call(immediate(4, 0, new byte[512]))
+                        .status())
                 .isZero();
         disk.release();
 

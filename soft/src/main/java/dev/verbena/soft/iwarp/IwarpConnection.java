@@ -81,7 +81,8 @@ public final class IwarpConnection implements QueuePairTransport, ByteStream.Han
         IwarpFaults faults = new IwarpFaults(queuePair);
         requester = new RdmapRequester(queuePair, parameters, maxContent);
         pages = new PageLoader(pools.group(), this::transmit);
-        RdmapResponder responder = new RdmapResponder(queuePair, faults, parameters, maxContent, pages, stream.writesInKernel());
+        RdmapResponder responder =
+                new RdmapResponder(queuePair, faults, parameters, maxContent, pages, stream.writesInKernel());
         transmitter = new RdmapTransmitter(requester, responder, parameters);
         RdmapReceiver receiver = new RdmapReceiver(queuePair, faults, requester, responder, parameters);
         rx = new RxPath(stream, new FpduDeframer(receiver, crc), pools);

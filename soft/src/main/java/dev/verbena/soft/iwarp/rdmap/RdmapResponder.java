@@ -28,7 +28,13 @@ public final class RdmapResponder {
     private final SgeCursor source = new SgeCursor();
 
     /** The stream {@linkplain dev.verbena.soft.net.ByteStream#writesInKernel writes in the kernel} or not. */
-    public RdmapResponder(SoftQueuePair queuePair, IwarpFaults faults, MpaParameters parameters, int maxContent, PageLoader pages, boolean writesInKernel) {
+    public RdmapResponder(
+            SoftQueuePair queuePair,
+            IwarpFaults faults,
+            MpaParameters parameters,
+            int maxContent,
+            PageLoader pages,
+            boolean writesInKernel) {
         this.pages = pages;
         lendsMappedFiles = writesInKernel && !parameters.crc();
         this.queuePair = queuePair;

@@ -35,10 +35,12 @@ record NbdTrial(DiskLoad load, boolean onFile) implements Trial {
         return run(times, "memory", DiskLoad.DISK_MIB + "M", " --name=fill --rw=write --bs=1m");
     }
 
-    private Sample run(Times times, String plugin, String disk, String firstJob) throws IOException, InterruptedException {
-        String fio = "fio --output-format=json --ioengine=nbd --uri=\"$uri\" --size=" + DiskLoad.DISK_MIB + "M" + firstJob
-                + " --name=load --stonewall " + load.fioOptions() + " --norandommap"
-                + " --time_based --ramp_time=500ms --runtime=" + Math.round(1000 * times.measured()) + "ms";
+    private Sample run(Times times, String plugin, String disk, String firstJob)
+            throws IOException, InterruptedException {
+        String fio =
+                "fio --output-format=json --ioengine=nbd --uri=\"$uri\" --size=" + DiskLoad.DISK_MIB + "M" + firstJob
+                        + " --name=load --stonewall " + load.fioOptions() + " --norandommap"
+                        + " --time_based --ramp_time=500ms --runtime=" + Math.round(1000 * times.measured()) + "ms";
         String port = Integer.toString(UcxTrial.freePort());
         List<String> command = List.of("nbdkit", "-i", "127.0.0.1", "-p", port, plugin, disk, "--run", fio);
         try (Child nbdkit = new Child(command, Map.of())) {

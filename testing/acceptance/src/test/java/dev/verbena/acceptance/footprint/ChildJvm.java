@@ -62,7 +62,8 @@ public final class ChildJvm implements AutoCloseable {
     }
 
     /** With more flags for the JVM. */
-    static Map<String, Double> measure(Class<?> probe, Jit jit, List<String> flags, String... arguments) throws Exception {
+    static Map<String, Double> measure(Class<?> probe, Jit jit, List<String> flags, String... arguments)
+            throws Exception {
         try (ChildJvm child = new ChildJvm(probe, jit, flags, arguments)) {
             Map<String, Double> figures = new LinkedHashMap<>();
             Pattern.compile("(?m)^(.+) = (\\S+)$")

@@ -21,7 +21,9 @@ final class DiskAllocationProbe {
 
     static void main(String[] arguments) throws Exception {
         try (Device device = Device.at(InetAddress.getLoopbackAddress());
-                BlockDevice disk = arguments.length == 0 ? BlockDevice.memory(1 << 20) : BlockDevice.openOrCreate(Path.of(arguments[0]), 1 << 20, BlockOptions.defaults());
+                BlockDevice disk = arguments.length == 0
+                        ? BlockDevice.memory(1 << 20)
+                        : BlockDevice.openOrCreate(Path.of(arguments[0]), 1 << 20, BlockOptions.defaults());
                 SrpTarget target = new SrpTarget(List.of(disk));
                 SrpInitiator initiator = SrpInitiator.connect(target.listen(device, 0))) {
             DiskQueue queue = initiator.disk(0).openQueue(DEPTH, DEPTH * 4096);
