@@ -24,7 +24,8 @@ module dev.verbena.verbs {
             dev.verbena.testkit;
     exports dev.verbena.verbs.progress to
             dev.verbena.srp,
-            dev.verbena.sdp;
+            dev.verbena.sdp,
+            dev.verbena.cli;
     exports dev.verbena.verbs.support to
             dev.verbena.soft,
             dev.verbena.ibverbs,

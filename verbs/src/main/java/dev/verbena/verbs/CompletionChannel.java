@@ -364,10 +364,14 @@ public final class CompletionChannel implements AutoCloseable {
         }
         try {
             while (candidateCount == 0 && !wokenUp.get() && System.nanoTime() - start < budget) {
+                policy.pause(budget);
                 pollGroups();
             }
         } finally {
             first.endSpin();
+        }
+        if (candidateCount > 0) {
+            policy.onSpinPaid();
         }
         return runReady();
     }

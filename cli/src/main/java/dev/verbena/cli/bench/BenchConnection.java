@@ -14,7 +14,9 @@ import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.ReceiveBatch;
 import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.SendBatch;
+import dev.verbena.verbs.progress.YieldPolicy;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * One end of a measured connection, with its own protection domain, for use by one thread. Posting and polling allocate
@@ -26,6 +28,7 @@ final class BenchConnection implements AutoCloseable {
     static final int FEW_REQUESTS = 16;
 
     private static final int POLLS_BETWEEN_CHECKS = 128;
+    private static final long SPIN_NANOS = 20_000;
     private static final int MAX_COMPLETIONS_A_POLL = 256;
 
     private final Operation operation;
@@ -48,6 +51,9 @@ final class BenchConnection implements AutoCloseable {
     private long messageBytes;
     private int receivesToPost;
 
+    private final YieldPolicy yields = new YieldPolicy();
+    private final boolean measuresLatency;
+    private boolean lastPollWasEmpty;
     private int polls;
     private long lastProgress = -1;
     private long lastProgressAt;
@@ -56,6 +62,7 @@ final class BenchConnection implements AutoCloseable {
     BenchConnection(Device device, Workload workload, boolean server, Duration timeout) throws RdmaException {
         operation = workload.operation();
         size = workload.size();
+        measuresLatency = workload.mode() == Mode.LATENCY;
         this.timeout = timeout.toNanos();
         int sendDepth = server ? FEW_REQUESTS : Math.max(workload.depth(), FEW_REQUESTS);
         receivesToPost = server ? workload.serverReceives() : FEW_REQUESTS;
@@ -173,6 +180,8 @@ final class BenchConnection implements AutoCloseable {
         while (!requests.post()) {
             poll();
         }
+        lastPollWasEmpty = false;
+        yields.onAnswered();
     }
 
     /** Reposts the receives that have completed, and returns their number. */
@@ -191,9 +200,12 @@ final class BenchConnection implements AutoCloseable {
         return count;
     }
 
-    /** Takes what has completed, and never waits. */
+    /** Takes what has completed, and waits for nothing but its turn on the core. */
     void poll() throws RdmaException, InterruptedException {
-        queue.poll(completions);
+        if (yields.isYielding() && lastPollWasEmpty) {
+            yields.yieldCore();
+        }
+        lastPollWasEmpty = queue.poll(completions) == 0;
         while (completions.next()) {
             completions.throwIfFailed();
             if (completions.opcode() == Opcode.RECEIVE) {
@@ -230,9 +242,12 @@ final class BenchConnection implements AutoCloseable {
         } else if (now - lastProgressAt > timeout) {
             throw Failure.of(Cause.TIMED_OUT, "The peer did nothing for " + timeout / 1_000_000_000 + " s")
                     .toException();
-        } else {
+        } else if (!measuresLatency) {
             // The peer's process may be waiting to run on this core.
             Thread.yield();
+        } else if (now - lastProgressAt > SPIN_NANOS && !yields.isYielding() && !yields.start(now)) {
+            // A busy thread shares this core. The shortest sleep lets the peer run, and does not lose a time slice.
+            LockSupport.parkNanos(1);
         }
     }
 

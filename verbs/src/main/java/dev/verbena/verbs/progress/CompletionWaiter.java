@@ -101,11 +101,14 @@ public final class CompletionWaiter {
         }
         try {
             while (into.size() == 0 && progress.now() - start < budget) {
-                SpinPolicy.pause(budget);
+                policy.pause(budget);
                 handle.poll(into);
             }
         } finally {
             progress.endSpin();
+        }
+        if (into.size() > 0) {
+            policy.onSpinPaid();
         }
     }
 
