@@ -19,18 +19,12 @@ case $(locale charmap 2>&1) in
   ANSI_X3.4-1968 | *ASCII | *' '*) { export LC_ALL=C.UTF-8; } 2>/dev/null ;;
 esac
 
-# archive_classes JAR ARCHIVE
-# Keeps the classes that explaining a log loads, ready to be mapped. An empty archive records that this failed.
-archive_classes() {
-  mkdir -p "${2%/*}" && : >"$2.$$" || return
-  "$JAVA_HOME/bin/java" -XX:ArchiveClassesAtExit="$2.$$" -jar "$1" explain --json >/dev/null \
-    <<<'Jan  1 00:00:00 host kernel: Failed status 12: wr_id 0 syndrom 0x81' || : >"$2.$$"
-  mv -f "$2.$$" "$2"
-}
+# shellcheck source=scripts/aot-cache.sh
+source "${BASH_SOURCE[0]%/*}/aot-cache.sh"
 
 # run_jar JAR CACHE_FOLDER ARGUMENT...
 run_jar() {
-  local jar=$1 cache=$2 options archive key
+  local jar=$1 cache=$2 options words aot_cache=''
   shift 2
   read -ra options <<<"${VERBENA_JAVA_OPTS:-}"
   local given="${options[*]:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
@@ -38,17 +32,12 @@ run_jar() {
   if [[ $given != *-XX:+Use*GC* ]]; then
     options=(-XX:+UseSerialGC ${options[@]+"${options[@]}"})
   fi
-  # Most of a run of explain is the JVM's start.
-  if [[ ${1:-} == explain ]]; then
-    key=$(cksum <<<"$jar $JAVA_HOME")
-    archive=$cache/explain-${key%% *}.jsa
-    if [[ ! -f $archive || $jar -nt $archive || $JAVA_HOME/release -nt $archive ]]; then
-      archive_classes "$jar" "$archive" 2>/dev/null || true
-    fi
-    if [[ -s $archive ]]; then
-      # A JVM that cannot use the archive does without, and must not say so on standard output.
-      options=(-XX:SharedArchiveFile="$archive" '-Xlog:cds*=off,aot*=off' ${options[@]+"${options[@]}"})
-    fi
+  read -ra words <<<"${given//$'\n'/ }"
+  if suits_aot_cache ${words[@]+"${words[@]}"}; then
+    find_aot_cache "$jar" "$cache"
+  fi
+  if [[ -n $aot_cache ]]; then
+    options=(-XX:AOTCache="$aot_cache" "${options[@]}")
   fi
   # The JVM prints its warnings, such as that a thread cannot start, on standard output, where they would corrupt data.
   if [[ $given != *-Xlog* && $given != *-verbose* ]]; then

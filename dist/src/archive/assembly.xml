@@ -26,6 +26,7 @@
     <fileSet>
       <directory>../scripts</directory>
       <includes>
+        <include>aot-cache.sh</include>
         <include>find-jdk.sh</include>
         <include>run-jar.sh</include>
       </includes>

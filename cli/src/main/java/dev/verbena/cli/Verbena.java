@@ -11,6 +11,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine;
@@ -51,7 +52,9 @@ public final class Verbena {
 
     public static void main(String[] args) throws IOException {
         StandardStreams.protect();
-        Termination.runAndExit(() -> run(commandLine(args).setOut(StandardStreams.results()), args));
+        Termination.runAndExit(() -> List.of(args).equals(List.of(Training.OPTION))
+                ? Training.run(new PrintWriter(System.err, true, Charset.defaultCharset()))
+                : run(commandLine(args).setOut(StandardStreams.results()), args));
     }
 
     /** Runs a command on this thread, and returns its exit status. An interrupt stops it as a signal would. */

@@ -24,15 +24,17 @@ class LauncherTest {
     private Path checkout;
     private Path source;
     private String javaOptions = "-Xa -Xb";
+    private String aot = "off";
 
     @BeforeEach
     void makeCheckout() throws IOException {
         checkout = temporary.resolve("a checkout");
-        for (String file : List.of("verbena", "scripts/find-jdk.sh", "scripts/build.sh", "scripts/run-jar.sh")) {
+        for (String file : List.of(
+                "verbena", "scripts/find-jdk.sh", "scripts/build.sh", "scripts/run-jar.sh", "scripts/aot-cache.sh")) {
             write(checkout.resolve(file), Files.readString(Path.of("..", file)));
         }
         write(temporary.resolve("archive/bin/verbena"), Files.readString(Path.of("../dist/src/archive/verbena")));
-        for (String file : List.of("find-jdk.sh", "run-jar.sh")) {
+        for (String file : List.of("find-jdk.sh", "run-jar.sh", "aot-cache.sh")) {
             write(temporary.resolve("archive/lib/verbena/" + file), Files.readString(Path.of("../scripts", file)));
         }
         write(checkout.resolve("pom.xml"), "");
@@ -90,25 +92,87 @@ class LauncherTest {
     }
 
     @Test
-    void explainStartsFromAnArchiveThatIsMadeOnceAndDoesWithoutOne() throws Exception {
-        assertThat(launch("explain").inputReader().readAllAsString())
-                .endsWith("|explain|input")
-                .doesNotContain("SharedArchiveFile");
+    void theAotCacheIsMadeOnceAndAgainForAnotherJarOrJdk() throws Exception {
+        useJvmThatTrains("echo classes >\"$output\"");
+        assertThat(List.of(output("a"), output("b"))).allMatch(line -> line.contains("-XX:AOTCache="));
+        assertThat(trainings()).isEqualTo(1);
 
-        Path archive;
-        try (var archives = Files.newDirectoryStream(checkout.toRealPath().resolve("cli/target"), "explain-*.jsa")) {
-            archive = archives.iterator().next();
-        }
-        Files.setLastModifiedTime(archive, FileTime.from(Instant.EPOCH));
+        Path jar = checkout.resolve("cli/target/verbena.jar");
+        FileTime built = Files.getLastModifiedTime(jar);
+        Files.setLastModifiedTime(Files.writeString(jar, "another release"), built);
+        assertThat(output("c")).contains("-XX:AOTCache=");
+        assertThat(trainings()).isEqualTo(2);
+
+        write(temporary.resolve("jdk/release"), "JAVA_VERSION=\"25.0.1\"");
+        assertThat(output("d")).contains("-XX:AOTCache=");
+        assertThat(trainings()).isEqualTo(3);
+        assertThat(cacheFiles()).hasSize(1);
+    }
+
+    @Test
+    void aTrainingRunThatFailsIsNotRepeatedAndTheCommandDoesWithout() throws Exception {
+        useJvmThatTrains("echo noise; exit 1");
+
+        assertThat(List.of(output("a"), output("b")))
+                .allMatch(line -> line.matches("-Xlog:disable .* [ab]\n"))
+                .noneMatch(line -> line.contains("AOTCache"));
+        assertThat(trainings()).isEqualTo(1);
+    }
+
+    @Test
+    void jvmOptionsThatMayDisagreeWithTheAotCacheGoWithoutIt() throws Exception {
+        useJvmThatTrains("echo classes >\"$output\"");
+        assertThat(output("a")).contains("-XX:AOTCache=");
+
+        javaOptions = "-Xmx1g -Xshare:off";
+
+        assertThat(output("a")).doesNotContain("AOTCache");
+    }
+
+    @Test
+    void commandsEndWithoutWaitingForTheAotCacheAndOnlyOneOfThemMakesIt() throws Exception {
+        Path gate = temporary.resolve("gate");
+        useJvmThatTrains("while [ -d '" + temporary + "' ] && [ ! -e '" + gate
+                + "' ]; do sleep 0.1; done; echo classes >\"$output\"");
+        aot = "";
+
+        assertThat(List.of(output("a"), output("b"))).noneMatch(line -> line.contains("AOTCache"));
+        Files.createFile(gate);
+
+        aot = "wait";
+        assertThat(output("c")).contains("-XX:AOTCache=");
+        assertThat(trainings()).isEqualTo(1);
+    }
+
+    private void useJvmThatTrains(String training) throws IOException {
+        aot = "wait";
+        javaOptions = "-Dname=value -Xmx1g";
         write(temporary.resolve("jdk/bin/java"), """
-#!/bin/sh
-case $1 in -XX:ArchiveClassesAtExit=*) echo classes >"${1#*=}"; echo >>archivings;; *) echo "$@";; esac
-""");
+#!/bin/bash
+for word; do
+  case $word in
+    -XX:AOTCacheOutput=*) output=${word#*=}; echo >>'TRAININGS'; TRAIN; exit;;
+    -XX:AOTCache=*) [ -s "${word#*=}" ] || exit 1;;
+  esac
+done
+echo "$@"
+""".replace(
+                        "TRAININGS", temporary.resolve("trainings").toString())
+                .replace("TRAIN;", training + ";"));
+    }
 
-        for (int i = 0; i < 2; i++) {
-            assertThat(launch("explain").inputReader().readAllAsString()).contains("-XX:SharedArchiveFile=" + archive);
+    private String output(String argument) throws IOException {
+        return launch(argument).inputReader().readAllAsString();
+    }
+
+    private int trainings() throws IOException {
+        return Files.readAllLines(temporary.resolve("trainings")).size();
+    }
+
+    private List<Path> cacheFiles() throws IOException {
+        try (var files = Files.list(checkout.resolve("cli/target"))) {
+            return files.filter(file -> file.toString().contains(".aot")).toList();
         }
-        assertThat(Files.readAllLines(temporary.resolve("archivings"))).hasSize(1);
     }
 
     @Test
@@ -170,6 +234,8 @@ echo "$modes" >modes
         builder.environment().put("JAVA_HOME", temporary.resolve("jdk").toString());
         builder.environment().put("PATH", temporary.resolve("tools") + ":" + System.getenv("PATH"));
         builder.environment().put("VERBENA_JAVA_OPTS", javaOptions);
+        builder.environment().put("VERBENA_AOT", aot);
+        builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         return builder.start();
     }
 

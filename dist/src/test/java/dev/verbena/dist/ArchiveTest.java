@@ -50,11 +50,15 @@ class ArchiveTest {
     }
 
     @Test
-    void explainKeepsItsClassesInTheUsersCacheAndDoesWithoutOne() throws Exception {
-        String explain = "echo 'ib_srpt: failed send status= 4' | ./verbena explain";
+    void itKeepsAnAotCacheThatSuitsBenchsOwnPeerTooAndDoesWithoutOne() throws Exception {
+        String explain = "echo 'ib_srpt: failed send status= 4' | VERBENA_AOT=wait ./verbena explain";
 
         assertThat(shell.run(explain)).startsWith("fault[bad-local-buffer]");
-        assertThat(shell.folder().resolve("cache/verbena")).isDirectoryContaining("glob:**.jsa");
+        // In this mode, a JVM that cannot use the cache does not start.
+        assertThat(shell.run("""
+                        "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:AOTMode=on -XX:AOTCache="$(echo cache/verbena/*.aot)" \
+                          -jar "$(pwd -P)/my tools/lib/verbena/verbena.jar" bench --size 64 --seconds 0.02
+                        """)).contains("data checked");
         assertThat(shell.run("export XDG_CACHE_HOME=/dev/null; " + explain)).startsWith("fault[bad-local-buffer]");
     }
 

@@ -20,6 +20,8 @@ record Shell(Path folder) {
                 .redirectOutput(log.toFile());
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().put("XDG_CACHE_HOME", folder.resolve("cache").toString());
+        // A cache that was made in the background would be written while the folder is removed.
+        builder.environment().put("VERBENA_AOT", "off");
         builder.environment().put("CHECKOUT", CHECKOUT.toString());
         builder.environment().put("VERSION", VERSION);
         builder.environment()

@@ -67,15 +67,21 @@ public final class LocalPeer implements AutoCloseable {
                 // A debugger's port can be held only once.
                 .filter(flag -> !flag.startsWith("-agentlib:jdwp"))
                 .forEach(command::add);
+        String classPath = System.getProperty("java.class.path");
+        // The JVM refuses an AOT cache if native access is enabled in another way than when the cache was made.
+        if (!classPath.isEmpty() && System.getProperty("sun.java.command", "").startsWith(classPath + " ")) {
+            command.addAll(List.of("-jar", classPath));
+            return command;
+        }
         Module module = main.getModule();
-        // The jar's manifest enables native access, but the peer is started with -cp, which ignores the manifest.
+        // A jar's manifest may have enabled native access, and -cp ignores the manifest.
         if (!module.isNamed() && module.isNativeAccessEnabled()) {
             command.add("--enable-native-access=ALL-UNNAMED");
         }
         command.addAll(
                 module.isNamed()
                         ? List.of("--module", module.getName() + "/" + main.getName())
-                        : List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+                        : List.of("-cp", classPath, main.getName()));
         return command;
     }
 
