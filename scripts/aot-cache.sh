@@ -17,7 +17,7 @@ is_current() {
   [[ -f $2 && -O $2 && ! $1 -nt $2 && ! $1 -ot $2 ]]
 }
 
-# make_aot_cache JAR CACHE
+# make_aot_cache JAR CACHE NICENESS
 # An empty cache records that this failed, so that it is not tried again for the same jar and JDK.
 make_aot_cache() (
   local jar=$1 cache=$2 work=$2.work
@@ -29,7 +29,7 @@ make_aot_cache() (
   is_current "$jar" "$cache" && exit 0
   touch -r "$jar" "$work/time"
   unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
-  local java=(nice -n 19 "$JAVA_HOME/bin/java" -XX:+UseSerialGC)
+  local java=(nice -n "$3" "$JAVA_HOME/bin/java" -XX:+UseSerialGC)
   # Method profiles (JEP 515) are left out, since code that is compiled from them was measured to be slower at its peak.
   # Machine code is left out, since hosts with different processors may share a home folder.
   "${java[@]}" -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTRecordTraining \
@@ -55,7 +55,7 @@ make_aot_cache_later() (
       ((SECONDS < 600)) || exit 0
       sleep 1
     done
-    is_current "$1" "$2" || make_aot_cache "$1" "$2"
+    is_current "$1" "$2" || make_aot_cache "$1" "$2" 19
   } &
 )
 
@@ -71,7 +71,7 @@ find_aot_cache() {
   if ! is_current "$jar" "$cache"; then
     mkdir -p "$folder" 2>/dev/null && [[ -w $folder ]] || return 0
     if [[ ${VERBENA_AOT:-} == wait ]]; then
-      make_aot_cache "$jar" "$cache"
+      make_aot_cache "$jar" "$cache" 0
       # Another command may be making it.
       local deadline=$((SECONDS + 120))
       while [[ -d $cache.work ]] && ((SECONDS < deadline)); do sleep 1; done
