@@ -80,7 +80,7 @@ final class PathWindow {
         long queueing = isShort() ? 0 : rtt - minRtt - JITTER_NANOS;
         if (queueing > minRtt / 2) {
             size -= size / 8;
-        } else if (queueing < minRtt / 4 && mostInFlight >= size / 2) {
+        } else if (queueing < minRtt / 4 && mostInFlight >= size - size / 4) {
             size += slowStart ? size / 2 : size / 32;
         }
         size = Math.clamp(size, BASE, isShort() ? mostOnShortPath : MOST);

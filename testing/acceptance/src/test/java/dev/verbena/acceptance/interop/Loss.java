@@ -14,11 +14,20 @@ public final class Loss implements AutoCloseable {
     private final Lab lab;
 
     public Loss(Lab lab, int percent) throws IOException, InterruptedException {
+        this(lab, "numgen random mod 100 < " + percent);
+    }
+
+    /** Drops the first packet with this opcode, and every second one after it. */
+    static Loss ofEveryOther(Lab lab, int opcode) throws IOException, InterruptedException {
+        return new Loss(lab, "@th,64,8 " + opcode + " numgen inc mod 2 == 0");
+    }
+
+    private Loss(Lab lab, String match) throws IOException, InterruptedException {
         this.lab = lab;
         String chains = Stream.of("ingress", "egress")
                 .map(hook -> ("chain on_%s { type filter hook %1$s device %s priority 0;"
-                                + " udp dport 4791 numgen random mod 100 < %d counter drop; };")
-                        .formatted(hook, Link.ROCE_IPV4.tap(), percent))
+                                + " udp dport 4791 %s counter drop; };")
+                        .formatted(hook, Link.ROCE_IPV4.tap(), match))
                 .collect(Collectors.joining(" "));
         // A run that was killed may have left its table.
         lab.host("nft", "add table %1$s; delete table %1$s; table %1$s { %2$s }".formatted(TABLE, chains))

@@ -3,6 +3,7 @@ package dev.verbena.acceptance.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetSocketAddress;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -11,6 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RocePingTest {
     private static final Link LINK = Link.ROCE_IPV4;
     private static final int SEND_ONLY = 0x04;
+    private static final int WRITE_LAST = 0x08;
     private static final int READ_REQUEST = 0x0C;
     private static final int MANAGEMENT = 0x64;
 
@@ -31,6 +33,24 @@ class RocePingTest {
         }
 
         assertThat(RoceTraffic.assertWellFormed(capture)).contains(MANAGEMENT, SEND_ONLY);
+    }
+
+    /** The server of rping sends nothing after its Write until that completes, so no later packet reveals the loss. */
+    @Test
+    void theLostEndOfAWriteFromLinuxIsAskedForWithANak(Lab lab) throws Exception {
+        InetSocketAddress address = lab.freshPort(LINK.guest());
+        Capture capture = lab.capture(LINK);
+        Command rping = Rping.serve(lab, address, 60_000);
+
+        try (Loss loss = Loss.ofEveryOther(lab, WRITE_LAST)) {
+            lab.verbena("ping %s --provider roce --count 10 --size 60000".formatted(Rping.text(address)))
+                    .awaitSuccess();
+            Rping.assertRounds(rping, 10);
+            assertThat(loss.dropped().getFirst()).isPositive();
+        }
+
+        assertThat(capture.tshark("-Y", "infiniband.aeth.syndrome == 0x60", "-T", "fields", "-e", "ip.src"))
+                .contains(LINK.host().getHostAddress());
     }
 
     @ParameterizedTest(name = "{0} bytes, {1}% lost")
