@@ -1,5 +1,6 @@
 package dev.verbena.soft;
 
+import dev.verbena.soft.io.linux.LinuxNetwork;
 import dev.verbena.soft.io.nio.HostInterfaces;
 import dev.verbena.soft.roce.RoceTransport;
 import dev.verbena.soft.roce.port.RocePorts;
@@ -13,9 +14,13 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.util.List;
 
-/** RoCEv2 over the JDK's UDP sockets. */
+/** RoCEv2 over UDP sockets: Linux's own with native access, and otherwise the JDK's. */
 public final class RoceProvider implements Provider {
     private static final RocePorts PORTS = new RocePorts();
+
+    /** Decided once, because the devices at an address share its socket. */
+    private static final boolean LINUX_CALLS =
+            LinuxNetwork.isUsable() && !"false".equals(System.getProperty("verbena.roce.native"));
 
     /** For the service loader. */
     public RoceProvider() {}
@@ -48,16 +53,18 @@ public final class RoceProvider implements Provider {
     @Override
     public Report report() {
         return new Report(
-                "RoCEv2 in software, over UDP port 4791 at any local address",
+                "RoCEv2 in software, over UDP port 4791 at any local address, "
+                        + (LINUX_CALLS ? "in batches on native sockets" : "on the JDK's sockets"),
                 List.of(RoceTransport.facts()),
                 List.of());
     }
 
     @Override
     public DeviceHandle open(InetAddress address, DeviceOptions options, EventSink events) throws RdmaException {
-        return SocketDevices.open(
-                address,
-                options,
-                (network, keys) -> RoceTransport.openDevice(PORTS, address, options, network, keys, events));
+        SocketDevices.Maker maker =
+                (network, keys) -> RoceTransport.openDevice(PORTS, address, options, network, keys, events);
+        return LINUX_CALLS
+                ? SocketDevices.open(address, _ -> LinuxNetwork.open(options.progressGroups()), maker)
+                : SocketDevices.open(address, options, maker);
     }
 }

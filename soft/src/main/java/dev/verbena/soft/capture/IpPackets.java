@@ -20,10 +20,10 @@ final class IpPackets {
 
     private IpPackets() {}
 
-    static byte[] udp(InetSocketAddress from, InetSocketAddress to, byte[] payload) {
+    static byte[] udp(InetSocketAddress from, InetSocketAddress to, int ipId, byte[] payload) {
         ByteBuffer datagram = withPorts(from, to, 8 + payload.length);
         datagram.putInt(datagram.capacity() << 16).put(payload);
-        return wrap(from, to, UDP, datagram, 6);
+        return wrap(from, to, UDP, ipId, datagram, 6);
     }
 
     static byte[] tcp(
@@ -37,14 +37,15 @@ final class IpPackets {
         if ((flags & SYN) != 0) {
             segment.putInt(WINDOW_SCALE_OPTION);
         }
-        return wrap(from, to, TCP, segment.put(payload), 16);
+        return wrap(from, to, TCP, 0, segment.put(payload), 16);
     }
 
     private static ByteBuffer withPorts(InetSocketAddress from, InetSocketAddress to, int bytes) {
         return ByteBuffer.allocate(bytes).putInt(from.getPort() << 16 | to.getPort());
     }
 
-    private static byte[] wrap(InetSocketAddress from, InetSocketAddress to, int protocol, ByteBuffer body, int sumAt) {
+    private static byte[] wrap(
+            InetSocketAddress from, InetSocketAddress to, int protocol, int ipId, ByteBuffer body, int sumAt) {
         byte[] source = from.getAddress().getAddress();
         byte[] destination = to.getAddress().getAddress();
         int length = body.capacity();
@@ -56,7 +57,9 @@ final class IpPackets {
         byte[] bytes = new byte[(four ? 20 : 40) + length];
         ByteBuffer packet = ByteBuffer.wrap(bytes);
         if (four) {
-            packet.putInt(0x4500_0000 | bytes.length).putInt(0x4000).putInt(HOPS << 24 | protocol << 16);
+            packet.putInt(0x4500_0000 | bytes.length)
+                    .putInt(ipId << 16 | 0x4000)
+                    .putInt(HOPS << 24 | protocol << 16);
             packet.put(source).put(destination).putChar(10, checksum(sum(packet.slice(0, 20))));
         } else {
             packet.putInt(0x6000_0000)

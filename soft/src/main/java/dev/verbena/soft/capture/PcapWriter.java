@@ -138,14 +138,14 @@ public final class PcapWriter {
         }
     }
 
-    public void sent(InetSocketAddress from, InetSocketAddress to, byte[] payload) {
-        record(IpPackets.udp(from, to, payload));
+    public void sent(InetSocketAddress from, InetSocketAddress to, int ipId, byte[] payload) {
+        record(IpPackets.udp(from, to, ipId, payload));
     }
 
-    public void received(InetSocketAddress from, InetSocketAddress to, byte[] payload) {
+    public void received(InetSocketAddress from, InetSocketAddress to, int ipId, byte[] payload) {
         try (var _ = lock.hold()) {
             if (!ports.contains(from)) {
-                sent(from, to, payload);
+                sent(from, to, ipId, payload);
             }
         }
     }

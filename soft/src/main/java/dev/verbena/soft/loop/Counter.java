@@ -35,5 +35,6 @@ public enum Counter {
     DROPPED_MISADDRESSED,
     DROPPED_NO_ROOM,
     SEND_ERRORS,
-    POSTS_HELD
+    POSTS_HELD,
+    GRO_FRAMES_RECEIVED
 }

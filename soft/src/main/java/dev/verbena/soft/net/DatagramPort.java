@@ -1,12 +1,18 @@
 package dev.verbena.soft.net;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** A bound UDP port that never blocks. Any thread may use it, and several groups may watch it. */
 public interface DatagramPort {
+    /** The most datagrams in a message to send: UDP_MAX_SEGMENTS in the first kernels with GSO. */
+    int MAX_SEGMENTS = 64;
+
+    /** The most bytes in a message to send. With its headers it must stay under 64 KiB. */
+    int MAX_MESSAGE_BYTES = 65_000;
+
     /** One group's interest in the port. */
     interface Watch {
         /** Has the group run its handler soon, although no datagram may be waiting. Needs no lock. */
@@ -33,12 +39,25 @@ public interface DatagramPort {
      */
     boolean probe(ByteBuffer datagram, InetSocketAddress to);
 
-    /** Sends what remains in the buffer, unfragmented and with IP ID 0. Returns false if there is no room just now. */
-    boolean send(ByteBuffer datagram, InetSocketAddress to) throws IOException;
+    /** Whether a message to send may hold more than one datagram. */
+    boolean canSegment();
 
-    /** Takes the next datagram, cut to what the buffer holds, and returns its sender, or null if none waits. */
-    @Nullable
-    InetSocketAddress receive(ByteBuffer into) throws IOException;
+    /** A batch for one thread at a time to send, with room for so many messages and bytes. */
+    DatagramBatch newSendBatch(Arena arena, int messages, int bytes);
+
+    /** A batch for one thread at a time to receive into. A datagram that is longer than this may be cut. */
+    DatagramBatch newReceiveBatch(Arena arena, int datagramBytes);
+
+    /**
+     * Sends some of the messages from the first on, and returns how many, or 0 if there is no room just now. No datagram
+     * is fragmented, and those of each message have the IP IDs 0, 1, 2 and so on.
+     *
+     * @throws IOException if the system refused the first message, none of which was then sent
+     */
+    int send(DatagramBatch batch, int first) throws IOException;
+
+    /** Replaces the batch's messages with those that wait, up to a number that is within its capacity. */
+    void receive(DatagramBatch into, int most) throws IOException;
 
     /** Frees the port, which nobody may be watching. */
     void close();

@@ -32,7 +32,7 @@ class IpPacketsTest {
 
     @Test
     void aUdpChecksumMayBeAllOnesButIsNeverZero() {
-        IntSummaryStatistics seen = checksums(payload -> IpPackets.udp(ONE, OTHER, payload), 26);
+        IntSummaryStatistics seen = checksums(payload -> IpPackets.udp(ONE, OTHER, 0, payload), 26);
 
         assertThat(seen.getMin()).isOne();
         assertThat(seen.getMax()).isEqualTo(0xFFFF);

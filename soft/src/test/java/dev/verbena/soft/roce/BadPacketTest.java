@@ -3,11 +3,11 @@ package dev.verbena.soft.roce;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbena.soft.net.DatagramBatch;
 import dev.verbena.soft.roce.wire.AddressVector;
 import dev.verbena.soft.roce.wire.Icrc;
 import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.soft.sim.Datagram;
-import dev.verbena.soft.sim.SimulatedPort;
 import dev.verbena.soft.sim.Simulation;
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.Cause;
@@ -143,17 +143,15 @@ class BadPacketTest {
         InetSocketAddress from = new InetSocketAddress(InetAddress.ofLiteral("10.0.17.1"), 0);
         InetSocketAddress to = new InetSocketAddress(InetAddress.ofLiteral("10.0.18.1"), 4791);
         byte[] payload = HexFormat.of().parseHex("8100ffff4000011800000000" + "00".repeat(16) + "82fd002a");
-        try (Simulation simulation = new Simulation(0)) {
-            SimulatedPort port = simulation.datagrams().bind(to);
-            simulation.datagrams().send(new Datagram(from, to, payload));
-            simulation.runFor(LONG);
-            RocePacket packet = new RocePacket(Arena.ofAuto());
+        RocePacket packet = new RocePacket(Arena.ofAuto());
+        packet.bytes.put(DatagramBatch.HEADROOM, payload);
+        packet.wrap(DatagramBatch.HEADROOM, payload.length);
+        packet.setSource(from, 0);
+        AddressVector sender = new AddressVector(from.getAddress());
+        AddressVector receiver = new AddressVector(to.getAddress());
 
-            assertThat(packet.receiveFrom(port)).isTrue();
-            assertThat(new Icrc()
-                            .check(packet, new AddressVector(from.getAddress()), new AddressVector(to.getAddress())))
-                    .isTrue();
-        }
+        assertThat(new Icrc().check(packet, sender, receiver)).isTrue();
+        assertThat(new Icrc().ipIdOf(packet, sender, receiver)).isEqualTo(0x718C);
     }
 
     @Property(tries = 300)

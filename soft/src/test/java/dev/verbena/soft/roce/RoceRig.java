@@ -3,6 +3,7 @@ package dev.verbena.soft.roce;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.verbena.soft.sim.Datagram;
+import dev.verbena.soft.sim.DatagramNetwork;
 import dev.verbena.soft.sim.Simulation;
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.CompletionQueue;
@@ -45,6 +46,7 @@ public final class RoceRig implements AutoCloseable {
     private int ipId;
 
     public RoceRig(QueuePairOptions options) throws RdmaException {
+        simulation.datagrams().setOffload(DatagramNetwork.Offload.GSO_AND_GRO);
         simulation
                 .datagrams()
                 .setFilter(datagram ->

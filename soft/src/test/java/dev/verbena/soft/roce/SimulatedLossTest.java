@@ -6,6 +6,7 @@ import dev.verbena.soft.roce.wire.BthOpcode;
 import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.soft.sim.Datagram;
 import dev.verbena.soft.sim.DatagramNetwork;
+import dev.verbena.soft.sim.DatagramNetwork.Offload;
 import dev.verbena.soft.sim.Impairments;
 import dev.verbena.soft.sim.Seeds;
 import dev.verbena.soft.sim.Simulation;
@@ -84,6 +85,8 @@ class SimulatedLossTest {
                             "naks_received",
                             "rnr_naks_received",
                             "crc_errors",
+                            "gso_frames_sent",
+                            "gro_frames_received",
                             "dropped_misaddressed",
                             "faults");
         }
@@ -98,6 +101,7 @@ class SimulatedLossTest {
         SplittableRandom random = new SplittableRandom(~seed);
         try (Simulation simulation = new Simulation(seed)) {
             DatagramNetwork network = simulation.datagrams();
+            network.setOffload(Offload.values()[Math.floorMod(seed, Offload.values().length)]);
             Impairments impairments = impairments(random);
             int mtu = 256 << random.nextInt(5);
             network.setImpairments(impairments);

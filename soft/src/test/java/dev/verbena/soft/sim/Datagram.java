@@ -4,7 +4,11 @@ import java.net.InetSocketAddress;
 
 /** A UDP datagram on the simulated network. */
 @SuppressWarnings("ArrayRecordComponent") // Never changed, and never compared.
-public record Datagram(InetSocketAddress from, InetSocketAddress to, byte[] payload) {
+public record Datagram(InetSocketAddress from, InetSocketAddress to, int ipId, byte[] payload) {
+    public Datagram(InetSocketAddress from, InetSocketAddress to, byte[] payload) {
+        this(from, to, 0, payload);
+    }
+
     /** The payload's share of the UDP checksum. */
     int sum() {
         int sum = 0;

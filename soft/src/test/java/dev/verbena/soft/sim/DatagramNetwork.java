@@ -28,6 +28,14 @@ public final class DatagramNetwork {
         OVERRAN_SOCKET
     }
 
+    /** What the hosts do with a run of datagrams. */
+    public enum Offload {
+        NONE,
+        GSO_AND_GRO,
+        /** The kernel has GSO, but the route refuses it. */
+        GSO_REFUSED
+    }
+
     private static final long LONGEST_HOLD_NANOS = 20_000_000;
 
     private record InFlight(long arrival, long order, Datagram datagram) {}
@@ -48,6 +56,7 @@ public final class DatagramNetwork {
     private long partitionEnd;
     private long sent;
     private double refusals;
+    private Offload offload = Offload.NONE;
 
     DatagramNetwork(Simulation simulation) {
         this.simulation = simulation;
@@ -81,6 +90,15 @@ public final class DatagramNetwork {
     /** The chance that a socket has no room for a datagram that is to be sent. */
     public void setRefusals(double chance) {
         refusals = chance;
+    }
+
+    /** Set before a device opens, since it sizes its buffers for GRO. */
+    public void setOffload(Offload offload) {
+        this.offload = offload;
+    }
+
+    Offload offload() {
+        return offload;
     }
 
     /** Shows every datagram as it is sent, and loses those for which the filter says false. */

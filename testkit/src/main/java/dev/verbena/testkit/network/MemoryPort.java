@@ -1,7 +1,7 @@
 package dev.verbena.testkit.network;
 
 import dev.verbena.soft.loop.TimerHeap;
-import dev.verbena.soft.net.DatagramPort;
+import dev.verbena.soft.net.UnbatchedPort;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** A UDP port in memory. Its state is guarded by the network's lock. */
-final class MemoryPort implements DatagramPort {
+final class MemoryPort extends UnbatchedPort {
     private static final int MAX_WAITING = 4096;
     private static final int IP_AND_UDP_HEADER_BYTES = 28;
 

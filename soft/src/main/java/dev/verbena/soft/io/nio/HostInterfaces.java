@@ -74,7 +74,7 @@ public final class HostInterfaces {
     }
 
     /** The MTU of the interface that has an address, looked up afresh. */
-    static int currentMtu(InetAddress local) {
+    public static int currentMtu(InetAddress local) {
         return local.isLoopbackAddress() ? LOOPBACK_MTU : mtuAt(local);
     }
 

@@ -1,6 +1,6 @@
 package dev.verbena.soft.io.nio;
 
-import dev.verbena.soft.net.DatagramPort;
+import dev.verbena.soft.net.UnbatchedPort;
 import dev.verbena.verbs.sync.CarrierPinning;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A UDP socket. It stays unconnected and forbids fragments, since only then does Linux send IP ID 0, which RoCE's
  * checksum covers.
  */
-public final class UdpPort implements DatagramPort {
+public final class UdpPort extends UnbatchedPort {
     /** What is asked for. The system gives no more than its own limit, and the protocol makes do with a stock one. */
     private static final int BUFFER_BYTES = 4 << 20;
 

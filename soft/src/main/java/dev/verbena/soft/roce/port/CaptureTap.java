@@ -42,15 +42,19 @@ final class CaptureTap {
     }
 
     /** Called before the packet leaves, so that no answer is recorded ahead of it. */
-    void onSending(RocePacket packet, AddressVector to) {
+    void onSending(RocePacket packet, AddressVector to, int ipId) {
         if (!captures.isEmpty()) {
-            captures.forEach(capture -> capture.sent(local, to.port, packet.toBytes()));
+            captures.forEach(capture -> capture.sent(local, to.port, ipId, packet.toBytes()));
         }
     }
 
-    void onReceived(RocePacket packet) {
-        if (!captures.isEmpty()) {
-            captures.forEach(capture -> capture.received(packet.source(), local, packet.toBytes()));
+    boolean isRecording() {
+        return !captures.isEmpty();
+    }
+
+    void onReceived(RocePacket packet, int ipId) {
+        for (PcapWriter capture : captures) {
+            capture.received(packet.source(), local, ipId, packet.toBytes());
         }
     }
 }

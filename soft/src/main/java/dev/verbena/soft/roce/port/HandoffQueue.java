@@ -27,17 +27,24 @@ final class HandoffQueue {
         return holdsAny;
     }
 
-    /** Keeps a copy of a packet, and returns false if there is no room. */
-    boolean put(RocePacket packet) {
+    /** What became of a packet. The owner must be woken for the first, and then goes on until none is left. */
+    enum Outcome {
+        FIRST,
+        BEHIND_OTHERS,
+        NO_ROOM
+    }
+
+    /** Keeps a copy of a packet, if there is room. */
+    Outcome put(RocePacket packet) {
         try (var _ = lock.hold()) {
             if (closed || full.size() == CAPACITY) {
-                return false;
+                return Outcome.NO_ROOM;
             }
             RocePacket copy = spare.isEmpty() ? new RocePacket(arena) : spare.removeLast();
             copy.copyFrom(packet);
             full.addLast(copy);
             holdsAny = true;
-            return true;
+            return full.size() == 1 ? Outcome.FIRST : Outcome.BEHIND_OTHERS;
         }
     }
 

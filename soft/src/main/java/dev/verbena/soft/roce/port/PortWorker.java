@@ -20,18 +20,18 @@ import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends and receives one progress group's packets on a port. All the workers of a port read its one socket, and a
  * worker that reads a packet for another group puts it in that group's {@link HandoffQueue}.
  */
 public final class PortWorker {
-    /** The most packets that are received in one batch, before their ACKs are sent. */
-    private static final int BATCH = 16;
+    /** The most packets that are taken from the hand-off queue in one batch, before their ACKs are sent. */
+    private static final int BATCH = 64;
 
     private final ProgressGroup group;
     private final RocePort port;
@@ -45,21 +45,21 @@ public final class PortWorker {
 
     private final Arena arena = Arena.ofShared();
 
-    /** Where the next packet to send is built. */
-    private final RocePacket outgoing = new RocePacket(arena);
+    private final TransmitQueue transmitQueue;
+    private final ReceivedPackets received;
+
+    /** Which of the received packets, by their order, have gone to other workers. */
+    private final BitSet handedOff = new BitSet();
 
     private final Icrc icrc = new Icrc();
     private final HandoffQueue handoff = new HandoffQueue(arena);
     private final List<PacketHandler> endOfBatch = new ArrayList<>(BATCH);
     private final UnmatchedMadHandler unmatchedMads = new UnmatchedMadHandler(this);
     private final DatagramPort.Watch watch;
-    private RocePacket incoming = new RocePacket(arena);
+    private RocePacket fromHandoff = new RocePacket(arena);
     private AddressVector sender;
-    private boolean wasIdle = true;
     private boolean closed;
     private int managementPsn;
-    private @Nullable IOException sendError;
-    private @Nullable InetAddress sendErrorHost;
 
     public PortWorker(Network network, ProgressGroup group, RocePort port, RandomKeys keys, DeviceOptions options)
             throws IOException {
@@ -69,20 +69,24 @@ public final class PortWorker {
         this.port = port;
         this.keys = keys;
         sender = port.local();
+        transmitQueue = new TransmitQueue(group, port, arena);
+        received = new ReceivedPackets(port.socket, arena);
         try {
             watch = network.watch(group, port.socket, this::serve);
         } catch (IOException e) {
             arena.close();
             throw e;
         }
+        port.workers.incrementAndGet();
     }
 
     /** The largest path MTU that the options allow and the kernel would send to a peer now. */
     public int pathMtu(AddressVector peer) {
         for (int mtu = mtuLimit; mtu >= PathMtus.LEAST; mtu /= 2) {
-            outgoing.beginRouteProbe(mtu);
-            icrc.seal(outgoing, port.local(), peer);
-            if (port.socket.probe(outgoing.window(RocePacket.START, RocePacket.START + outgoing.length()), peer.port)) {
+            RocePacket probe = outgoing();
+            probe.beginRouteProbe(mtu);
+            icrc.seal(probe, port.local(), peer, 0);
+            if (port.socket.probe(probe.window(probe.length()), peer.port)) {
                 return mtu;
             }
         }
@@ -104,136 +108,169 @@ public final class PortWorker {
         if (closed) {
             return;
         }
-        // After a quiet spell a packet mostly comes alone, and looking for a second would only delay the first.
-        int budget = wasIdle ? 1 : BATCH;
-        wasIdle = false;
+        cork();
         try {
-            for (int count = 0; count < budget && !wasIdle; count++) {
-                wasIdle = !takeOne();
+            if (handoff.holdsAny()) {
+                takeHandedOff();
+            } else if (read()) {
+                takeReceived();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
-            for (int index = 0; index < endOfBatch.size(); index++) {
-                endOfBatch.get(index).endBatch();
-            }
-            endOfBatch.clear();
+            endBatch();
         }
         if (handoff.holdsAny()) {
             watch.wake();
         }
     }
 
-    private boolean takeOne() throws IOException {
-        PacketHandler handler;
-        if (handoff.holdsAny()) {
-            incoming = handoff.take(incoming);
-            handler = demultiplex();
-        } else if (port.tryBeginRead()) {
-            try {
-                if (handoff.holdsAny()) {
-                    return true;
-                }
-                if (!incoming.receiveFrom(port.socket)) {
-                    return false;
-                }
-                if (incoming.isRouteProbe()) {
-                    return true;
-                }
-                port.tap.onReceived(incoming);
-                handler = demultiplex();
-            } finally {
-                port.endRead();
+    private void endBatch() {
+        try {
+            for (int index = 0; index < endOfBatch.size(); index++) {
+                endOfBatch.get(index).endBatch();
             }
-        } else {
-            return false;
+        } finally {
+            endOfBatch.clear();
+            uncork();
         }
-        if (handler != null) {
-            watch.noteWork();
-            deliver(handler);
+    }
+
+    private void takeHandedOff() {
+        watch.noteWork();
+        for (int count = 0; count < BATCH && handoff.holdsAny(); count++) {
+            fromHandoff = handoff.take(fromHandoff);
+            take(fromHandoff);
         }
-        return true;
     }
 
     /**
-     * Returns the packet's handler if it belongs to this worker. Otherwise the packet is handed to its worker, or
-     * dropped.
+     * Reads the socket, and hands other workers their packets before any of them can read later ones. This worker's own
+     * are handled afterwards, so that a slow placement holds up no other group.
      */
-    private @Nullable PacketHandler demultiplex() {
-        if (!incoming.isWellFormed()) {
-            count(Counter.DROPPED_MALFORMED);
-            return null;
+    private boolean read() throws IOException {
+        if (!port.tryBeginRead()) {
+            return false;
         }
-        PacketHandler handler = port.handlerOf(incoming);
-        if (!incoming.isInDefaultPartition() || (handler == null && !Mad.isIn(incoming))) {
-            count(incoming.queuePair() == Mad.QUEUE_PAIR ? Counter.DROPPED_MALFORMED : Counter.DROPPED_MISADDRESSED);
-            return null;
+        try {
+            if (handoff.holdsAny() || !received.read()) {
+                return false;
+            }
+            handedOff.clear();
+            if (port.workers.get() > 1 || port.tap.isRecording()) {
+                for (int index = 0; received.advance(); index++) {
+                    capture(received.packet());
+                    handedOff.set(index, handOffIfForeign(received.packet()));
+                }
+                received.rewind();
+            }
+            return true;
+        } finally {
+            port.endRead();
         }
-        if (handler == null) {
-            return unmatchedMads;
-        }
-        PortWorker owner = handler.worker();
-        if (owner.equals(this)) {
-            return handler;
-        }
-        if (owner.handoff.put(incoming)) {
-            owner.watch.wake();
-        } else {
-            count(Counter.DROPPED_NO_ROOM);
-        }
-        return null;
     }
 
-    private void deliver(PacketHandler handler) {
-        InetAddress host = incoming.source().getAddress();
-        if (!host.equals(sender.host)) {
-            sender = new AddressVector(host);
+    private void capture(RocePacket packet) {
+        if (port.tap.isRecording() && !packet.isRouteProbe()) {
+            int ipId = packet.isWellFormed() ? icrc.ipIdOf(packet, senderOf(packet), port.local()) : Icrc.NO_IP_ID;
+            port.tap.onReceived(packet, ipId == Icrc.NO_IP_ID ? 0 : ipId);
         }
-        if (icrc.check(incoming, sender, port.local())) {
-            handler.onPacket(incoming);
+    }
+
+    private boolean handOffIfForeign(RocePacket packet) {
+        PacketHandler handler = packet.isWellFormed() && packet.isInDefaultPartition() ? port.handlerOf(packet) : null;
+        if (handler == null || handler.worker().equals(this)) {
+            return false;
+        }
+        handOff(packet, handler.worker());
+        return true;
+    }
+
+    private void handOff(RocePacket packet, PortWorker owner) {
+        switch (owner.handoff.put(packet)) {
+            case FIRST -> owner.watch.wake();
+            case BEHIND_OTHERS -> {}
+            case NO_ROOM -> count(Counter.DROPPED_NO_ROOM);
+        }
+    }
+
+    private void takeReceived() {
+        watch.noteWork();
+        group.counters().add(Counter.GRO_FRAMES_RECEIVED, received.coalesced());
+        for (int index = 0; received.advance(); index++) {
+            if (!handedOff.get(index) && !received.packet().isRouteProbe()) {
+                take(received.packet());
+            }
+        }
+    }
+
+    /** Delivers a packet, or drops it. Its handler is looked up only now, since the packet before may have changed it. */
+    private void take(RocePacket packet) {
+        if (!packet.isWellFormed()) {
+            count(Counter.DROPPED_MALFORMED);
+            return;
+        }
+        PacketHandler handler = port.handlerOf(packet);
+        if (!packet.isInDefaultPartition() || (handler == null && !Mad.isIn(packet))) {
+            count(packet.queuePair() == Mad.QUEUE_PAIR ? Counter.DROPPED_MALFORMED : Counter.DROPPED_MISADDRESSED);
+        } else if (handler != null && !handler.worker().equals(this)) {
+            handOff(packet, handler.worker());
+        } else if (icrc.check(packet, senderOf(packet), port.local())) {
+            (handler == null ? unmatchedMads : handler).onPacket(packet);
         } else {
             count(Counter.CRC_ERRORS);
         }
+    }
+
+    private AddressVector senderOf(RocePacket packet) {
+        InetAddress host = packet.source().getAddress();
+        if (!host.equals(sender.host)) {
+            sender = new AddressVector(host);
+        }
+        return sender;
     }
 
     public void count(Counter counter) {
         group.counters().increment(counter);
     }
 
-    /** Sends the outgoing packet, and returns false if the socket has no room. One that the system refuses is lost. */
-    public boolean send(AddressVector to, Counters counters) {
-        icrc.seal(outgoing, port.local(), to);
-        port.tap.onSending(outgoing, to);
-        try {
-            if (!port.socket.send(outgoing.window(RocePacket.START, RocePacket.START + outgoing.length()), to.port)) {
-                return false;
-            }
-            counters.increment(Counter.FRAMES_SENT);
-        } catch (IOException e) {
-            counters.increment(Counter.SEND_ERRORS);
-            sendError = e;
-            sendErrorHost = to.host;
-        }
-        return true;
+    /**
+     * Queues the outgoing packet, and returns false if the socket has no room. It leaves at once unless the worker is
+     * corked. One that the system refuses is lost. Over IPv4, GSO is used only if the peer takes any IP ID.
+     */
+    public boolean send(AddressVector to, Counters counters, boolean peerTakesAnyIpId) {
+        return transmitQueue.add(to, counters, peerTakesAnyIpId);
+    }
+
+    /** Lets packets wait to share a system call, until the matching {@link #uncork}. The pairs may nest. */
+    public void cork() {
+        transmitQueue.cork();
+    }
+
+    public void uncork() {
+        transmitQueue.uncork();
     }
 
     public void send(Mad mad, AddressVector to) {
         // The timer that retransmits a DREQ runs until the group closes, which is after the worker does.
         if (!closed) {
-            mad.copyInto(outgoing, managementPsn++);
-            send(to, group.counters());
+            mad.copyInto(outgoing(), managementPsn++);
+            send(to, group.counters(), false);
         }
     }
 
     /** A fact about a peer's silence, with what the system said if it ever refused a packet for that peer. */
     public String[] explainSilence(AddressVector peer, String fact) {
-        return sendError != null && peer.host.equals(sendErrorHost)
+        IOException sendError = transmitQueue.lastErrorOf(peer.host);
+        return sendError != null
                 ? new String[] {fact, "Of a packet to it, the system said: " + sendError.getMessage() + "."}
                 : new String[] {fact};
     }
 
     public void close() {
         port.madDemux().removeAllOf(this);
+        transmitQueue.close();
+        port.workers.decrementAndGet();
         watch.close();
         closed = true;
         handoff.close();
@@ -252,8 +289,9 @@ public final class PortWorker {
         return mtuLimit;
     }
 
+    /** Where the next packet to send is built. */
     public RocePacket outgoing() {
-        return outgoing;
+        return transmitQueue.next();
     }
 
     public long now() {

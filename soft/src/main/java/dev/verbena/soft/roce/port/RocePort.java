@@ -17,6 +17,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,9 @@ public final class RocePort {
 
     /** Held from reading a packet to handing it on, so that a queue pair gets its packets in order. */
     private final AtomicBoolean reading = new AtomicBoolean();
+
+    /** The number of open workers, which is the number of progress groups that read the socket. */
+    final AtomicInteger workers = new AtomicInteger();
 
     private final ProgressLock lock = new ProgressLock();
     private final AtomicReferenceArray<@Nullable AtomicReferenceArray<@Nullable Endpoint>> pages =

@@ -15,6 +15,7 @@ import dev.verbena.verbs.Status;
 import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.support.Failures;
+import java.lang.invoke.VarHandle;
 
 /** Places the packets of the peer's Sends and Writes, which come here in order and once each. */
 final class PayloadPlacement {
@@ -118,6 +119,8 @@ final class PayloadPlacement {
             return false;
         }
         range.transfer(written, packet, bytes);
+        // A program that sees a later Write in memory must see this one. No lock lies between the packets of a batch.
+        VarHandle.releaseFence();
         written += bytes;
         if (last && written > 0) {
             queuePair.counters().increment(Counter.WRITES_RECEIVED);

@@ -47,6 +47,7 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
     private @Nullable MtuMismatch mismatch;
     private int longestReceived;
     private boolean peerIsVerbena;
+    private boolean peerTakesAnyIpId;
     private boolean heard;
     private boolean inBatch;
     private boolean ended;
@@ -143,12 +144,14 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
 
     /** Starts a packet to the peer in the worker's transmit buffer. */
     RocePacket begin(int opcode, long psn, int payloadBytes) {
-        return worker.outgoing().begin(opcode, path.remoteQueuePair(), psn, payloadBytes);
+        return worker.outgoing()
+                .begin(opcode, path.remoteQueuePair(), psn, payloadBytes)
+                .setMigReq();
     }
 
     /** Sends it, and returns false if the socket has no room. */
     boolean send() {
-        return worker.send(path.peer(), queuePair.counters());
+        return worker.send(path.peer(), queuePair.counters(), peerTakesAnyIpId);
     }
 
     void count(Counter counter) {
@@ -183,6 +186,9 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
             heard = true;
             // Linux and adapters use the source port for flow entropy, and never send from 4791.
             peerIsVerbena = packet.source().getPort() == AddressVector.UDP_PORT;
+            // Release 0.1.0 holds packets from port 4791 to IP ID 0. It differs from later ones in leaving MigReq
+            // clear.
+            peerTakesAnyIpId = !peerIsVerbena || packet.hasMigReq();
             if (owner != null) {
                 owner.onFirstPacket();
             }

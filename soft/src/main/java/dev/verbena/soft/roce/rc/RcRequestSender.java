@@ -74,6 +74,7 @@ final class RcRequestSender {
 
     /** Sends until something stands in the way, or nothing is left. */
     Outcome sendAll() throws Fault {
+        connection.worker().cork();
         try {
             while (psnTracker.sending() < sends.posted()) {
                 Outcome outcome = sendNext(sends.get(psnTracker.sending()));
@@ -87,6 +88,8 @@ final class RcRequestSender {
             if (sends.completed() == psnTracker.sending()) {
                 throw e;
             }
+        } finally {
+            connection.worker().uncork();
         }
         return Outcome.WAITING;
     }

@@ -115,8 +115,13 @@ final class ResponderResources {
                 ? CongestionWindow.mostReadPackets(connection.mtu())
                 : SharedSendWindow.basePackets(connection.mtu());
         int sent = 0;
-        while (sent < burst && !owed.isEmpty() && sendNext(owed.getFirst())) {
-            sent++;
+        connection.worker().cork();
+        try {
+            while (sent < burst && !owed.isEmpty() && sendNext(owed.getFirst())) {
+                sent++;
+            }
+        } finally {
+            connection.worker().uncork();
         }
         if (!owed.isEmpty()) {
             pacing.armIn(pacingNanos);

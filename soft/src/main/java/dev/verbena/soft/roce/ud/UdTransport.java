@@ -54,6 +54,7 @@ public final class UdTransport implements QueuePairTransport, PacketHandler {
     @Override
     public void transmit() {
         SendQueue sends = queuePair.sends();
+        worker.cork();
         try {
             for (long number = sends.completed(); number < sends.posted(); number++) {
                 if (!send(sends, number)) {
@@ -64,6 +65,8 @@ public final class UdTransport implements QueuePairTransport, PacketHandler {
             }
         } catch (Fault e) {
             queuePair.fail(e);
+        } finally {
+            worker.uncork();
         }
     }
 
@@ -85,7 +88,7 @@ public final class UdTransport implements QueuePairTransport, PacketHandler {
         } catch (RegionUnavailable e) {
             throw sends.requestFault(number, Status.LOC_PROT_ERR, Cause.BAD_LOCAL_BUFFER, e.fact());
         }
-        if (!worker.send(route, queuePair.counters())) {
+        if (!worker.send(route, queuePair.counters(), false)) {
             return false;
         }
         queuePair.counters().increment(Counter.SENDS_SENT);

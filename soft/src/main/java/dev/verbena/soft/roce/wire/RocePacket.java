@@ -3,10 +3,9 @@ package dev.verbena.soft.roce.wire;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.soft.net.DatagramPort;
+import dev.verbena.soft.net.DatagramBatch;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.WorkRequest;
-import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -14,21 +13,19 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reusable buffer for one UDP payload, with room ahead of it for the headers that the ICRC covers. Once
- * {@link #isWellFormed} has said yes, no getter of a field that the opcode has can fail.
+ * A movable view of one UDP payload in a buffer that may hold many. Once {@link #isWellFormed} has said yes, no getter
+ * of a field that the opcode has can fail. No packet lies in the buffer's first {@link DatagramBatch#HEADROOM} bytes,
+ * which a handler may use as scratch space.
  */
 public final class RocePacket {
     static final int BASE_HEADER_BYTES = 12;
     static final int ICRC_BYTES = 4;
     public static final int MAX_MTU = 4096;
 
-    /** Where the base transport header starts. */
-    public static final int START = 64;
-
     /** A full payload behind the longest headers, and a word more, so that a datagram that was cut is seen as such. */
-    static final int MAX_BYTES = BASE_HEADER_BYTES + 20 + MAX_MTU + ICRC_BYTES + 4;
+    public static final int MAX_BYTES = BASE_HEADER_BYTES + 20 + MAX_MTU + ICRC_BYTES + 4;
 
-    private static final int EXTENSION = START + BASE_HEADER_BYTES;
+    private static final int MIG_REQ = 0x40;
     private static final int DEFAULT_PARTITION = 0x7FFF;
 
     public final ByteBuffer bytes;
@@ -38,37 +35,69 @@ public final class RocePacket {
     private final ByteBuffer window;
 
     private @Nullable InetSocketAddress source;
+    private int start = DatagramBatch.HEADROOM;
     private int length;
+    private int opcode;
+    private int segment;
 
+    /** A packet with a buffer of its own. */
     public RocePacket(Arena arena) {
-        memory = arena.allocate(START + MAX_BYTES, Long.BYTES);
+        this(arena.allocate(DatagramBatch.HEADROOM + MAX_BYTES, Long.BYTES));
+    }
+
+    public RocePacket(MemorySegment buffer) {
+        memory = buffer;
         bytes = memory.asByteBuffer();
         window = bytes.duplicate();
     }
 
-    /** Becomes a copy of a packet that was received. */
-    public void copyFrom(RocePacket other) {
-        MemorySegment.copy(other.memory, START, memory, START, other.length);
-        source = other.source;
-        length = other.length;
+    /** Moves to where a packet is to be built. */
+    public RocePacket moveTo(int offset) {
+        start = offset;
+        return this;
     }
 
-    public ByteBuffer window(int from, int to) {
-        return window.limit(to).position(from);
+    /** Moves to a packet that is in the buffer. */
+    public void wrap(int offset, int bytesInPacket) {
+        start = offset;
+        length = bytesInPacket;
+        opcode = length == 0 ? 0 : bytes.get(start) & 0xFF;
     }
 
-    /** Takes a datagram, if one waits. */
+    /** Notes who sent the packet, and its place in the message that the socket gave. */
     @SuppressWarnings("ReferenceEquality") // Storing a reference costs a collector's barrier.
-    public boolean receiveFrom(DatagramPort port) throws IOException {
-        InetSocketAddress sender = port.receive(window(START, START + MAX_BYTES));
-        if (sender == null) {
-            return false;
-        }
+    public void setSource(InetSocketAddress sender, int place) {
         if (sender != source) {
             source = sender;
         }
-        length = window.position() - START;
-        return true;
+        segment = place;
+    }
+
+    /** Becomes a copy of a well-formed packet that was received. */
+    public void copyFrom(RocePacket other) {
+        MemorySegment.copy(other.memory, other.start, memory, start, other.length);
+        source = other.source;
+        length = other.length;
+        opcode = other.opcode;
+        segment = other.segment;
+    }
+
+    /** The packet's first bytes, until the next call. */
+    public ByteBuffer window(int bytesWanted) {
+        return window.limit(start + bytesWanted).position(start);
+    }
+
+    int start() {
+        return start;
+    }
+
+    int segment() {
+        return segment;
+    }
+
+    /** Where the headers after the base header start. */
+    private int extension() {
+        return start + BASE_HEADER_BYTES;
     }
 
     public InetSocketAddress source() {
@@ -81,12 +110,12 @@ public final class RocePacket {
     }
 
     public byte[] toBytes() {
-        return memory.asSlice(START, length).toArray(JAVA_BYTE);
+        return memory.asSlice(start, length).toArray(JAVA_BYTE);
     }
 
     public boolean isWellFormed() {
         int header = length < BASE_HEADER_BYTES ? 0 : BthOpcode.headerBytes(opcode());
-        if (header == 0 || length % 4 != 0 || (bytes.get(START + 1) & 0x0F) != 0) {
+        if (header == 0 || length % 4 != 0 || (bytes.get(start + 1) & 0x0F) != 0) {
             return false;
         }
         int payload = payloadBytes();
@@ -94,17 +123,18 @@ public final class RocePacket {
     }
 
     public boolean isInDefaultPartition() {
-        return (bytes.getShort(START + 2) & DEFAULT_PARTITION) == DEFAULT_PARTITION;
+        return (bytes.getShort(start + 2) & DEFAULT_PARTITION) == DEFAULT_PARTITION;
     }
 
     /** Writes the base header and the padding, and leaves other headers and the payload to the caller. */
     public RocePacket begin(int opcode, int queuePair, long psn, int payloadBytes) {
         int pad = -payloadBytes & 3;
+        this.opcode = opcode;
         length = BthOpcode.headerBytes(opcode) + payloadBytes + pad + ICRC_BYTES;
-        bytes.putInt(START + length - ICRC_BYTES - 4, 0)
-                .putInt(START, opcode << 24 | pad << 20 | 0xFFFF)
-                .putInt(START + 4, queuePair)
-                .putInt(START + 8, (int) psn & Psn.MASK);
+        bytes.putInt(start + length - ICRC_BYTES - 4, 0)
+                .putInt(start, opcode << 24 | pad << 20 | 0xFFFF)
+                .putInt(start + 4, queuePair)
+                .putInt(start + 8, (int) psn & Psn.MASK);
         return this;
     }
 
@@ -122,11 +152,11 @@ public final class RocePacket {
 
     /** Zeroes all that follows the base header, which still holds an earlier packet that may have been another peer's. */
     public void clearBody() {
-        memory.asSlice(EXTENSION, length - BASE_HEADER_BYTES).fill((byte) 0);
+        memory.asSlice(extension(), length - BASE_HEADER_BYTES).fill((byte) 0);
     }
 
     public int opcode() {
-        return bytes.get(START) & 0xFF;
+        return opcode;
     }
 
     public boolean has(int traits) {
@@ -134,37 +164,47 @@ public final class RocePacket {
     }
 
     public int queuePair() {
-        return bytes.getInt(START + 4) & Psn.MASK;
+        return bytes.getInt(start + 4) & Psn.MASK;
     }
 
     public int psn() {
-        return bytes.getInt(START + 8) & Psn.MASK;
+        return bytes.getInt(start + 8) & Psn.MASK;
     }
 
     public boolean isSolicited() {
-        return bytes.get(START + 1) < 0;
+        return bytes.get(start + 1) < 0;
+    }
+
+    public boolean hasMigReq() {
+        return (bytes.get(start + 1) & MIG_REQ) != 0;
+    }
+
+    /** Says that the queue pair is in the Migrated state, as one with no alternate path is. */
+    public RocePacket setMigReq() {
+        bytes.put(start + 1, (byte) (bytes.get(start + 1) | MIG_REQ));
+        return this;
     }
 
     public boolean hasAckReq() {
-        return bytes.get(START + 8) < 0;
+        return bytes.get(start + 8) < 0;
     }
 
     public void setAckReq() {
-        bytes.put(START + 8, (byte) 0x80);
+        bytes.put(start + 8, (byte) 0x80);
     }
 
     public int payloadAt() {
-        return START + BthOpcode.headerBytes(opcode());
+        return start + BthOpcode.headerBytes(opcode());
     }
 
     public int payloadBytes() {
-        return length - BthOpcode.headerBytes(opcode()) - (bytes.get(START + 1) >> 4 & 3) - ICRC_BYTES;
+        return length - BthOpcode.headerBytes(opcode()) - (bytes.get(start + 1) >> 4 & 3) - ICRC_BYTES;
     }
 
     /** Writes what only the last packet of a Send or Write has. */
     public void setLastPacketFields(WorkRequest request) {
         if (request.solicited) {
-            bytes.put(START + 1, (byte) (bytes.get(START + 1) | 0x80));
+            bytes.put(start + 1, (byte) (bytes.get(start + 1) | 0x80));
         }
         if (request.hasImmediate || request.invalidates) {
             bytes.putInt(payloadAt() - 4, request.hasImmediate ? request.immediate : request.remoteKey);
@@ -182,66 +222,66 @@ public final class RocePacket {
     }
 
     public int keyToInvalidate() {
-        return bytes.getInt(EXTENSION);
+        return bytes.getInt(extension());
     }
 
     public void setReth(long address, int key, long dmaLength) {
-        bytes.putLong(EXTENSION, address).putInt(EXTENSION + 8, key).putInt(EXTENSION + 12, (int) dmaLength);
+        bytes.putLong(extension(), address).putInt(extension() + 8, key).putInt(extension() + 12, (int) dmaLength);
     }
 
     public void setAtomicEth(long address, int key, long swapOrAdd, long compare) {
-        bytes.putLong(EXTENSION, address)
-                .putInt(EXTENSION + 8, key)
-                .putLong(EXTENSION + 12, swapOrAdd)
-                .putLong(EXTENSION + 20, compare);
+        bytes.putLong(extension(), address)
+                .putInt(extension() + 8, key)
+                .putLong(extension() + 12, swapOrAdd)
+                .putLong(extension() + 20, compare);
     }
 
     public long address() {
-        return bytes.getLong(EXTENSION);
+        return bytes.getLong(extension());
     }
 
     public int key() {
-        return bytes.getInt(EXTENSION + 8);
+        return bytes.getInt(extension() + 8);
     }
 
     public long dmaLength() {
-        return Integer.toUnsignedLong(bytes.getInt(EXTENSION + 12));
+        return Integer.toUnsignedLong(bytes.getInt(extension() + 12));
     }
 
     public long swapOrAdd() {
-        return bytes.getLong(EXTENSION + 12);
+        return bytes.getLong(extension() + 12);
     }
 
     public long compare() {
-        return bytes.getLong(EXTENSION + 20);
+        return bytes.getLong(extension() + 20);
     }
 
     public void setAeth(int syndrome, int msn) {
-        bytes.putInt(EXTENSION, syndrome << 24 | (msn & Psn.MASK));
+        bytes.putInt(extension(), syndrome << 24 | (msn & Psn.MASK));
     }
 
     public int syndrome() {
-        return bytes.get(EXTENSION) & 0x7F;
+        return bytes.get(extension()) & 0x7F;
     }
 
     public void setOriginal(long value) {
-        bytes.putLong(EXTENSION + 4, value);
+        bytes.putLong(extension() + 4, value);
     }
 
     /** What an atomic found. */
     public long original() {
-        return bytes.getLong(EXTENSION + 4);
+        return bytes.getLong(extension() + 4);
     }
 
     public void setDeth(int queueKey, int sourceQueuePair) {
-        bytes.putInt(EXTENSION, queueKey).putInt(EXTENSION + 4, sourceQueuePair);
+        bytes.putInt(extension(), queueKey).putInt(extension() + 4, sourceQueuePair);
     }
 
     public int queueKey() {
-        return bytes.getInt(EXTENSION);
+        return bytes.getInt(extension());
     }
 
     public int sourceQueuePair() {
-        return bytes.getInt(EXTENSION + 4) & Psn.MASK;
+        return bytes.getInt(extension() + 4) & Psn.MASK;
     }
 }

@@ -40,11 +40,11 @@ class PortWorkerTest {
         HandoffQueue queue;
         try (Arena arena = Arena.ofShared()) {
             queue = new HandoffQueue(arena);
-            assertThat(queue.put(new RocePacket(Arena.ofAuto()))).isTrue();
+            assertThat(queue.put(new RocePacket(Arena.ofAuto()))).isEqualTo(HandoffQueue.Outcome.FIRST);
             queue.close();
         }
 
-        assertThat(queue.put(new RocePacket(Arena.ofAuto()))).isFalse();
+        assertThat(queue.put(new RocePacket(Arena.ofAuto()))).isEqualTo(HandoffQueue.Outcome.NO_ROOM);
         assertThat(queue.holdsAny()).isFalse();
     }
 }
