@@ -36,5 +36,6 @@ public enum Counter {
     DROPPED_NO_ROOM,
     SEND_ERRORS,
     POSTS_HELD,
+    GSO_FRAMES_SENT,
     GRO_FRAMES_RECEIVED
 }

@@ -18,7 +18,6 @@ import dev.verbena.verbs.RemoteRegion;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -35,7 +34,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Packets that are dropped, counted, and never reach memory. */
 class BadPacketTest {
-    private static final Duration LONG = Duration.ofSeconds(1);
 
     private static byte[] write(RoceRig rig) {
         return rig.packet(

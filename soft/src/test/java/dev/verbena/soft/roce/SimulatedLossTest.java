@@ -101,7 +101,7 @@ class SimulatedLossTest {
         SplittableRandom random = new SplittableRandom(~seed);
         try (Simulation simulation = new Simulation(seed)) {
             DatagramNetwork network = simulation.datagrams();
-            network.setOffload(Offload.values()[Math.floorMod(seed, Offload.values().length)]);
+            network.setOffload(List.of(Offload.values()).get(Math.floorMod(seed, Offload.values().length)));
             Impairments impairments = impairments(random);
             int mtu = 256 << random.nextInt(5);
             network.setImpairments(impairments);

@@ -66,7 +66,7 @@ final class SocketAddresses {
     }
 
     private static int setOf(long key) {
-        return 2 * (int) (key * 0x9E37_79B9_7F4A_7C15L >>> (Long.SIZE - SET_BITS));
+        return 2 * (int) ((key * 0x9E37_79B9_7F4A_7C15L) >>> (Long.SIZE - SET_BITS));
     }
 
     private Entry remember(int set, Entry entry) {

@@ -28,7 +28,7 @@ import java.net.InetSocketAddress;
 /** The active side of connection set-up: retransmits a REQ until a REP or a REJ comes, or the timeout passes. */
 public final class CmActiveOpen implements QueuePairTransport, MadHandler {
     private static final String NO_CHECKSUM =
-            " With Linux or an adapter, use IPv4: they send no UDP checksum, and IPv6 drops such packets.";
+            " With Linux or an adapter, use IPv4 or enable native access: they send no UDP checksum, and the JDK's IPv6 sockets drop such packets.";
 
     /** What to connect to. The ports are 0 for a bare service ID. */
     @SuppressWarnings("ArrayRecordComponent") // Never changed, and never compared.

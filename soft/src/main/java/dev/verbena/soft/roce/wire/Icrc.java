@@ -71,7 +71,7 @@ public final class Icrc {
         int afterHeaders = header.crcOf(from, sourcePort, to) ^ (from.isIpv4() ? IPV4 : IPV6).of(packet.length(), ipId);
         ByteBuffer bytes = packet.bytes;
         long first = bytes.getLong(packet.start());
-        bytes.putLong(packet.start(), (first | CONGESTION_BITS) ^ (long) Integer.reverseBytes(afterHeaders) << 32);
+        bytes.putLong(packet.start(), (first | CONGESTION_BITS) ^ ((long) Integer.reverseBytes(afterHeaders) << 32));
         crc.reset();
         crc.update(packet.window(packet.length() - RocePacket.ICRC_BYTES));
         bytes.putLong(packet.start(), first);

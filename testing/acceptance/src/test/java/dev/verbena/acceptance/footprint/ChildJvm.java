@@ -26,16 +26,12 @@ public final class ChildJvm implements AutoCloseable {
     private final BufferedReader output;
 
     public ChildJvm(Class<?> main) throws IOException {
-        this(main, Jit.QUICK);
+        this(main, List.of());
     }
 
     /** With more flags for the JVM. */
     public ChildJvm(Class<?> main, List<String> flags, String... arguments) throws IOException {
         this(main, Jit.QUICK, flags, arguments);
-    }
-
-    private ChildJvm(Class<?> main, Jit jit, String... arguments) throws IOException {
-        this(main, jit, List.of(), arguments);
     }
 
     private ChildJvm(Class<?> main, Jit jit, List<String> flags, String... arguments) throws IOException {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.verbena.acceptance.gauges.Gauges;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Connection;
+import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Listener;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -38,7 +39,8 @@ final class ChurnProbe {
             switch (what) {
                 case "connections" -> connectAndClose(loopback, cycle);
                 case "failures" -> failToConnect(loopback, cycle);
-                case "devices" -> openAndCloseDevices();
+                case "devices" -> openAndCloseDevices("iwarp");
+                case "roce devices" -> openAndCloseDevices("roce");
                 default -> throw new IllegalArgumentException(what);
             }
         }
@@ -73,8 +75,9 @@ final class ChurnProbe {
         }
     }
 
-    private static void openAndCloseDevices() throws Exception {
-        try (Loopback devices = new Loopback(Loopback.IWARP.withProgressGroups(2))) {
+    private static void openAndCloseDevices(String provider) throws Exception {
+        try (Loopback devices =
+                new Loopback(DeviceOptions.defaults().withProvider(provider).withProgressGroups(2))) {
             devices.connect().client().send(new byte[64]);
         }
     }

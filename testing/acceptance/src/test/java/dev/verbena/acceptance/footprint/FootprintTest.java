@@ -2,6 +2,7 @@ package dev.verbena.acceptance.footprint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -12,6 +13,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What the software providers cost in memory, descriptors, threads and idle CPU. */
 @Tag("extended")
 class FootprintTest {
+    private static final List<String> NATIVE_ACCESS = List.of("--enable-native-access=ALL-UNNAMED");
+
     @ParameterizedTest(name = "{0}, crc {1}")
     @CsvSource({"iwarp, true", "iwarp, false", "roce, true"})
     void aSmallOperationAllocatesUnderOneByte(String provider, String crc) throws Exception {
@@ -20,6 +23,25 @@ class FootprintTest {
         assertThat(bytes).containsKeys("send", "write", "read").hasSize(provider.equals("iwarp") ? 6 : 3);
         assertThat(bytes)
                 .allSatisfy((operation, each) -> assertThat(each).as(operation).isLessThan(1));
+    }
+
+    @Test
+    void aSmallOperationOnTheNativePathOfRoceAllocatesUnderOneByte() throws Exception {
+        Map<String, Double> bytes =
+                ChildJvm.measure(AllocationProbe.class, ChildJvm.Jit.OPTIMISING, NATIVE_ACCESS, "roce", "true");
+
+        assertThat(bytes).containsOnlyKeys("send", "write", "read");
+        assertThat(bytes)
+                .allSatisfy((operation, each) -> assertThat(each).as(operation).isLessThan(1));
+    }
+
+    @Test
+    void aClosedDeviceOnTheNativePathOfRoceLeavesNoDescriptorOrThread() throws Exception {
+        Map<String, Double> left =
+                ChildJvm.measure(ChurnProbe.class, ChildJvm.Jit.QUICK, NATIVE_ACCESS, "roce devices", "30");
+
+        assertThat(left.get("descriptors")).isLessThanOrEqualTo(0);
+        assertThat(left.get("threads")).isLessThanOrEqualTo(0);
     }
 
     @ParameterizedTest

@@ -35,6 +35,12 @@ public final class Capture implements Recording {
         return Recording.in(lab, file).tshark(options);
     }
 
+    /** Ends the recording if it still runs, and returns its file. */
+    Path file() throws IOException, InterruptedException {
+        stop();
+        return file;
+    }
+
     /** Ends the recording, with every packet in the file. */
     void stop() throws IOException, InterruptedException {
         if (!tcpdump.isRunning()) {

@@ -72,9 +72,18 @@ public final class Lab {
 
     /** Starts the {@code verbena} command on this side, from the jar that was just built. */
     public Command verbena(String arguments) throws IOException {
+        return verbena(List.of(), arguments);
+    }
+
+    /** With more flags for the JVM. */
+    public Command verbena(List<String> flags, String arguments) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         // These runs are short, and an optimizing compiler would only take a core from the guest.
-        var launch = Stream.of(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", JAR.toString());
+        var launch = Stream.of(
+                        List.of(java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
+                        flags,
+                        List.of("-jar", JAR.toString()))
+                .flatMap(List::stream);
         return start(
                 "verbena " + arguments,
                 Stream.concat(launch, Stream.of(arguments.split(" +"))).toList());

@@ -3,12 +3,13 @@ package dev.verbena.acceptance.interop;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Drops a share of RoCE's packets, each way, on the lab's link until it is closed. */
+/**
+ * Drops a share of RoCE's packets, each way, on the lab's link until it is closed. Each end drops what it receives,
+ * because a sender's filter sees a whole GSO message as one packet.
+ */
 public final class Loss implements AutoCloseable {
-    private static final String TABLE = "netdev roce_loss";
+    private static final String TABLE = "inet roce_loss";
     private static final Pattern COUNTER = Pattern.compile("counter packets (\\d+)");
 
     private final Lab lab;
@@ -24,19 +25,20 @@ public final class Loss implements AutoCloseable {
 
     private Loss(Lab lab, String match) throws IOException, InterruptedException {
         this.lab = lab;
-        String chains = Stream.of("ingress", "egress")
-                .map(hook -> ("chain on_%s { type filter hook %1$s device %s priority 0;"
-                                + " udp dport 4791 %s counter drop; };")
-                        .formatted(hook, Link.ROCE_IPV4.tap(), match))
-                .collect(Collectors.joining(" "));
+        String chain = "chain on_input { type filter hook input priority 0; udp dport 4791 %s counter drop; };"
+                .formatted(match);
         // A run that was killed may have left its table.
-        lab.host("nft", "add table %1$s; delete table %1$s; table %1$s { %2$s }".formatted(TABLE, chains))
-                .awaitSuccess();
+        atBothEnds("add table %1$s; delete table %1$s; table %1$s { %2$s }".formatted(TABLE, chain));
+    }
+
+    private String atBothEnds(String rules) throws IOException, InterruptedException {
+        return lab.host("nft", rules).awaitSuccess()
+                + lab.guest("nft '" + rules + "'").awaitSuccess();
     }
 
     /** The packets dropped so far on the way in, and on the way out. */
     public List<Long> dropped() throws IOException, InterruptedException {
-        return COUNTER.matcher(lab.host("nft", "list table " + TABLE).awaitSuccess())
+        return COUNTER.matcher(atBothEnds("list table " + TABLE))
                 .results()
                 .map(counter -> Long.valueOf(counter.group(1)))
                 .toList();
@@ -45,7 +47,7 @@ public final class Loss implements AutoCloseable {
     @Override
     public void close() throws IOException {
         try {
-            lab.host("nft", "delete table " + TABLE).awaitSuccess();
+            atBothEnds("delete table " + TABLE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

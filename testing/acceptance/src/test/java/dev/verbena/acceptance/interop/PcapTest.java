@@ -2,6 +2,7 @@ package dev.verbena.acceptance.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.verbena.acceptance.roce.CapturedIcrcs;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,8 @@ class PcapTest {
         Recording capture = ping(lab, Link.ROCE_IPV4, "roce", folder);
 
         assertThat(RoceTraffic.assertWellFormed(capture)).contains(0x04, 0x0D, 0x0E, 0x0F, 0x11);
+        assertThat(CapturedIcrcs.assertAllRight(folder.resolve("ping.pcap"), Link.ROCE_IPV4.host()))
+                .contains(0, 1);
         assertThat(capture.tshark("-Y", "infiniband"))
                 .contains("ConnectRequest", "ConnectReply", "ReadyToUse", "RDMA Write Last", "DisconnectReply");
     }

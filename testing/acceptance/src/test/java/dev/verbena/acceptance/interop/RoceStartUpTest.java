@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.Connection;
-import dev.verbena.verbs.ConnectionOptions;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.ManagementDatagram;
 import dev.verbena.verbs.RejectedException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What software RoCE and Linux make of each other's refusals and silences. */
@@ -63,16 +63,15 @@ class RoceStartUpTest {
         Rping.assertRounds(rping, 1);
     }
 
-    /** Linux has our request and answers it, but with a UDP checksum of 0, which IPv6 drops short of any socket. */
+    /** Linux answers with a UDP checksum of 0, which IPv6 drops short of any socket that the JDK can open. */
     @Test
-    void overIpv6LinuxsAnswersNeverArrive(Lab lab) throws Exception {
+    void overIpv6LinuxsAnswersNeverReachTheJdksSockets(Lab lab) throws Exception {
         Capture capture = lab.capture(Link.ROCE_IPV6);
-        try (Device device = Device.at(Link.ROCE_IPV6.host(), ROCE)) {
-            ConnectionOptions brief = ConnectionOptions.defaults().withTimeout(Duration.ofSeconds(3));
+        String peer = Rping.text(lab.freshPort(Link.ROCE_IPV6.guest()));
+        Command ping = lab.verbena(List.of("-Dverbena.roce.native=false"), "ping --provider roce --timeout 3 " + peer);
 
-            assertThatThrownBy(() -> device.connect(lab.freshPort(Link.ROCE_IPV6.guest()), brief))
-                    .hasMessageContainingAll("peer-unreachable", "UDP checksum");
-        }
+        assertThat(ping.awaitExit()).isOne();
+        assertThat(ping.output()).contains("peer-unreachable", "UDP checksum");
         assertThat(capture.tshark("-Y", "infiniband.cm.rej.reason == 8 && udp.checksum == 0"))
                 .isNotBlank();
     }

@@ -20,16 +20,26 @@ import org.junit.jupiter.api.io.TempDir;
 class RoceContractTest {
     @TestFactory
     @Timeout(600)
-    Stream<DynamicTest> theSuitePasses(@TempDir Path folder) throws Exception {
+    Stream<DynamicTest> theSuitePassesOnTheJdksSockets(@TempDir Path folder) throws Exception {
+        return runSuite(folder, "-Dverbena.roce.native=false");
+    }
+
+    @TestFactory
+    @Timeout(600)
+    Stream<DynamicTest> theSuitePassesOnTheNativePath(@TempDir Path folder) throws Exception {
+        return runSuite(folder, "--enable-native-access=ALL-UNNAMED");
+    }
+
+    private static Stream<DynamicTest> runSuite(Path folder, String pathFlag) throws Exception {
         Path report = folder.resolve("report.tsv");
-        List<String> properties = Stream.of(
+        Stream<String> properties = Stream.of(
                         "provider=roce",
                         "crc=true",
                         "client=" + Hosts.any().getHostAddress(),
                         "server=" + Hosts.any().getHostAddress())
-                .map(property -> "-Dverbena.contract." + property)
-                .toList();
-        try (ChildJvm suite = new ChildJvm(SuiteLauncher.class, properties, report.toString(), ".")) {
+                .map(property -> "-Dverbena.contract." + property);
+        List<String> flags = Stream.concat(properties, Stream.of(pathFlag)).toList();
+        try (ChildJvm suite = new ChildJvm(SuiteLauncher.class, flags, report.toString(), ".")) {
             var _ = suite.finish();
         }
         List<String[]> results = Files.readAllLines(report).stream()

@@ -36,6 +36,7 @@ class RoceWireTest {
         if (guest != null) {
             guest.finish();
             assertThat(device.counters()).containsEntry("crc_errors", 0L).containsEntry("dropped_malformed", 0L);
+            assertThat(device.counters().get("gso_frames_sent")).isPositive();
         }
     }
 }
