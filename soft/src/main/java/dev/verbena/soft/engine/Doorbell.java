@@ -7,12 +7,6 @@ import dev.verbena.verbs.spi.WorkRequest;
 
 /** Tells a queue pair's transport of each post, at once or together with the posts right behind it. */
 final class Doorbell implements HeldPosts.Sender {
-    /**
-     * So many of a queue pair's posts in each burst are sent at once. That covers a pair, such as a Write and its flag,
-     * even after a lone post, whose distance from them is not measured.
-     */
-    private static final int LEADING_POSTS = 3;
-
     private static final int MAX_FLAG_BYTES = 8;
     private static final long NOT_TO_BE_HELD = -1;
 
@@ -37,7 +31,7 @@ final class Doorbell implements HeldPosts.Sender {
             return;
         }
         countPost(first);
-        if ((streaming || postsInBurst > LEADING_POSTS) && tryToHold(first)) {
+        if ((streaming || postsInBurst > heldPosts.leadingPosts()) && tryToHold(first)) {
             return;
         }
         // What other queue pairs hold goes first, since this post may be the news that they have sent it.

@@ -27,8 +27,10 @@ final class BurstDetector {
     private long posts;
     private long lastPost;
 
-    /** Whether {@link #lastPost} belongs to this burst. A lone post does not read the clock. */
+    /** Whether {@link #lastPost} belongs to this burst. The clock is not read between lone posts. */
     private boolean timed;
+
+    private boolean followsLongBurst;
 
     /** How many more long bursts must end in a prompt poll before posts are held. */
     private int pollsNeeded = 1;
@@ -51,6 +53,11 @@ final class BurstDetector {
         return lastPost;
     }
 
+    /** Whether the pause after this burst's first post is measured. If not, that post may have been a lone one. */
+    boolean timesFirstPause() {
+        return followsLongBurst;
+    }
+
     boolean expectsPoll() {
         return pollsNeeded == 0;
     }
@@ -70,7 +77,7 @@ final class BurstDetector {
 
     /** The time that a system call took is no pause. */
     void onTransmitted() {
-        if (posts > 1) {
+        if (posts > 1 || followsLongBurst) {
             startPause();
         }
     }
@@ -113,6 +120,7 @@ final class BurstDetector {
             }
         }
         burst++;
+        followsLongBurst = posts >= LONG_BURST;
         posts = 0;
         timed = false;
     }

@@ -64,6 +64,14 @@ public final class HeldPosts {
         return bursts.burst() == earlierBurst + 1 && group.now() - bursts.lastPost() <= BurstDetector.LATE_NANOS;
     }
 
+    /**
+     * How many of a queue pair's posts in this burst are sent at once: a pair, such as a Write and its flag, and one
+     * more if the burst may have begun with a lone post.
+     */
+    public int leadingPosts() {
+        return bursts.timesFirstPause() ? 2 : 3;
+    }
+
     /** Whether a post with this much payload may be held. */
     public boolean mayHold(long payload) {
         return bursts.expectsPoll()

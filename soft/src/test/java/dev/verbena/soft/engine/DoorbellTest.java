@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DoorbellTest {
     private static final int DEPTH = 32;
     private static final int BURST = 10;
-    private static final int LEADING = 3;
+    private static final int LEADING = 2;
     private static final Duration MOMENT = Duration.ofMillis(5);
 
     private final Simulation simulation = new Simulation(1);
@@ -89,6 +89,18 @@ class DoorbellTest {
             simulation.runFor(MOMENT);
         }
         assertThat(held()).isZero();
+    }
+
+    @Test
+    void aPairAfterALonePostIsSentAtOnce() throws Exception {
+        heldOfPolledBurst();
+        for (int round = 0; round < 2; round++) {
+            write(1);
+            simulation.runFor(MOMENT);
+            write(2);
+            assertThat(unsent()).isZero();
+            drain();
+        }
     }
 
     @Test
