@@ -21,13 +21,19 @@ import org.jspecify.annotations.Nullable;
  * is called a loan. If the region is closed or its window is invalidated first, the bytes are copied into their place.
  */
 public final class TxBuffer {
-    /** Takes a message of 1 MiB in one system call. */
+    /** Takes a message of 1 MiB in one system call, if it has no CRCs. */
     public static final int LARGE = 17 * Fpdu.MAX_FRAME;
 
     public static final int SMALL = Fpdu.MAX_FRAME;
 
     /** The owner of a Read response's payload, which belongs to no local request. */
     public static final long RESPONSE = -1;
+
+    /**
+     * The stream is idle while CRCs are computed. After a long pause, a sender that paces, as BBR does, spreads the next
+     * write out with a timer for each segment, which costs more than the further system calls.
+     */
+    private static final int MAX_CHECKSUMMED = 2 * Fpdu.MAX_FRAME;
 
     /** Below this, a copy costs less than another piece in the system call. */
     private static final int MIN_LOAN = 8 * 1024;
@@ -54,6 +60,7 @@ public final class TxBuffer {
 
     private int written;
     private int end;
+    private boolean checksummed;
 
     TxBuffer(ProgressGroup group, int capacity, IntFunction<FrameBuffer> allocator) {
         this.group = group;
@@ -78,7 +85,7 @@ public final class TxBuffer {
 
     /** Whether a frame fits. A Terminate always does. */
     public boolean fits(int contentBytes) {
-        return end + Fpdu.frameBytes(contentBytes) <= capacity;
+        return end + Fpdu.frameBytes(contentBytes) <= (checksummed ? Math.min(capacity, MAX_CHECKSUMMED) : capacity);
     }
 
     public boolean isEmpty() {
@@ -142,6 +149,7 @@ public final class TxBuffer {
         Fpdu.putCrc(frames.bytes, crcAt, crc ? checksumUpTo(crcAt) : 0);
         end = crcAt + Fpdu.CRC_BYTES;
         sealedLoans = loanCount;
+        checksummed = crc;
     }
 
     private int checksumUpTo(int crcAt) throws RegionUnavailable {
