@@ -77,8 +77,8 @@ public final class PageLoader {
         if (!region.isMapped() || !CAN_CHECK) {
             return true;
         }
-        long length = Math.min(rest.remaining(), MAX_RANGE);
-        cached = region.isLoaded(rest.offset(), length);
+        int length = (int) Math.min(rest.remaining(), MAX_RANGE);
+        cached = region.isLoaded(group, rest.offset(), length);
         // Pages that a load did not bring in may be gone from the file. The caller's copy finds that out.
         if (!cached && !loaded && startLoad(region, rest.offset(), length)) {
             return false;

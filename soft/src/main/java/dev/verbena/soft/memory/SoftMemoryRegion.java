@@ -8,6 +8,7 @@ import dev.verbena.verbs.support.Failures;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -88,10 +89,11 @@ public final class SoftMemoryRegion implements RegionHandle {
         return mapped;
     }
 
-    /** Whether this part of a mapped file is in the page cache. */
-    boolean isLoaded(long offset, long bytes) throws RegionUnavailable {
+    /** Whether this part of a mapped file, of at most 1 MiB, is in the page cache. */
+    boolean isLoaded(ProgressGroup group, long offset, int bytes) throws RegionUnavailable {
         try {
-            return memory.asSlice(offset, bytes).isLoaded();
+            // The compiler removes the allocation of a buffer's slice, but not of a segment's.
+            return ((MappedByteBuffer) view(group, 0, offset, bytes)).slice().isLoaded();
         } catch (IllegalStateException e) {
             throw freed();
         } catch (UncheckedIOException e) {
