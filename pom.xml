@@ -19,6 +19,7 @@
     <module>sdp</module>
     <module>explain</module>
     <module>testkit</module>
+    <module>uverbs</module>
     <module>cli</module>
     <module>examples</module>
     <module>dist</module>
@@ -87,6 +88,11 @@
       <dependency>
         <groupId>dev.verbena</groupId>
         <artifactId>verbena-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.verbena</groupId>
+        <artifactId>verbena-uverbs</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
