@@ -10,8 +10,11 @@ module dev.verbena.soft {
 
     exports dev.verbena.soft.engine to
             dev.verbena.testkit;
+    exports dev.verbena.soft.ib to
+            dev.verbena.uverbs;
     exports dev.verbena.soft.loop to
-            dev.verbena.testkit;
+            dev.verbena.testkit,
+            dev.verbena.uverbs;
     exports dev.verbena.soft.net to
             dev.verbena.testkit;
     exports dev.verbena.soft.memory to

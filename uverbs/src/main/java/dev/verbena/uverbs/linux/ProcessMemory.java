@@ -5,7 +5,7 @@ import java.lang.ref.Reference;
 import java.util.Objects;
 
 /** Another process's memory, through a descriptor for /proc/self/mem that it opened and gave us. */
-public final class ProcessMemory implements AutoCloseable {
+public final class ProcessMemory implements IbAddressSpace, AutoCloseable {
     private int descriptor;
 
     public ProcessMemory(int descriptor) {
@@ -13,11 +13,13 @@ public final class ProcessMemory implements AutoCloseable {
     }
 
     /** Copies to native memory. Returns false if any of the range is not mapped, or the process has ended. */
+    @Override
     public boolean read(long address, MemorySegment into, long at, int bytes) {
         return transfer(Syscall.PREAD, address, into, at, bytes);
     }
 
     /** Copies from native memory. Returns false if any of the range is not mapped, or the process has ended. */
+    @Override
     public boolean write(long address, MemorySegment from, long at, int bytes) {
         return transfer(Syscall.PWRITE, address, from, at, bytes);
     }
