@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import dev.verbena.verbs.spi.AccessFlags;
+
 /** {@code enum ib_access_flags}. */
 public final class IbAccess {
     public static final int LOCAL_WRITE = 1;

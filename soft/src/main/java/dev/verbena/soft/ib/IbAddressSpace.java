@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import java.lang.foreign.MemorySegment;
+
 /** The memory of the process that registered a region. Our side of each copy is native memory. */
 public interface IbAddressSpace {
     /** Returns false if any of the range is not mapped, or the process has ended. */

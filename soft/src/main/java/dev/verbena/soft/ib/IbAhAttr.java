@@ -1,5 +1,8 @@
 package dev.verbena.soft.ib;
 
+import dev.verbena.verbs.PortAddress;
+import java.net.InetAddress;
+
 /** {@code struct rdma_ah_attr}. Only the destination's GID affects a packet. The rest is kept for queries. */
 @SuppressWarnings("ArrayRecordComponent") // Nobody changes the GID.
 public record IbAhAttr(

@@ -1,5 +1,17 @@
 package dev.verbena.soft.ib;
 
+import dev.verbena.soft.loop.ProgressGroup;
+import dev.verbena.soft.memory.RandomKeys;
+import dev.verbena.soft.net.Network;
+import dev.verbena.soft.roce.port.PortWorker;
+import dev.verbena.verbs.DeviceOptions;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
 /** A software RoCE device with one port and one progress group. */
 public final class IbDevice implements AutoCloseable {
     public static final int PORT_NUM = 1;

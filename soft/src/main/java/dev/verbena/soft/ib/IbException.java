@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import java.io.Serial;
+
 /** A verb was refused, with the errno that Linux gives. The message is a sentence that says why. */
 public final class IbException extends Exception {
     public static final int ENOMEM = 12;

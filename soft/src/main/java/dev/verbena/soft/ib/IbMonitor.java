@@ -1,5 +1,9 @@
 package dev.verbena.soft.ib;
 
+import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.Status;
+import org.jspecify.annotations.Nullable;
+
 /** Watches a device's requests and faults, and may make some fail. No method may call a verb that changes anything. */
 public interface IbMonitor {
     /**

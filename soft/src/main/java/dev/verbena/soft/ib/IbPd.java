@@ -1,5 +1,8 @@
 package dev.verbena.soft.ib;
 
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** A protection domain. A local key works only on the queue pairs of its own domain. */
 public final class IbPd {
     IbPd() {}

@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import dev.verbena.verbs.Failure;
+
 /** A queue pair. */
 public final class IbQp {
     IbQp() {}

@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import dev.verbena.soft.roce.wire.Psn;
+
 /** {@code struct ib_qp_attr} and the bits of its mask. Timers and the path MTU are in InfiniBand's codes. */
 public final class IbQpAttr {
     public static final int STATE = 1;

@@ -1,5 +1,8 @@
 package dev.verbena.soft.ib;
 
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * {@code struct ib_qp_init_attr}, with the program's rings. It has either a shared receive queue or a receive ring.
  *

@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import org.jspecify.annotations.Nullable;
+
 /** {@code struct ib_send_wr}, with the members of its RDMA, atomic, UD and bind forms. The device checks them all. */
 public final class IbSendWr extends IbWr {
     public static final int RDMA_WRITE = 0;

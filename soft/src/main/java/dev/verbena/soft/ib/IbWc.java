@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import dev.verbena.verbs.Status;
+
 /** {@code struct ib_wc}. The device reuses it, so a callback does not keep it. */
 public final class IbWc {
     public static final int SEND = 0;

@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import org.jspecify.annotations.Nullable;
+
 /** What send and receive work requests have in common. The device reuses them, so a callback keeps none. */
 public abstract sealed class IbWr permits IbSendWr, IbRecvWr {
     public long wrId;

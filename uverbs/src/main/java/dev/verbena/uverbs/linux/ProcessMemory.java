@@ -1,5 +1,6 @@
 package dev.verbena.uverbs.linux;
 
+import dev.verbena.soft.ib.IbAddressSpace;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Objects;

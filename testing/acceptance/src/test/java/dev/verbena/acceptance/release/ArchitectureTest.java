@@ -44,6 +44,7 @@ class ArchitectureTest {
             soft.capture > verbs soft.loop soft.net
             soft.iwarp  > verbs soft.loop soft.net soft.memory soft.engine soft.capture
             soft.roce   > verbs soft.loop soft.net soft.memory soft.engine soft.capture
+            soft.ib     > verbs soft.loop soft.net soft.memory soft.engine soft.capture soft.roce soft.io
             verbs.sync  > verbs.sync
             srp.block   > srp.block
             srp.scsi    > srp.block
