@@ -28,6 +28,11 @@
       <artifactId>verbena-testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>3.3.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.verbena</groupId>
       <artifactId>verbena-fuzzing</artifactId>
       <scope>test</scope>

@@ -8,6 +8,7 @@ module dev.verbena.uverbs {
     requires dev.verbena.verbs;
     requires dev.verbena.soft;
     requires dev.verbena.testkit;
+    requires tools.jackson.core;
 
     exports dev.verbena.uverbs to
             dev.verbena.cli;

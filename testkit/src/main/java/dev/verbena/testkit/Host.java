@@ -1,5 +1,6 @@
 package dev.verbena.testkit;
 
+import dev.verbena.testkit.network.PacketFaultSchedule;
 import dev.verbena.soft.memory.RandomKeys;
 import dev.verbena.testkit.check.FailureLog;
 import dev.verbena.testkit.check.LeakDetector;
@@ -164,7 +165,7 @@ public final class Host {
     /** Applies the fault to the nth packet that this host sends. */
     public void disturbPacket(int nth, PacketFault fault) {
         fabric.deliver();
-        packetFaults.schedule(nth, fault);
+        packetFaults.schedule(nth, fault.action);
         expectFrom(fault);
     }
 
@@ -173,7 +174,7 @@ public final class Host {
         if (!(probability >= 0 && probability <= 1)) {
             throw new IllegalArgumentException("probability is " + probability + ", but must be from 0 to 1");
         }
-        packetFaults.setProbability(fault, probability);
+        packetFaults.setProbability(fault.action, probability);
         if (probability > 0) {
             expectFrom(fault);
         }
@@ -188,7 +189,7 @@ public final class Host {
 
     /** How many of this host's packets the fault was applied to. */
     public long disturbed(PacketFault fault) {
-        return packetFaults.timesInjected(fault);
+        return packetFaults.timesInjected(fault.action);
     }
 
     /**

@@ -1,7 +1,6 @@
-package dev.verbena.testkit;
+package dev.verbena.testkit.network;
 
 import dev.verbena.testkit.inject.OccurrenceSchedule;
-import dev.verbena.testkit.network.PacketAction;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.util.EnumMap;
 import java.util.List;
@@ -9,31 +8,31 @@ import java.util.Map;
 import java.util.SplittableRandom;
 
 /** Chooses the fault for each packet that one host sends, by its position or at random. Safe from any thread. */
-final class PacketFaultSchedule {
+public final class PacketFaultSchedule {
     private final ProgressLock lock = new ProgressLock();
-    private final OccurrenceSchedule<PacketFault> packets = new OccurrenceSchedule<>("packet");
-    private final Map<PacketFault, Double> probabilities = new EnumMap<>(PacketFault.class);
-    private final Map<PacketFault, Long> injected = new EnumMap<>(PacketFault.class);
+    private final OccurrenceSchedule<PacketAction> packets = new OccurrenceSchedule<>("packet");
+    private final Map<PacketAction, Double> probabilities = new EnumMap<>(PacketAction.class);
+    private final Map<PacketAction, Long> injected = new EnumMap<>(PacketAction.class);
     private final SplittableRandom random;
 
-    PacketFaultSchedule(SplittableRandom random) {
+    public PacketFaultSchedule(SplittableRandom random) {
         this.random = random;
     }
 
-    void schedule(int nth, PacketFault fault) {
+    public void schedule(int nth, PacketAction fault) {
         packets.schedule(nth, fault);
     }
 
-    void setProbability(PacketFault fault, double probability) {
+    public void setProbability(PacketAction fault, double probability) {
         try (var _ = lock.hold()) {
             probabilities.put(fault, probability);
         }
     }
 
-    PacketAction nextPacket() {
+    public PacketAction nextPacket() {
         try (var _ = lock.hold()) {
-            PacketFault fault = packets.next();
-            for (Map.Entry<PacketFault, Double> probability : probabilities.entrySet()) {
+            PacketAction fault = packets.next();
+            for (Map.Entry<PacketAction, Double> probability : probabilities.entrySet()) {
                 if (random.nextDouble() < probability.getValue() && fault == null) {
                     fault = probability.getKey();
                 }
@@ -42,17 +41,17 @@ final class PacketFaultSchedule {
                 return PacketAction.DELIVER;
             }
             injected.merge(fault, 1L, Long::sum);
-            return fault.action;
+            return fault;
         }
     }
 
-    long timesInjected(PacketFault fault) {
+    public long timesInjected(PacketAction fault) {
         try (var _ = lock.hold()) {
             return injected.getOrDefault(fault, 0L);
         }
     }
 
-    List<String> pending() {
+    public List<String> pending() {
         return packets.pending();
     }
 }
