@@ -13,6 +13,16 @@ fi
 true 2>/dev/null 9<&0 || exec 0>/dev/null
 true 2>/dev/null 9>&1 || exec 1</dev/null
 
+# 'verbena run' gives its command the caller's environment and limits, and not those that the launcher and the JVM make.
+# What the caller preloads is meant for that command too.
+if [[ ${1:-} == run || (${1:-} == -* && " $* " == *' run '*) ]]; then
+  export VERBENA_CALLER_LC_ALL=${LC_ALL+LC_ALL=$LC_ALL} VERBENA_CALLER_JAVA_HOME=${JAVA_HOME+JAVA_HOME=$JAVA_HOME}
+  export VERBENA_CALLER_LD_PRELOAD=${LD_PRELOAD+LD_PRELOAD=$LD_PRELOAD}
+  unset LD_PRELOAD
+  VERBENA_OPEN_FILES=$(ulimit -Sn)
+  export VERBENA_OPEN_FILES
+fi
+
 # The JVM decodes file names by the locale, and knows only ASCII if none is set or if one that is named is not installed.
 # In the second case 'locale' prints a warning, which has spaces. UTF-8 includes ASCII, so no name stops working.
 case $(locale charmap 2>&1) in

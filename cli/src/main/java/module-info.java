@@ -8,6 +8,7 @@ module dev.verbena.cli {
     requires dev.verbena.explain;
     requires dev.verbena.sdp;
     requires dev.verbena.srp;
+    requires dev.verbena.uverbs;
     requires dev.verbena.verbs;
     requires info.picocli;
     requires jdk.management;

@@ -10,6 +10,9 @@ if [[ $(uname) != Linux ]] || ! "${compiler[@]}" -E -include dlfcn.h - </dev/nul
   exit 0
 fi
 [[ -f $library && -z $(find "$sources" -newer "$library") ]] && exit 0
+# Before glibc 2.34, dlsym and pthread_once were in libraries of their own. Since then only these names link to them.
+libraries=(-ldl)
+if [[ $("${compiler[@]}" -print-file-name=libdl.so.2) == /* ]]; then libraries=(-l:libdl.so.2 -l:libpthread.so.0); fi
 mkdir -p "$(dirname "$library")"
 "${compiler[@]}" -std=gnu11 -O2 -Wall -Wextra -Werror -fno-delete-null-pointer-checks -shared -fPIC -pthread \
-  -o "$library" "$sources"/*.c -ldl
+  -o "$library" "$sources"/*.c -Wl,-Bsymbolic,--no-as-needed "${libraries[@]}"

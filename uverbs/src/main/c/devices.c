@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -106,7 +105,7 @@ static void in_child(void)
 static void initialise(void)
 {
     server.sun_family = AF_UNIX;
-    snprintf(server.sun_path, sizeof server.sun_path, "%s/socket", run_folder());
+    in_run_folder("/socket", server.sun_path, sizeof server.sun_path);
     process = getpid();
     pthread_atfork(before_fork, in_parent, in_child);
     opened_any = true;
@@ -247,7 +246,7 @@ static int open_uverbs(int *fd)
 bool open_device(const char *path, int flags, int *result)
 {
     bool uverbs = path && strcmp(path, "/dev/infiniband/uverbs0") == 0;
-    if (!path || !(uverbs || strcmp(path, "/dev/infiniband/rdma_cm") == 0) || !run_folder())
+    if (!path || !(uverbs || strcmp(path, "/dev/infiniband/rdma_cm") == 0))
         return false;
     pthread_once(&once, initialise);
     struct link link = {.fd = -1};

@@ -3,32 +3,27 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-/* A copy, since the program may change its environment before it opens a device. */
-static char folder[PATH_MAX / 2];
+enum { LONGEST_PATH = 512 };
 
-__attribute__((constructor)) const char *run_folder(void)
+bool in_run_folder(const char *path, char *name, size_t size)
 {
-    const char *value = folder[0] ? NULL : getenv("VERBENA_RUN");
-    if (value)
-        snprintf(folder, sizeof folder, "%s", value);
-    return folder[0] ? folder : NULL;
+    Dl_info self;
+    const char *end = dladdr(in_run_folder, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    return end && (size_t)snprintf(name, size, "%.*s%s", (int)(end - self.dli_fname), self.dli_fname, path) < size;
 }
 
-static const char *redirect(const char *path, char moved[PATH_MAX])
+static const char *redirect(const char *path, char moved[LONGEST_PATH])
 {
     static const char *const ours[] = {"/sys/class/infiniband", "/sys/class/misc/rdma_cm", "/dev/infiniband"};
     for (size_t index = 0; path && index < sizeof ours / sizeof *ours; index++)
-        if (strncmp(path, ours[index], strlen(ours[index])) == 0 && run_folder() &&
-            snprintf(moved, PATH_MAX, "%s%s", folder, path) < PATH_MAX)
+        if (strncmp(path, ours[index], strlen(ours[index])) == 0 && in_run_folder(path, moved, LONGEST_PATH))
             return moved;
     return path;
 }
@@ -37,7 +32,7 @@ static const char *redirect(const char *path, char moved[PATH_MAX])
 #define REDIRECT(type, name, parameters, arguments)                                   \
     type name parameters                                                              \
     {                                                                                 \
-        char moved[PATH_MAX];                                                         \
+        char moved[LONGEST_PATH];                                                     \
         path = redirect(path, moved);                                                 \
         return NEXT(name) arguments;                                                  \
     }
@@ -45,7 +40,7 @@ static const char *redirect(const char *path, char moved[PATH_MAX])
 #define OPEN(name, parameters, arguments, take_mode)                                  \
     int name parameters                                                               \
     {                                                                                 \
-        char moved[PATH_MAX];                                                         \
+        char moved[LONGEST_PATH];                                                     \
         int fd;                                                                       \
         take_mode;                                                                    \
         if (open_device(path, flags, &fd))                                            \
@@ -89,9 +84,12 @@ REDIRECT(int, lstat, (const char *path, struct stat *status), (path, status))
 REDIRECT(int, lstat64, (const char *path, struct stat64 *status), (path, status))
 REDIRECT(int, __xstat, (int version, const char *path, struct stat *status), (version, path, status))
 REDIRECT(int, __xstat64, (int version, const char *path, struct stat64 *status), (version, path, status))
+REDIRECT(int, fstatat, (int at, const char *path, struct stat *status, int flags), (at, path, status, flags))
+REDIRECT(int, fstatat64, (int at, const char *path, struct stat64 *status, int flags), (at, path, status, flags))
 REDIRECT(int, statx, (int at, const char *path, int flags, unsigned mask, struct statx *status),
          (at, path, flags, mask, status))
 REDIRECT(int, access, (const char *path, int mode), (path, mode))
+REDIRECT(int, faccessat, (int at, const char *path, int mode, int flags), (at, path, mode, flags))
 REDIRECT(DIR *, opendir, (const char *path), (path))
 REDIRECT(FILE *, fopen, (const char *path, const char *mode), (path, mode))
 REDIRECT(FILE *, fopen64, (const char *path, const char *mode), (path, mode))

@@ -12,6 +12,12 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
+
+/* glibc 2.34 gave these new versions. With the old ones, a library that is built on a new host loads on an old one. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+__asm__(".symver dlsym, dlsym@GLIBC_2.2.5; .symver dladdr, dladdr@GLIBC_2.2.5; .symver pthread_once, pthread_once@GLIBC_2.2.5");
+#endif
 
 #define INTERNAL __attribute__((visibility("hidden")))
 
@@ -24,8 +30,8 @@
         (__typeof__(&name))found;                                                     \
     })
 
-/* The folder with this run's socket and sysfs tree, or NULL outside a run. */
-INTERNAL const char *run_folder(void);
+/* Writes the name that a path has in the run's folder, which is where this library is. Returns false if it is too long. */
+INTERNAL bool in_run_folder(const char *path, char *name, size_t size);
 
 /* Opens /dev/infiniband/uverbs0 or rdma_cm. Returns false, and leaves *result alone, for any other path. */
 INTERNAL bool open_device(const char *path, int flags, int *result);

@@ -12,4 +12,6 @@ module dev.verbena.uverbs {
 
     exports dev.verbena.uverbs to
             dev.verbena.cli;
+    exports dev.verbena.uverbs.process to
+            dev.verbena.cli;
 }

@@ -38,6 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Verbena {
     private static final List<Class<?>> COMMANDS = List.of(
             DevicesCommand.class,
+            RunCommand.class,
             PingCommand.class,
             BenchCommand.class,
             TargetCommand.class,
@@ -75,11 +76,15 @@ public final class Verbena {
                 .toList();
         CommandLine commandLine = new CommandLine(new Verbena());
         (named.isEmpty() ? COMMANDS : named).forEach(commandLine::addSubcommand);
+        CommandLine run = commandLine.getSubcommands().get(RunCommand.NAME);
+        if (run != null) {
+            run.setStopAtPositional(true);
+        }
         return commandLine;
     }
 
     private static int run(CommandLine commandLine, String... args) {
-        for (String argument : args) {
+        for (String argument : RunCommand.withoutCommand(List.of(args))) {
             Optional<String> problem = FileNames.problem(argument);
             if (problem.isPresent()) {
                 commandLine.getErr().println("verbena: " + problem.get());

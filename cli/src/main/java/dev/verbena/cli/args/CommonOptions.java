@@ -40,7 +40,7 @@ public final class CommonOptions {
             paramLabel = "ADDRESS",
             converter = Address.HostConverter.class,
             scope = ScopeType.INHERIT,
-            description = "A client's local address.")
+            description = "A client's local address, or that of run's device.")
     private @Nullable Address bind;
 
     @Option(
@@ -105,13 +105,16 @@ public final class CommonOptions {
     }
 
     public DeviceOptions deviceOptions() {
-        DeviceOptions options =
-                DeviceOptions.defaults().withProvider(provider()).withCrc(crc());
+        return deviceOptions(provider());
+    }
+
+    public DeviceOptions deviceOptions(String chosen) {
+        DeviceOptions options = DeviceOptions.defaults().withProvider(chosen).withCrc(crc());
         if (mtu != null) {
-            if (!provider().equals("roce")) {
+            if (!chosen.equals("roce")) {
                 throw new ParameterException(
                         requireNonNull(command).commandLine(),
-                        "--mtu is for --provider roce: with " + provider() + ", set the MTU of the network interface");
+                        "--mtu is for --provider roce: with " + chosen + ", set the MTU of the network interface");
             }
             options = options.withMtu(mtu);
         }

@@ -1,5 +1,6 @@
 package dev.verbena.cli.process;
 
+import java.util.stream.Stream;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,6 +32,11 @@ final class Descriptors {
     /** The other methods need Linux's {@code /proc}. */
     static boolean canBeInspected() {
         return Files.isDirectory(LINKS);
+    }
+
+    static Stream<Integer> open() {
+        String[] numbers = LINKS.toFile().list();
+        return numbers == null ? Stream.empty() : Stream.of(numbers).map(Integer::valueOf);
     }
 
     static boolean isOpen(int descriptor) {
@@ -75,13 +81,7 @@ final class Descriptors {
     }
 
     private static boolean isAlsoOpenAbove(int descriptor) {
-        String[] numbers = LINKS.toFile().list();
-        for (String number : numbers == null ? new String[0] : numbers) {
-            if (Integer.parseInt(number) > descriptor && isSameFile(LINKS.resolve(number), link(descriptor))) {
-                return true;
-            }
-        }
-        return false;
+        return open().anyMatch(number -> number > descriptor && isSameFile(link(number), link(descriptor)));
     }
 
     private static boolean isSameFile(Path one, Path other) {

@@ -1,5 +1,7 @@
 package dev.verbena.cli.process;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -79,6 +81,13 @@ public final class StandardStreams {
     public static PrintWriter results() {
         return new PrintWriter(
                 new BufferedWriter(new OutputStreamWriter(new UncheckedOutput(), Charset.defaultCharset())));
+    }
+
+    /** The descriptors that our parent passed, for a child to have. Call it before opening any file. */
+    public static Set<Integer> inheritedDescriptors() {
+        return Descriptors.open()
+                .filter(descriptor -> descriptor <= ERROR ? !CLOSED.get(descriptor) : Descriptors.isInherited(descriptor))
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     public static void checkInput() throws IOException {

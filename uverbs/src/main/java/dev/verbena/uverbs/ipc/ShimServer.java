@@ -1,5 +1,6 @@
 package dev.verbena.uverbs.ipc;
 
+import dev.verbena.uverbs.linux.KillSwitch;
 import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.linux.Errno;
 import dev.verbena.uverbs.linux.EventLoop;
@@ -12,7 +13,6 @@ import dev.verbena.verbs.support.UnexpectedErrors;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,11 +45,12 @@ public final class ShimServer implements AutoCloseable {
     private final Message request = new Message(Long.BYTES + MAX_COMMAND_BYTES);
     private final Reply reply = new Reply();
     private boolean accepting;
+    private boolean used;
 
     public ShimServer(EventLoop loop, Path socket, DeviceFile.Opener opener) throws IOException {
         this.loop = loop;
         this.opener = opener;
-        uid = (Integer) Files.getAttribute(Path.of("/proc/self"), "unix:uid");
+        uid = Syscall.GETEUID.call(0, 0, 0, 0);
         listener = UnixSockets.listen(socket);
         resumeAccepting();
     }
@@ -86,9 +87,28 @@ public final class ShimServer implements AutoCloseable {
         Syscall.close(socket);
     }
 
-    /** Closes every file, as if all the processes had ended. */
+    /** Whether any process has opened uverbs0. */
+    public boolean wasUsed() {
+        return used;
+    }
+
+    /** The processes that have used a device file, and have neither ended nor called exec. */
+    public List<Integer> processes() {
+        return connections.stream()
+                .filter(connection -> connection.caller != null)
+                .map(connection -> connection.pid)
+                .sorted()
+                .toList();
+    }
+
+    /** Kills the {@link #processes}, which might otherwise poll for ever, and closes every file. */
     @Override
     public void close() {
+        for (Connection connection : connections) {
+            if (connection.killSwitch != null) {
+                connection.killSwitch.fire();
+            }
+        }
         List.copyOf(connections).forEach(Connection::close);
         loop.forget(listener);
         Syscall.close(listener);
@@ -98,6 +118,7 @@ public final class ShimServer implements AutoCloseable {
         private final int socket;
         private final int pid;
         private @Nullable Caller caller;
+        private @Nullable KillSwitch killSwitch;
         private @Nullable FileId id;
         private @Nullable DeviceFile file;
 
@@ -151,7 +172,9 @@ public final class ShimServer implements AutoCloseable {
             if (request.descriptor(0) < 0) {
                 throw new ErrnoException(Errno.EMFILE, "No descriptor came with the request");
             }
+            used |= kind == OPEN_UVERBS;
             if (kind == NEW_PROCESS) {
+                killSwitch = new KillSwitch(pid);
                 caller = new Caller(pid, new ProcessMemory(request.takeDescriptor(0)));
             } else if (kind == OPEN_UVERBS) {
                 DeviceFile.Uverbs opened = opener.openUverbs();
@@ -186,6 +209,9 @@ public final class ShimServer implements AutoCloseable {
             connections.remove(this);
             loop.forget(socket);
             files.remove(id);
+            if (killSwitch != null) {
+                killSwitch.release();
+            }
             try {
                 if (file != null) {
                     file.close();

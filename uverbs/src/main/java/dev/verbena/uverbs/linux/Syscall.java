@@ -14,6 +14,21 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 /** The C library's wrappers of system calls. Pointers are plain {@code long}s, and missing arguments are 0. */
 @SuppressWarnings({"restricted", "ImmutableEnumChecker"})
 public enum Syscall {
+    KILL,
+    SIGACTION,
+    WAITPID,
+    PRCTL,
+    GETEUID,
+    GETRLIMIT,
+    SETRLIMIT,
+    POSIX_SPAWNP,
+    POSIX_SPAWNATTR_INIT,
+    POSIX_SPAWNATTR_SETFLAGS,
+    POSIX_SPAWN_FILE_ACTIONS_INIT,
+    POSIX_SPAWN_FILE_ACTIONS_ADDCLOSE,
+    POSIX_SPAWN_FILE_ACTIONS_DESTROY,
+    OPEN,
+    FLOCK,
     SOCKET,
     SOCKETPAIR,
     BIND,

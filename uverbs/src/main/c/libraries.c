@@ -1,0 +1,68 @@
+/* What particular libraries need, to work with the one device that they see. */
+#include "shim.h"
+
+#include <errno.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { NETLINK_RDMA = 20, LOCKS_PER_YIELD = 16 };
+
+static bool yields;
+
+static bool is_in_library(const void *address, const char *name)
+{
+    Dl_info library;
+    return dladdr(address, &library) && strstr(library.dli_fname, name);
+}
+
+/* Where the host's kernel answers this, libibverbs lists the host's devices and does not read sysfs. */
+int socket(int domain, int type, int protocol)
+{
+    if (domain == AF_NETLINK && protocol == NETLINK_RDMA) {
+        errno = EPROTONOSUPPORT;
+        return -1;
+    }
+    return NEXT(socket)(domain, type, protocol);
+}
+
+/* libfabric's verbs provider offers no connected endpoints on an interface that is marked as loopback. */
+int getifaddrs(struct ifaddrs **list)
+{
+    int result = NEXT(getifaddrs)(list);
+    if (result == 0 && is_in_library(__builtin_return_address(0), "libfabric"))
+        for (struct ifaddrs *entry = *list; entry; entry = entry->ifa_next)
+            entry->ifa_flags &= ~IFF_LOOPBACK;
+    return result;
+}
+
+/* AddressSanitizer otherwise refuses to start behind a preloaded library. Ours hides none of its allocator. */
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
+__attribute__((constructor)) static void read_yield_option(void)
+{
+    char name[128];
+    int error = errno;
+    yields = in_run_folder("/yield", name, sizeof name) && access(name, F_OK) == 0;
+    errno = error;
+}
+
+/* For --yield. The rxe provider polls without a system call, but takes the completion queue's spin lock each time. */
+int pthread_spin_lock(pthread_spinlock_t *lock)
+{
+    static __thread unsigned count;
+    static __thread void *known_caller;
+    void *caller = __builtin_return_address(0);
+    if (yields && ++count % LOCKS_PER_YIELD == 0 && (caller == known_caller || is_in_library(caller, "librxe"))) {
+        known_caller = caller;
+        sched_yield();
+    }
+    return NEXT(pthread_spin_lock)(lock);
+}
