@@ -1,7 +1,7 @@
 package dev.verbena.testkit.inject;
 
 import dev.verbena.testkit.check.FailureLog;
-import dev.verbena.testkit.check.StrictChecker;
+import dev.verbena.testkit.check.StrictQueuePair;
 import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
@@ -91,8 +91,8 @@ public final class FaultInjector {
     }
 
     @Nullable
-    StrictChecker newStrictChecker() {
-        return strictLog == null ? null : new StrictChecker(host, strictLog);
+    StrictQueuePair newStrictQueuePair() {
+        return strictLog == null ? null : new StrictQueuePair(host, strictLog);
     }
 
     /** Throws if the host was killed, or if this step is scheduled to fail. */

@@ -5,7 +5,7 @@ import dev.verbena.soft.engine.ReceiveSource;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.memory.SoftMemoryRegion;
-import dev.verbena.testkit.check.StrictChecker;
+import dev.verbena.testkit.check.StrictQueuePair;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
@@ -34,7 +34,7 @@ final class InjectingQueuePair implements QueuePairHandle {
     private final FaultInjector injector;
     private final FaultSchedule schedule;
     private final UnwrappedWorkList unwrapped;
-    private final @Nullable StrictChecker strict;
+    private final @Nullable StrictQueuePair strict;
     private @Nullable HeldRequests held;
 
     InjectingQueuePair(
@@ -50,7 +50,7 @@ final class InjectingQueuePair implements QueuePairHandle {
         this.injector = injector;
         group = real.group();
         schedule = injector.schedule();
-        strict = injector.newStrictChecker();
+        strict = injector.newStrictQueuePair();
         unwrapped = new UnwrappedWorkList(
                 real.options().gatherEntries(), real.options().inlineBytes());
     }

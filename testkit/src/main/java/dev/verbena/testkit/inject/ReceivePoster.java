@@ -1,7 +1,7 @@
 package dev.verbena.testkit.inject;
 
 import dev.verbena.soft.engine.ReceiveSource;
-import dev.verbena.testkit.check.StrictChecker;
+import dev.verbena.testkit.check.StrictQueuePair;
 import dev.verbena.verbs.spi.RegionHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -35,7 +35,7 @@ final class ReceivePoster {
             boolean posted = realPost.test(receives);
             if (posted && strict && willWait) {
                 for (int index = 0; index < receives.size(); index++) {
-                    waiting.add(StrictChecker.copyOf(receives.get(index)));
+                    waiting.add(StrictQueuePair.copyOf(receives.get(index)));
                 }
             }
             return posted;
