@@ -1,5 +1,9 @@
 package dev.verbena.cli;
 
+import dev.verbena.cli.output.Text;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import dev.verbena.uverbs.DiagnosticOptions;
 import dev.verbena.cli.process.StandardStreams;
 import dev.verbena.uverbs.Run;
 import dev.verbena.uverbs.RunOptions;
@@ -30,6 +34,25 @@ final class RunCommand extends Subcommand {
     @Option(names = "--yield", description = "Makes programs give way while they poll, for hosts with few cores.")
     private boolean yields;
 
+    @Option(
+            names = "--fault",
+            paramLabel = "SPEC",
+            description = "Injects a fault, and may be repeated: loss=2%%, delay=5ms, send=100:RETRY_EXC_ERR (the 100th "
+                    + "request), register=3 (the third registration) or port-down=2s..5s.")
+    private List<String> faults = new ArrayList<>();
+
+    @Option(names = "--seed", paramLabel = "N", description = "Replays the random faults of an earlier run.")
+    private @Nullable Long seed;
+
+    @Option(
+            names = "--strict",
+            description = "Also reports mistakes that an adapter would not. A finding, or a fault that was not "
+                    + "injected, makes a status of 0 into 1.")
+    private boolean strict;
+
+    @Option(names = "--report", paramLabel = "FILE", description = "Writes the faults, findings and counters as JSON.")
+    private @Nullable Path report;
+
     /** Leaves out what follows {@code run --}, which is passed on as it is. */
     static List<String> withoutCommand(List<String> all) {
         List<String> ours = all.stream().takeWhile(word -> !word.equals("--")).toList();
@@ -40,7 +63,7 @@ final class RunCommand extends Subcommand {
     public Integer call() throws IOException, InterruptedException {
         Command command = new Command(arguments, StandardStreams.inheritedDescriptors());
         checkOptions();
-        RunOptions options = new RunOptions(options().boundAddress(), options().deviceOptions("roce"), yields);
+        RunOptions options = new RunOptions(options().boundAddress(), options().deviceOptions("roce"), yields, diagnostics());
         try {
             ExitStatus status = new Run(options, this::say).execute(command);
             status.repeatSignal();
@@ -48,6 +71,14 @@ final class RunCommand extends Subcommand {
         } catch (NotStartedException e) {
             say(String.valueOf(e.getMessage()));
             return e.exitCode();
+        }
+    }
+
+    private DiagnosticOptions diagnostics() {
+        try {
+            return new DiagnosticOptions(faults, seed, strict, report);
+        } catch (IllegalArgumentException e) {
+            throw misuse(Text.describe(e));
         }
     }
 

@@ -28,10 +28,16 @@ public final class Run {
     /** Returns when the command has ended, and nothing of the run is left. */
     public ExitStatus execute(Command command) throws IOException, InterruptedException {
         Shim.checkPresent();
+        try (Diagnostics diagnostics = new Diagnostics(options.diagnostics())) {
+            return diagnostics.conclude(serve(command, diagnostics));
+        }
+    }
+
+    private ExitStatus serve(Command command, Diagnostics diagnostics) throws IOException, InterruptedException {
         try (RunFolder folder = RunFolder.create();
                 Shim shim = new Shim(folder.path(), options.yields());
                 Signals signals = new Signals(shim.path());
-                RunDevice device = RunDevice.open(options, folder.path().resolve("socket"))) {
+                RunDevice device = RunDevice.open(options, folder.path().resolve("socket"), diagnostics)) {
             device.sysfs().writeUnder(folder.path());
             ExitStatus status = command.run(shim.path(), signals);
             awaitOtherProcesses(device);

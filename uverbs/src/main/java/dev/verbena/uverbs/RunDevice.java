@@ -19,7 +19,8 @@ final class RunDevice implements DeviceFile.Opener, AutoCloseable {
         server = new ShimServer(loop, socket, this);
     }
 
-    static RunDevice open(RunOptions options, Path socket) throws IOException {
+    static RunDevice open(RunOptions options, Path socket, Diagnostics diagnostics) throws IOException {
+        // Once there is an IbDevice: diagnostics.attach(device), before the server starts.
         return new RunDevice(socket);
     }
 

@@ -1,12 +1,11 @@
 package dev.verbena.uverbs.report;
 
 import dev.verbena.verbs.Failure;
-import java.time.Duration;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Keeps a run's faults and findings, and prints the first of them. It never blocks, and takes one call at a time. */
 public final class RunLog {
@@ -15,8 +14,6 @@ public final class RunLog {
 
     /** How many faults, and how many findings, are kept for the report. */
     static final int MAX_KEPT = 1000;
-
-    private static final Duration PRINT_TIMEOUT = Duration.ofSeconds(2);
 
     record Fault(int pid, int queuePair, Failure failure, boolean injected, String text) {}
 
@@ -30,9 +27,8 @@ public final class RunLog {
     private long findingCount;
     private boolean foundProblem;
 
-    /** {@code out} prints a message that ends with a line break, and may block. */
-    public RunLog(Consumer<String> out) {
-        writer = new MessageWriter(out);
+    public RunLog(MessageWriter writer) {
+        this.writer = writer;
     }
 
     /** A queue pair has failed, or with the number 0, something that belongs to no queue pair. */
@@ -77,7 +73,8 @@ public final class RunLog {
 
     /** Prints a line about the run as a whole. The caller limits their number. */
     public void print(String text) {
-        writer.print("verbena: " + text + "\n");
+        byte[] line = ("verbena: " + text + "\n").getBytes(StandardCharsets.UTF_8);
+        writer.write(line, 0, line.length);
     }
 
     /** Whether there has been a finding, or a fault that was not injected. */
@@ -101,11 +98,10 @@ public final class RunLog {
         return findingCount;
     }
 
-    /** Says how much was left out, and waits a short while for standard error to take what is left. */
-    public void close() {
+    /** Says how much was left out, at the end of the run. */
+    public void printOmissions() {
         printOmitted(faultCount, "faults");
         printOmitted(findingCount, "findings");
-        writer.close(PRINT_TIMEOUT);
     }
 
     private void printOmitted(long count, String what) {
