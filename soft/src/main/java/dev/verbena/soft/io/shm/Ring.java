@@ -21,10 +21,10 @@ final class Ring {
     static final int MAX_INLINE = LINE - Long.BYTES;
 
     /** The reader copies one record out while the writer copies the next one in. */
-    static final int MAX_RECORD = Integer.getInteger("rec", 32 * 1024);
+    static final int MAX_RECORD = 32 * 1024;
 
     static final int PAGE = 4096;
-    static final int MAX_DATA = Integer.getInteger("data", 1 << 20);
+    static final int MAX_DATA = SLOTS * MAX_RECORD;
 
     private static final int SLOT_BYTES = SLOTS * LINE;
 
