@@ -4,6 +4,7 @@ import dev.verbena.soft.engine.SoftListener;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.loop.Timer;
 import dev.verbena.soft.net.Acceptor;
+import dev.verbena.soft.net.BadCallerException;
 import dev.verbena.soft.net.ByteStream;
 import dev.verbena.soft.net.NetworkException;
 import dev.verbena.verbs.Cause;
@@ -60,13 +61,18 @@ final class IwarpListener extends SoftListener<MpaPassiveOpen> {
                 }
                 admit(new MpaPassiveOpen(this, transport, transport.recorded(stream, false), group));
             }
+        } catch (BadCallerException e) {
+            onDropped(e.toFailure(acceptFailed()));
         } catch (IOException e) {
             // Mostly a lack of descriptors, which trying again at once would not cure.
             acceptor.pause(true);
             resume.armIn(ERROR_PAUSE_NANOS);
-            onDropped(NetworkException.toFailure(
-                    "Taking a call at " + Addresses.format(address()) + " failed", e, Cause.RESOURCE_LIMIT));
+            onDropped(NetworkException.toFailure(acceptFailed(), e, Cause.RESOURCE_LIMIT));
         }
+    }
+
+    private String acceptFailed() {
+        return "Taking a call at " + Addresses.format(address()) + " failed";
     }
 
     private void admit(MpaPassiveOpen open) {

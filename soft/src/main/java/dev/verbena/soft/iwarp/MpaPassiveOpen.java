@@ -10,6 +10,7 @@ import dev.verbena.soft.iwarp.mpa.MpaParameters;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.loop.Timer;
 import dev.verbena.soft.net.ByteStream;
+import dev.verbena.soft.net.NetworkException;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Failure;
@@ -77,6 +78,8 @@ final class MpaPassiveOpen implements ByteStream.Handler, ConnectionRequestHandl
             }
         } catch (Fault e) {
             drop(e.failure());
+        } catch (NetworkException e) {
+            drop(NetworkException.toFailure(summary, e, Cause.PEER_UNREACHABLE));
         } catch (IOException e) {
             drop(peerClosed().failure());
         }

@@ -15,12 +15,12 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -43,7 +43,6 @@ final class PortSpace {
     private static final Pattern LISTENER =
             Pattern.compile(PREFIX + "\\d+-\\d+-(\\p{XDigit}{8}|\\p{XDigit}{32})-\\p{XDigit}{16}");
     private static final String UNPUBLISHED = "new";
-    private static final Duration ABANDONED_AFTER = Duration.ofMinutes(1);
     private static final int FIRST_EPHEMERAL_PORT = 32_768;
     private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -79,9 +78,8 @@ final class PortSpace {
         if (listener.lookingAt()) {
             return !isListening(directory.resolve(listener.group()));
         }
-        // A socket has this name only for a moment. For a part of that, it looks like a dead one.
-        long age = System.currentTimeMillis() - path.toFile().lastModified();
-        return name.startsWith(PREFIX + UNPUBLISHED) && age > ABANDONED_AFTER.toMillis();
+        // A socket that is bound and does not listen yet looks dead too. Its owner then makes another.
+        return name.startsWith(PREFIX + UNPUBLISHED) && !isListening(path);
     }
 
     Path directory() {
@@ -185,9 +183,10 @@ final class PortSpace {
         }
     }
 
-    void checkOurs(Path path) throws IOException {
+    /** Another user's file counts as missing. */
+    void checkOurs(Path path) throws NoSuchFileException {
         if (!isOurs(path)) {
-            throw new IOException(path + " is gone, or belongs to another user");
+            throw new NoSuchFileException(path.toString());
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.verbena.soft.io.shm;
 
 import dev.verbena.soft.io.nio.ChannelSelector;
+import dev.verbena.soft.net.BadCallerException;
 import dev.verbena.soft.net.NetworkException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -8,6 +9,7 @@ import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 
@@ -52,15 +54,21 @@ final class RingFile {
         }
     }
 
-    /** Opens the file that a client has made. */
+    /** Opens the file that a client has made, or throws {@link NoSuchFileException} if the client has removed it. */
     static RingFile open(PortSpace space, Path path) throws IOException {
         space.checkOurs(path);
         RingFile opened = new RingFile(space, path);
         try {
             // The client may have removed the file meanwhile, and another user may have taken its name.
             space.checkOurs(path);
-            if (opened.file.length() != Ring.MAPPING_BYTES) {
-                throw new IOException(path + " has " + opened.file.length() + " bytes, not " + Ring.MAPPING_BYTES);
+            long length = opened.file.length();
+            if (length == 0) {
+                // The client removed the file just before it was opened, and opening it made a new one.
+                throw new NoSuchFileException(path.toString());
+            }
+            if (length != Ring.MAPPING_BYTES) {
+                throw new BadCallerException(ShmErrors.incompatible(
+                        "Its ring file has " + length + " bytes, and ours have " + Ring.MAPPING_BYTES + "."));
             }
             return opened;
         } catch (IOException e) {
@@ -70,13 +78,15 @@ final class RingFile {
     }
 
     /** Maps the file until it is closed. */
-    ByteBuffer map() throws IOException {
+    ByteBuffer map() throws NetworkException {
         // The channel would close itself if the thread had been interrupted.
         boolean interrupted = Thread.interrupted();
         try {
             return file.getChannel()
                     .map(FileChannel.MapMode.READ_WRITE, 0, Ring.MAPPING_BYTES, arena)
                     .asByteBuffer();
+        } catch (IOException e) {
+            throw ShmErrors.noMapping(e);
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();

@@ -6,7 +6,9 @@ import dev.verbena.soft.io.nio.ChannelSelector;
 import dev.verbena.soft.io.nio.Selectable;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.net.Acceptor;
+import dev.verbena.soft.net.BadCallerException;
 import dev.verbena.soft.net.ByteStream;
+import dev.verbena.soft.net.NetworkException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -14,6 +16,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.LinkedHashSet;
@@ -62,7 +65,11 @@ final class ShmAcceptor implements Acceptor, Selectable {
         key = selector.register(channel, SelectionKey.OP_ACCEPT, this);
     }
 
-    /** Takes over the channel, which is not bound yet. */
+    /**
+     * Takes over the channel, which is not bound yet.
+     *
+     * @throws NoSuchFileException if another device took the socket for a dead one between its bind and its listen
+     */
     static ShmAcceptor open(
             ShmNetwork network,
             ProgressGroup group,
@@ -77,6 +84,8 @@ final class ShmAcceptor implements Acceptor, Selectable {
                 channel.configureBlocking(false);
                 path = space.bindUnpublished(channel, ACCEPT_QUEUE);
                 Files.setPosixFilePermissions(path, PortSpace.OWNER_ONLY);
+            } catch (NoSuchFileException e) {
+                throw e;
             } catch (IOException e) {
                 throw ShmErrors.ofDirectory(space, "Making the listener's socket", e);
             }
@@ -176,7 +185,6 @@ final class ShmAcceptor implements Acceptor, Selectable {
         ByteStream advance() throws IOException {
             try {
                 if (pending.add(this)) {
-                    network.space().checkPeer(socket);
                     socket.configureBlocking(false);
                     selector.register(socket, SelectionKey.OP_READ, this);
                 }
@@ -191,6 +199,10 @@ final class ShmAcceptor implements Acceptor, Selectable {
                 ShmStream stream = ShmStream.accept(network, group, socket, requireNonNull(hello), path);
                 pending.remove(this);
                 return stream;
+            } catch (NoSuchFileException e) {
+                // The client has given up, and has removed its ring file.
+                drop();
+                return null;
             } catch (IOException e) {
                 drop();
                 throw e;
@@ -199,6 +211,15 @@ final class ShmAcceptor implements Acceptor, Selectable {
 
         /** Returns false if the client has hung up. */
         private boolean read() throws IOException {
+            try {
+                network.space().checkPeer(socket);
+                return readHello();
+            } catch (NetworkException e) {
+                throw new BadCallerException(e);
+            }
+        }
+
+        private boolean readHello() throws IOException {
             if (socket.read(received) < 0) {
                 return false;
             }

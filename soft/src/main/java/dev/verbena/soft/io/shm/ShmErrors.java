@@ -42,6 +42,19 @@ final class ShmErrors {
                         + " and with the same /dev/shm.");
     }
 
+    /** The socket ends in the same way for each of these reasons. */
+    static NetworkException unanswered() {
+        return refused("The listener hung up without an answer: it was closed, it refused this client,"
+                + " or its process ended.");
+    }
+
+    static NetworkException noMapping(IOException error) {
+        return of(
+                Cause.RESOURCE_LIMIT,
+                "Mapping the connection's rings failed. " + Failures.systemSaid(error),
+                "Check 'ulimit -v' and the sysctl vm.max_map_count.");
+    }
+
     static NetworkException incompatible(String fact) {
         return of(Cause.INCOMPATIBLE_PEER, fact, "Check that both ends run the same version of Verbena.");
     }
@@ -57,7 +70,8 @@ final class ShmErrors {
         return of(
                 Cause.ADDRESS_IN_USE,
                 "Another listener has that port in shared memory.",
-                "Check who holds it with 'ss -xlp | grep " + space.directory() + "', or choose another port.");
+                "Check which processes listen with 'ss -xlp | grep " + space.directory()
+                        + "', or choose another port.");
     }
 
     static NetworkException acceptQueueFull(IOException error) {

@@ -20,12 +20,15 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.spi.SelectorProvider;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A device's streams in shared memory, with a selector and a thread for each progress group. */
 public final class ShmNetwork implements Network {
+    private static final int LISTEN_TRIES = 8;
+
     private final SelectorProvider provider;
     private final PortSpace space;
     private final List<ShmSelector> selectors;
@@ -115,13 +118,23 @@ public final class ShmNetwork implements Network {
     @Override
     public Acceptor listen(ProgressGroup group, InetSocketAddress address, int backlog, Runnable onAcceptable)
             throws IOException {
-        ServerSocketChannel channel;
+        for (int tries = 1; ; tries++) {
+            try {
+                return ShmAcceptor.open(this, group, openServerSocket(), address, onAcceptable);
+            } catch (NoSuchFileException e) {
+                if (tries == LISTEN_TRIES) {
+                    throw ShmErrors.ofDirectory(space, "Making the listener's socket", e);
+                }
+            }
+        }
+    }
+
+    private ServerSocketChannel openServerSocket() throws NetworkException {
         try {
-            channel = provider.openServerSocketChannel(StandardProtocolFamily.UNIX);
+            return provider.openServerSocketChannel(StandardProtocolFamily.UNIX);
         } catch (IOException e) {
             throw ShmErrors.noSocket(e);
         }
-        return ShmAcceptor.open(this, group, channel, address, onAcceptable);
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.verbena.verbs.sync.CarrierPinning;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
@@ -46,6 +47,7 @@ final class ShmStream implements ByteStream, Selectable {
     private boolean wantWrite;
     private boolean polled;
     private int idleSelections;
+    private boolean heard;
     private boolean sentEnd;
     private boolean peerSentFin;
     private boolean peerSentReset;
@@ -87,7 +89,7 @@ final class ShmStream implements ByteStream, Selectable {
         RingFile file = null;
         try {
             network.space().checkPeer(socket);
-            socket.write(hello.encode());
+            sendHello(socket, hello);
             file = RingFile.create(network.space(), fileName);
             ShmStream stream = new ShmStream(network, group, socket, hello, file, true);
             stream.fileName = fileName;
@@ -103,6 +105,14 @@ final class ShmStream implements ByteStream, Selectable {
                 file.close();
             }
             throw e;
+        }
+    }
+
+    private static void sendHello(SocketChannel socket, ShmHello hello) throws NetworkException {
+        try {
+            socket.write(hello.encode());
+        } catch (IOException e) {
+            throw ShmErrors.unanswered();
         }
     }
 
@@ -202,12 +212,15 @@ final class ShmStream implements ByteStream, Selectable {
 
     @Override
     public int read(ByteBuffer into) throws IOException {
+        checkOpen();
         int count = reader.read(into);
+        heard |= count > 0;
         return count > 0 ? count : nothingToRead();
     }
 
     @Override
     public long read(ByteBuffer[] into) throws IOException {
+        checkOpen();
         long count = 0;
         for (ByteBuffer buffer : into) {
             count += reader.read(buffer);
@@ -215,7 +228,15 @@ final class ShmStream implements ByteStream, Selectable {
                 break;
             }
         }
+        heard |= count > 0;
         return count > 0 ? count : nothingToRead();
+    }
+
+    /** A closed stream has no mapping, and fails as a closed socket does. */
+    private void checkOpen() throws ClosedChannelException {
+        if (closed) {
+            throw new ClosedChannelException();
+        }
     }
 
     /** The end was noted before the ring was found empty, so no data can still be on its way. */
@@ -230,11 +251,16 @@ final class ShmStream implements ByteStream, Selectable {
     }
 
     private NetworkException peerGone() {
-        return peerSentFin || peerSentReset ? ShmErrors.peerReset() : ShmErrors.peerDied();
+        if (peerSentFin || peerSentReset) {
+            return ShmErrors.peerReset();
+        }
+        boolean client = fileName != null;
+        return client && !heard ? ShmErrors.unanswered() : ShmErrors.peerDied();
     }
 
     @Override
     public long write(ByteBuffer[] from, int count) throws IOException {
+        checkOpen();
         if (socketEnded) {
             throw peerGone();
         }
