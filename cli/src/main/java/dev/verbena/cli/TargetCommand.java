@@ -262,9 +262,15 @@ final class TargetCommand extends Subcommand {
         }
     }
 
-    /** Each of software iWARP's channels has a socket of its own, so they can spread over the cores. */
+    /** On iwarp and shm each channel has a stream of its own, so the channels can spread over the cores. */
     private DeviceOptions deviceOptions() {
         int cores = Math.min(Runtime.getRuntime().availableProcessors(), MAX_PROGRESS_GROUPS);
-        return options().deviceOptions().withProgressGroups(options().provider().equals("iwarp") ? cores : 1);
+        return options()
+                .deviceOptions()
+                .withProgressGroups(
+                        switch (options().provider()) {
+                            case "iwarp", "shm" -> cores;
+                            default -> 1;
+                        });
     }
 }

@@ -109,9 +109,11 @@ public final class CommonOptions {
                 DeviceOptions.defaults().withProvider(provider()).withCrc(crc());
         if (mtu != null) {
             if (!provider().equals("roce")) {
+                String reason = provider().equals("shm")
+                        ? "shared memory has no MTU"
+                        : "with " + provider() + ", set the MTU of the network interface";
                 throw new ParameterException(
-                        requireNonNull(command).commandLine(),
-                        "--mtu is for --provider roce: with " + provider() + ", set the MTU of the network interface");
+                        requireNonNull(command).commandLine(), "--mtu is for --provider roce: " + reason);
             }
             options = options.withMtu(mtu);
         }
