@@ -50,7 +50,7 @@ class CatCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"iwarp, 9000000, 7000001", "iwarp, 0, 5", "roce, 2000000, 3000001"})
+    @CsvSource({"iwarp, 9000000, 7000001", "iwarp, 0, 5", "roce, 2000000, 3000001", "shm, 9000000, 7000001"})
     void eachEndPrintsTheOthersInput(String provider, int serverBytes, int clientBytes) throws Exception {
         // RoCE has one UDP port an address, which another test run may hold at 127.0.0.1.
         String host = "127.6." + ProcessHandle.current().pid() % 256 + ".1";

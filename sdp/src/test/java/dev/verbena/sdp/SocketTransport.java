@@ -11,7 +11,8 @@ import java.util.Locale;
 enum SocketTransport {
     TCP,
     IWARP,
-    ROCE;
+    ROCE,
+    SHM;
 
     /** The server's. RoCE has one UDP port an address, so test runs that share a machine each take their own. */
     static final InetAddress HOST = InetAddress.ofLiteral("127.5.%d.%d"

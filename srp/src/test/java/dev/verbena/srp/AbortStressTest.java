@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writers that check all they read, while their commands are aborted, their LUN is reset and their login is replaced. */
 @ParameterizedClass
-@ValueSource(strings = {"iwarp", "roce"})
+@ValueSource(strings = {"iwarp", "roce", "shm"})
 class AbortStressTest {
     private static final int BLOWS = 16;
     private static final int WRITERS = 6;

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@ValueSource(strings = {"iwarp", "roce"})
+@ValueSource(strings = {"iwarp", "roce", "shm"})
 class AbortTest {
     private static final int ABORT_TASK = 1;
     private static final int ABORT_TASK_SET = 2;

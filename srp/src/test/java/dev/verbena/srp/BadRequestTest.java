@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each bad request closes its own channel with a reason, and leaves the disk and another initiator alone. */
 @ParameterizedClass
-@ValueSource(strings = {"iwarp", "roce"})
+@ValueSource(strings = {"iwarp", "roce", "shm"})
 class BadRequestTest {
     private final TestDisk disk = new TestDisk("one", LoopbackTarget.MIB);
     private final LoopbackTarget loopback;

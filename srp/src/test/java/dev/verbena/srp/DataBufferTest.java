@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@ValueSource(strings = {"iwarp", "roce"})
+@ValueSource(strings = {"iwarp", "roce", "shm"})
 class DataBufferTest {
     private final TestDisk disk = new TestDisk("one", 16 * LoopbackTarget.MIB);
     private final TestDisk other = new TestDisk("two", 8 * LoopbackTarget.MIB);

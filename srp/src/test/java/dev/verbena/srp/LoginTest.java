@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@ValueSource(strings = {"iwarp", "roce"})
+@ValueSource(strings = {"iwarp", "roce", "shm"})
 class LoginTest {
     private final String provider;
     private final TestDisk disk = new TestDisk("one", LoopbackTarget.MIB);

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@ValueSource(strings = {"iwarp", "roce"})
+@ValueSource(strings = {"iwarp", "roce", "shm"})
 class ReconnectTest {
     private static final MemorySegment BLOCK = MemorySegment.ofArray(LoopbackTarget.random(1, 512));
 

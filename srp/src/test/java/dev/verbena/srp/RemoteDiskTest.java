@@ -36,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@ValueSource(strings = {"iwarp", "roce"})
+@ValueSource(strings = {"iwarp", "roce", "shm"})
 class RemoteDiskTest {
     private final TestDisk served = new TestDisk("one", 16 * LoopbackTarget.MIB);
     private final LoopbackTarget loopback;

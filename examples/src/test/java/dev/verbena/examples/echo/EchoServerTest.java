@@ -79,7 +79,7 @@ class EchoServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"iwarp", "roce"})
+    @ValueSource(strings = {"iwarp", "roce", "shm"})
     void oneThreadServesManyClientsAndHearsEachDisconnect(String provider) throws Exception {
         start(provider, 32);
         var clients = new ArrayList<Callable<Void>>();
@@ -104,7 +104,7 @@ class EchoServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"iwarp", "roce"})
+    @ValueSource(strings = {"iwarp", "roce", "shm"})
     void aFullServerRejectsClientsUntilOneLeaves(String provider) throws Exception {
         start(provider, 1);
         var first = connect();
@@ -116,7 +116,7 @@ class EchoServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"iwarp", "roce"})
+    @ValueSource(strings = {"iwarp", "roce", "shm"})
     void aMessageThatIsTooLongEndsOnlyItsOwnConnection(String provider) throws Exception {
         start(provider, 2);
         var good = connect();
@@ -132,7 +132,7 @@ class EchoServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"iwarp", "roce"})
+    @ValueSource(strings = {"iwarp", "roce", "shm"})
     void anotherThreadStopsTheServerAndClosingItDisconnectsTheClients(String provider) throws Exception {
         start(provider, 1);
         var client = connect();

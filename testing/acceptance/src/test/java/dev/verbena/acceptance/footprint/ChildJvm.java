@@ -81,12 +81,12 @@ public final class ChildJvm implements AutoCloseable {
         return text;
     }
 
-    String readLine() throws IOException {
+    public String readLine() throws IOException {
         return output.readLine();
     }
 
     /** Stops the process where it is, so that it answers nothing more. */
-    void freeze() throws Exception {
+    public void freeze() throws Exception {
         assertThat(new ProcessBuilder("sh", "-c", "kill -STOP " + process.pid())
                         .start()
                         .waitFor())
@@ -94,7 +94,7 @@ public final class ChildJvm implements AutoCloseable {
     }
 
     /** Sends SIGKILL. */
-    void kill() {
+    public void kill() {
         process.destroyForcibly().onExit().join();
     }
 

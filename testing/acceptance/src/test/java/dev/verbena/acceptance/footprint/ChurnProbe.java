@@ -8,17 +8,23 @@ import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Connection;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.Listener;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Stream;
 
-/** Reports what is left behind by something that is done many times. The arguments are what, and how often. */
+/** Reports what is left behind by something that is done many times. The arguments are what, how often, and the provider. */
 final class ChurnProbe {
     private ChurnProbe() {}
 
     static void main(String[] arguments) throws Exception {
-        try (Loopback loopback = new Loopback(Loopback.IWARP)) {
+        DeviceOptions options = DeviceOptions.defaults().withProvider(arguments[2]);
+        try (Loopback loopback = new Loopback(options)) {
             long idleDescriptors = Gauges.descriptors();
             // Classes load, and tables grow to their working size.
             Gauges.memoryBytes();
@@ -31,6 +37,15 @@ final class ChurnProbe {
             Gauges.report("descriptors", Gauges.settled(Gauges::descriptors, idleDescriptors) - idleDescriptors);
             Gauges.report("threads", Gauges.settled(Gauges.THREADS::getThreadCount, threads) - threads);
             Gauges.report("bytes", Gauges.memoryBytes() - memory);
+            Gauges.report("ring mappings", Gauges.settled(ChurnProbe::ringMappings, 0));
+        }
+    }
+
+    private static long ringMappings() {
+        try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
+            return mappings.filter(line -> line.contains("/dev/shm/verbena-")).count();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -39,7 +54,7 @@ final class ChurnProbe {
             switch (what) {
                 case "connections" -> connectAndClose(loopback, cycle);
                 case "failures" -> failToConnect(loopback, cycle);
-                case "devices" -> openAndCloseDevices("iwarp");
+                case "devices" -> openAndCloseDevices(loopback.client.info().provider());
                 case "roce devices" -> openAndCloseDevices("roce");
                 default -> throw new IllegalArgumentException(what);
             }
@@ -60,6 +75,13 @@ final class ChurnProbe {
         switch (cycle % 3) {
             case 0 -> loopback.beRejected();
             case 1 -> {
+                if (loopback.client.info().provider().equals("shm")) {
+                    // The listener holds this port at one address, so no wildcard listener can have it.
+                    int port = loopback.listener.address().getPort();
+                    loopback.failToConnect(
+                            new InetSocketAddress("127.0.0.2", port), PATIENCE, Cause.CONNECTION_REJECTED);
+                    return;
+                }
                 // Bound but not listening, so that the port is nobody else's.
                 try (Socket deaf = new Socket()) {
                     deaf.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));

@@ -6,10 +6,11 @@ import dev.verbena.acceptance.contract.End;
 import dev.verbena.acceptance.contract.Pair;
 import dev.verbena.acceptance.gauges.Gauges;
 import dev.verbena.verbs.Connection;
+import dev.verbena.verbs.DeviceOptions;
 import java.time.Duration;
 import java.util.Set;
 
-/** Reports what 1,000 idle connections cost. The argument is {@code verbs} or {@code blocking}. */
+/** Reports what 1,000 idle connections cost. The arguments are {@code verbs} or {@code blocking}, and the provider. */
 final class IdleProbe {
     private static final int CONNECTIONS = 1000;
 
@@ -17,7 +18,7 @@ final class IdleProbe {
 
     static void main(String[] arguments) throws Exception {
         Set<Long> earlierThreads = Gauges.threadIds();
-        try (Loopback loopback = new Loopback(Loopback.IWARP)) {
+        try (Loopback loopback = new Loopback(DeviceOptions.defaults().withProvider(arguments[1]))) {
             boolean blocking = arguments[0].equals("blocking");
             // The first of each loads classes, which no later connection pays for.
             Gauges.memoryBytes();

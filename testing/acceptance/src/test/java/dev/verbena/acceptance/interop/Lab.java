@@ -31,7 +31,7 @@ public final class Lab {
     /** The folder that both sides can write. */
     static final Path SHARE = Path.of(NUMBER.equals("1") ? "/tmp/rdma-lab" : "/tmp/rdma-lab-" + NUMBER);
 
-    private static final Path JAR = CHECKOUT.resolve("cli/target/verbena.jar");
+    static final Path JAR = CHECKOUT.resolve("cli/target/verbena.jar");
     private static final GuestJava GUEST_JAVA = new GuestJava(JAR, SHARE);
     private static final Pattern KERNEL_TROUBLE =
             Pattern.compile("WARNING:|BUG:|Oops|Call Trace:|general protection|segfault|blocked for more than");

@@ -3,6 +3,7 @@ package dev.verbena.acceptance.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.acceptance.roce.CapturedIcrcs;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -10,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What {@code --pcap} writes of a ping with Linux, as tshark reads it. */
+/** What {@code --pcap} writes of a ping with Linux or over shared memory, as tshark reads it. */
 @Interop
 class PcapTest {
     private static final int ROUNDS = 5;
@@ -42,6 +43,20 @@ class PcapTest {
     @EnumSource(names = {"IWARP_IPV4", "IWARP_IPV6"})
     void iwarpHasEveryMessageAndByteWithGoodCrcs(Link link, Lab lab, @TempDir Path folder) throws Exception {
         PingTest.assertRoundsWithCrc(IwarpTraffic.in(ping(lab, link, "iwarp", folder)), ROUNDS, SIZE);
+    }
+
+    @Test
+    void shmIsRecordedAsIwarpWithEveryMessageAndByte(Lab lab, @TempDir Path folder) throws Exception {
+        String address = Rping.text(lab.freshPort(InetAddress.getLoopbackAddress()));
+        Path file = folder.resolve("ping.pcap");
+        Command server = lab.verbena("ping --provider shm --listen " + address);
+        server.awaitOutput("listening on");
+
+        lab.verbena("ping %s --provider shm --count %d --size %d --pcap %s".formatted(address, ROUNDS, SIZE, file))
+                .awaitSuccess();
+        var _ = server.stop();
+
+        PingTest.assertRounds(IwarpTraffic.in(Recording.in(lab, file)), ROUNDS, SIZE);
     }
 
     @Test

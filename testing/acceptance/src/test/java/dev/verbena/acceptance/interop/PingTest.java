@@ -113,7 +113,7 @@ class PingTest {
                 .isEqualTo(traffic.frames().size());
     }
 
-    private static void assertRounds(IwarpTraffic traffic, int rounds, int size) {
+    static void assertRounds(IwarpTraffic traffic, int rounds, int size) {
         assertThat(traffic.complaints()).isEmpty();
         assertThat(traffic.count(IwarpTraffic.SEND)).as("Sends").isEqualTo(4L * rounds);
         assertThat(traffic.count(IwarpTraffic.READ_REQUEST)).as("Read Requests").isEqualTo(rounds);

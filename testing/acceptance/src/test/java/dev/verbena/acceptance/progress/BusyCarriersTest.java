@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("extended")
 class BusyCarriersTest {
     @ParameterizedTest
-    @CsvSource({"iwarp, false", "roce, false", "roce, true"})
+    @CsvSource({"iwarp, false", "roce, false", "roce, true", "shm, false"})
     void aPlatformThreadNeverWaitsForAVirtualThreadThatHasNoCarrier(String provider, boolean nativePath)
             throws Exception {
         List<String> flags = List.of(

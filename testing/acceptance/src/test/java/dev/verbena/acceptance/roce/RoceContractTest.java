@@ -1,11 +1,8 @@
 package dev.verbena.acceptance.roce;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import dev.verbena.acceptance.footprint.ChildJvm;
-import dev.verbena.acceptance.interop.SuiteLauncher;
-import java.nio.file.Files;
+import dev.verbena.acceptance.interop.SuiteRun;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,7 +28,6 @@ class RoceContractTest {
     }
 
     private static Stream<DynamicTest> runSuite(Path folder, String pathFlag) throws Exception {
-        Path report = folder.resolve("report.tsv");
         Stream<String> properties = Stream.of(
                         "provider=roce",
                         "crc=true",
@@ -39,22 +35,9 @@ class RoceContractTest {
                         "server=" + Hosts.any().getHostAddress())
                 .map(property -> "-Dverbena.contract." + property);
         List<String> flags = Stream.concat(properties, Stream.of(pathFlag)).toList();
-        try (ChildJvm suite = new ChildJvm(SuiteLauncher.class, flags, report.toString(), ".")) {
-            var _ = suite.finish();
-        }
-        List<String[]> results = Files.readAllLines(report).stream()
-                .map(line -> line.split("\t", 4))
-                .toList();
+        SuiteRun run = new SuiteRun(folder, flags);
 
-        assertThat(results).hasSizeGreaterThan(400);
-        assertThat(results)
-                .filteredOn(result -> result[0].equals("skipped") && !result[3].contains("lacks the address"))
-                .extracting(result -> result[3])
-                .containsExactly("With RETRIES, the message waits");
-        return results.stream()
-                .map(result -> DynamicTest.dynamicTest(result[2], () -> {
-                    assumeFalse(result[0].equals("skipped"), result[3]);
-                    assertThat(result[0]).as("%s: %s", result[2], result[3]).isEqualTo("passed");
-                }));
+        assertThat(run.skipReasons()).containsExactly("With RETRIES, the message waits");
+        return run.tests();
     }
 }
