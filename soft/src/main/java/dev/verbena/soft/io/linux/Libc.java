@@ -36,7 +36,9 @@ final class Libc {
         SETSOCKOPT("setsockopt"),
         GETSOCKOPT("getsockopt"),
         BIND("bind"),
+        SENDTO("sendto"),
         SENDMMSG("sendmmsg"),
+        RECVMSG("recvmsg"),
         RECVMMSG("recvmmsg"),
         EPOLL_CREATE1("epoll_create1"),
         EPOLL_CTL("epoll_ctl"),
@@ -61,7 +63,7 @@ final class Libc {
      * register, and a function ignores the registers and the upper halves that it does not declare.
      */
     private static final FunctionDescriptor SIGNATURE =
-            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
     private static final MethodHandle PLAIN = Linker.nativeLinker().downcallHandle(SIGNATURE);
 
@@ -75,7 +77,12 @@ final class Libc {
 
     /** Returns the function's result, which is -1 for any error. It allocates nothing, as capturing errno would. */
     static int attempt(Function function, long a, long b, long c, long d, long e) {
-        return (int) invoke(function, a, b, c, d, e);
+        return (int) invoke(function, a, b, c, d, e, 0);
+    }
+
+    /** As {@link #attempt}, for the one function with six arguments. */
+    static int attemptSendto(int socket, long data, int length, long name, int nameLength) {
+        return (int) invoke(Function.SENDTO, socket, data, length, 0, name, nameLength);
     }
 
     /**
@@ -84,16 +91,25 @@ final class Libc {
      */
     static int call(Function function, long a, long b, long c, long d, long e) {
         int result = attempt(function, a, b, c, d, e);
-        return result >= 0 ? result : callWithErrno(function, a, b, c, d, e);
+        if (result >= 0) {
+            return result;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            return callWithErrno(newCallState(arena), function, a, b, c, d, e);
+        }
     }
 
-    private static int callWithErrno(Function function, long a, long b, long c, long d, long e) {
-        try (Arena arena = Arena.ofConfined()) {
-            // On Linux, errno is all that this holds.
-            MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
+    /** On Linux, errno is all that it holds. */
+    static MemorySegment newCallState(Arena arena) {
+        return arena.allocate(Linker.Option.captureStateLayout());
+    }
+
+    /** Returns the function's result, or the negated errno. Until the JIT has optimised it, each call allocates. */
+    static int callWithErrno(MemorySegment state, Function function, long a, long b, long c, long d, long e) {
+        try {
             int result;
             do {
-                result = (int) (long) WithErrno.CALL.invokeExact(function.address, state, a, b, c, d, e);
+                result = (int) (long) WithErrno.CALL.invokeExact(function.address, state, a, b, c, d, e, 0L);
             } while (result < 0 && state.get(JAVA_INT, 0) == EINTR);
             return result < 0 ? -state.get(JAVA_INT, 0) : result;
         } catch (Throwable failure) {
@@ -118,7 +134,7 @@ final class Libc {
 
     /** The system's text for an errno, as the JDK would give it. */
     static String describe(int error) {
-        MemorySegment text = MemorySegment.ofAddress(invoke(Function.STRERROR, error, 0, 0, 0, 0))
+        MemorySegment text = MemorySegment.ofAddress(invoke(Function.STRERROR, error, 0, 0, 0, 0, 0))
                 .reinterpret(Integer.MAX_VALUE);
         long length = 0;
         while (text.get(JAVA_BYTE, length) != 0) {
@@ -129,9 +145,9 @@ final class Libc {
                 Charset.forName(System.getProperty("native.encoding"), UTF_8));
     }
 
-    private static long invoke(Function function, long a, long b, long c, long d, long e) {
+    private static long invoke(Function function, long a, long b, long c, long d, long e, long f) {
         try {
-            return (long) PLAIN.invokeExact(function.address, a, b, c, d, e);
+            return (long) PLAIN.invokeExact(function.address, a, b, c, d, e, f);
         } catch (Throwable failure) {
             throw unchecked(failure);
         }

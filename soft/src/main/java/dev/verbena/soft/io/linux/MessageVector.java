@@ -40,10 +40,12 @@ final class MessageVector extends DatagramBatch {
     private static final long CONTROL_BYTES = NAME - CMSG_LEN;
 
     private final MemorySegment structs;
+    private final MemorySegment callState;
     private final SocketAddresses addresses = new SocketAddresses();
 
     MessageVector(Arena arena, int messages, int bytes) {
         super(arena, messages, bytes);
+        callState = Libc.newCallState(arena);
         structs = arena.allocate(messages * (HEADER_BYTES + PARTS_BYTES), HEADER_BYTES);
         for (int message = 0; message < messages; message++) {
             long header = message * HEADER_BYTES;
@@ -61,10 +63,13 @@ final class MessageVector extends DatagramBatch {
         return capacity() * HEADER_BYTES + message * PARTS_BYTES;
     }
 
+    /** The range is checked, since the kernel would read or write any memory of the process. */
+    private long addressOf(int offset, int length) {
+        return memory().address() + Objects.checkFromIndexSize(offset, length, memory().byteSize());
+    }
+
     private void setBuffer(int message, int offset, int length) {
-        // The kernel would read or write any memory of the process.
-        Objects.checkFromIndexSize(offset, length, memory().byteSize());
-        structs.set(JAVA_LONG, partsOf(message) + IOV_BASE, memory().address() + offset);
+        structs.set(JAVA_LONG, partsOf(message) + IOV_BASE, addressOf(offset, length));
         structs.set(JAVA_LONG, partsOf(message) + IOV_LEN, length);
     }
 
@@ -75,6 +80,9 @@ final class MessageVector extends DatagramBatch {
 
     /** Sends messages from the first on, and returns how many the socket took. */
     int sendTo(int socket, int first) throws IOException {
+        if (first == size() - 1 && segments(first) == 1 && sendAlone(socket, first)) {
+            return 1;
+        }
         for (int message = first; message < size(); message++) {
             long parts = partsOf(message);
             addresses.write(peer(message), structs, parts + NAME);
@@ -88,7 +96,11 @@ final class MessageVector extends DatagramBatch {
                 structs.set(JAVA_CHAR, parts + CMSG_DATA, (char) segmentSize(message));
             }
         }
-        int sent = Libc.call(Function.SENDMMSG, socket, structs.address() + first * HEADER_BYTES, size() - first, 0, 0);
+        long headers = structs.address() + first * HEADER_BYTES;
+        int sent = Libc.attempt(Function.SENDMMSG, socket, headers, size() - first, 0, 0);
+        if (sent < 0) {
+            sent = Libc.callWithErrno(callState, Function.SENDMMSG, socket, headers, size() - first, 0, 0);
+        }
         // Linux gives EIO for IPsec, and in older kernels for a device without checksum offload.
         if ((sent == -Libc.EIO || sent == -Libc.EINVAL || sent == -Libc.EOPNOTSUPP) && segments(first) > 1) {
             throw new SegmentationException(Libc.describe(-sent));
@@ -96,10 +108,20 @@ final class MessageVector extends DatagramBatch {
         return sent == -Libc.EAGAIN ? 0 : Libc.check(sent);
     }
 
+    /** The kernel has no structs to copy for {@code sendto}, which shortens a round trip. */
+    private boolean sendAlone(int socket, int message) {
+        long name = partsOf(message) + NAME;
+        addresses.write(peer(message), structs, name);
+        long data = addressOf(offset(message), length(message));
+        return Libc.attemptSendto(socket, data, length(message), structs.address() + name, SocketAddresses.BYTES) >= 0;
+    }
+
     void receiveFrom(int socket, int most) {
         clear();
         // An unconnected socket without IP_RECVERR is told of no network error, so a failure means that nothing waits.
-        int received = Libc.attempt(Function.RECVMMSG, socket, structs.address(), Math.min(most, capacity()), 0, 0);
+        int received = most == 1
+                ? receiveAlone(socket)
+                : Libc.attempt(Function.RECVMMSG, socket, structs.address(), Math.min(most, capacity()), 0, 0);
         for (int message = 0; message < received; message++) {
             long header = message * HEADER_BYTES;
             long parts = partsOf(message);
@@ -111,5 +133,12 @@ final class MessageVector extends DatagramBatch {
             add(addresses.read(structs, parts + NAME), slotOffset(message), length, segmentSize);
             setLengths(message, CONTROL_BYTES);
         }
+    }
+
+    /** Does what {@code recvmmsg} does for one message, but sooner. */
+    private int receiveAlone(int socket) {
+        int length = Libc.attempt(Function.RECVMSG, socket, structs.address(), 0, 0, 0);
+        structs.set(JAVA_INT, MSG_LEN, length);
+        return length < 0 ? 0 : 1;
     }
 }
