@@ -273,11 +273,19 @@ final class RcRequestSender {
 
     /** Makes the last packet the next to be sent, as a tail loss probe. Of a Read, the last response is asked for. */
     void repeatLastPacket() {
-        if (!probing) {
+        if (!probing && !probeWouldSkipResponses()) {
             psnTracker.goBackOne();
             rdAtomicSent -= PsnTracker.isReadOrAtomic(sends.get(psnTracker.sending())) ? 1 : 0;
             probing = true;
         }
+    }
+
+    /** Once Linux's rxe has been asked for the end of a Read, it ignores every request for an earlier part of it. */
+    private boolean probeWouldSkipResponses() {
+        long last = psnTracker.next() - 1;
+        return !connection.isPeerVerbena()
+                && last > psnTracker.oldestUnacked()
+                && sends.get(psnTracker.requestOf(last)).opcode == Opcode.READ;
     }
 
     void goBack() {

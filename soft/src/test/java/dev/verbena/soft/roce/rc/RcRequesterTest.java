@@ -201,6 +201,18 @@ class RcRequesterTest {
     }
 
     @Test
+    void linuxIsNeverAskedForTheEndOfAReadWhileAnEarlierResponseIsMissing() {
+        write(1, 8);
+        rig.acknowledge(100, 0x1F);
+        assertThat(read(2, 1024)).containsExactly("0c@101");
+        rig.send(0x0D, 101, AETH, FULL);
+
+        assertThat(RoceRig.names(rig.after(Duration.ofMillis(100))))
+                .filteredOn(name -> name.startsWith("0c"))
+                .containsOnly("0c@102");
+    }
+
+    @Test
     void anIdleConnectionLastsWhileItsPeerAnswersProbesAndNoLonger() {
         write(1, 8);
         rig.acknowledge(100, 0x1F);
