@@ -206,6 +206,7 @@ class RcRequesterTest {
         rig.acknowledge(100, 0x1F);
         assertThat(read(2, 1024)).containsExactly("0c@101");
         rig.send(0x0D, 101, AETH, FULL);
+        assertThat(rig.send(0x0E, 103, FULL)).containsExactly("0c@102");
 
         assertThat(RoceRig.names(rig.after(Duration.ofMillis(100))))
                 .filteredOn(name -> name.startsWith("0c"))
