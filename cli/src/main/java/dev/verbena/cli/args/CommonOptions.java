@@ -112,9 +112,11 @@ public final class CommonOptions {
         DeviceOptions options = DeviceOptions.defaults().withProvider(chosen).withCrc(crc());
         if (mtu != null) {
             if (!chosen.equals("roce")) {
+                String reason = chosen.equals("shm")
+                        ? "shared memory has no MTU"
+                        : "with " + chosen + ", set the MTU of the network interface";
                 throw new ParameterException(
-                        requireNonNull(command).commandLine(),
-                        "--mtu is for --provider roce: with " + chosen + ", set the MTU of the network interface");
+                        requireNonNull(command).commandLine(), "--mtu is for --provider roce: " + reason);
             }
             options = options.withMtu(mtu);
         }
