@@ -1,5 +1,6 @@
 package dev.verbena.soft.roce.cm;
 
+import dev.verbena.soft.roce.wire.CmOptions;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.loop.Counter;
@@ -25,8 +26,8 @@ import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.support.Timeouts;
 import java.net.InetSocketAddress;
 
-/** The active side of connection set-up: retransmits a REQ until a REP or a REJ comes, or the timeout passes. */
-public final class CmActiveOpen implements QueuePairTransport, MadHandler {
+/** The active side of connection set-up: sends a REQ for a queue pair, and connects or fails it with the answer. */
+public final class CmActiveOpen implements QueuePairTransport, OutgoingReq.Owner {
     private static final String NO_CHECKSUM =
             " With Linux or an adapter, use IPv4 or enable native access: they send no UDP checksum, and the JDK's IPv6 sockets drop such packets.";
 
@@ -39,23 +40,17 @@ public final class CmActiveOpen implements QueuePairTransport, MadHandler {
     private final PortWorker worker;
     private final AddressVector peer;
     private final ConnectRequest connect;
-    private final MadRetransmitter retransmitter;
     private final int receivePsn;
-    private int mtu;
-    private int id;
-    private Mad request;
+    private final OutgoingReq request;
     private boolean received;
-    private boolean rejected;
 
     private CmActiveOpen(SoftQueuePair queuePair, PortWorker worker, AddressVector peer, ConnectRequest connect) {
         this.queuePair = queuePair;
         this.worker = worker;
         this.peer = peer;
         this.connect = connect;
-        retransmitter = new MadRetransmitter(worker, peer, this::giveUp);
         receivePsn = worker.nextRandom() & Psn.MASK;
-        mtu = Math.min(worker.pathMtu(peer), worker.pathMtuCache().limitFor(peer.host));
-        request = newRequest();
+        request = new OutgoingReq(worker, peer, this::encode, this);
     }
 
     public static void start(SoftQueuePair queuePair, PortWorker worker, ConnectRequest connect) {
@@ -63,17 +58,15 @@ public final class CmActiveOpen implements QueuePairTransport, MadHandler {
             AddressVector peer = worker.routeTo(connect.peer().getAddress(), connect.summary());
             CmActiveOpen open = new CmActiveOpen(queuePair, worker, peer, connect);
             queuePair.connecting(connect.peer(), open);
-            open.retransmitter.start(open.request, connect.timeout());
+            open.request.start(connect.timeout());
         } catch (RdmaException e) {
             queuePair.connecting(connect.peer(), null);
             queuePair.fail(Fault.of(e.failure()));
         }
     }
 
-    private Mad newRequest() {
-
+    private Mad encode(long transaction, int id, int mtu) {
         QueuePairOptions options = queuePair.options();
-        id = worker.madDemux().addAtRandom(MadDemux.Kind.LOCAL_COMM_ID, peer, this);
         byte[] data = connect.localPort() == 0
                 ? connect.privateData()
                 : CmaHeader.withHeader(worker.local(), connect.localPort(), peer, connect.privateData());
@@ -85,68 +78,46 @@ public final class CmActiveOpen implements QueuePairTransport, MadHandler {
                         options.outboundReadDepth(),
                         mtu,
                         data)
-                .encode(
-                        Integer.toUnsignedLong(worker.nextRandom()),
-                        id,
-                        worker.guid(),
-                        worker.local(),
-                        peer,
-                        options.retries());
+                .encode(transaction, id, worker.guid(), worker.local(), peer, CmOptions.of(options.retries()));
     }
 
     @Override
-    public PortWorker worker() {
-        return worker;
+    public void onMra() {
+        received = true;
     }
 
-    /** A DREQ that has overtaken the REP is ignored, so that the peer keeps retransmitting it. */
     @Override
-    public void onMad(Mad mad, AddressVector from) {
-        switch (mad.attribute()) {
-            case CmMessage.MRA -> received = true;
-            case CmMessage.REP -> onAccepted(mad);
-            case CmMessage.REJ -> onRejected(mad);
-            default -> worker.count(Counter.OUT_OF_SEQUENCE);
-        }
-    }
-
-    private void onAccepted(Mad mad) {
+    public void onRep(Mad mad) {
         try {
             queuePair.checkReady(connect.peer());
         } catch (Fault e) {
             queuePair.fail(e);
             return;
         }
-        retransmitter.stop();
+        request.stop();
         CmRep reply = CmRep.of(mad);
         QueuePairOptions options = queuePair.options();
         RcAttributes path = new RcAttributes(
                 peer,
                 reply.queuePair(),
-                mtu,
+                request.mtu(),
                 receivePsn,
                 Math.min(options.outboundReadDepth(), reply.inboundReadDepth()),
                 Math.min(options.inboundReadDepth(), reply.outboundReadDepth()));
         InetSocketAddress local = new InetSocketAddress(worker.local().host, connect.localPort());
-        CmConnection cmConnection = new CmConnection(queuePair, worker, path, id, mad);
+        CmConnection cmConnection = new CmConnection(queuePair, worker, path, request.id(), mad);
         cmConnection.establish(local, connect.peer(), reply.privateData());
         cmConnection.confirm(reply.receivePsn());
     }
 
-    private void onRejected(Mad mad) {
-        if (CmRej.INVALID_MTU.isIn(mad) && mtu > PathMtus.LEAST) {
-            unregister();
-            mtu = PathMtus.inNotice(CmRej.privateData(mad), mtu).orElse(mtu / 2);
-            request = newRequest();
-            retransmitter.replace(request);
-            return;
-        }
-        rejected = true;
+    @Override
+    public void onRej(Mad mad) {
         Cause cause = CmRej.INVALID_MTU.isIn(mad) ? Cause.MTU_MISMATCH : Cause.CONNECTION_REJECTED;
         queuePair.rejected(Failure.of(cause, connect.summary(), CmRej.describe(mad)), CmRej.privateData(mad));
     }
 
-    private void giveUp() {
+    @Override
+    public void onReqTimeout() {
         String time = Timeouts.describe(connect.timeout());
         String fact = received
                 ? "The listener has the request, but its program did not answer within " + time + "."
@@ -160,10 +131,6 @@ public final class CmActiveOpen implements QueuePairTransport, MadHandler {
                                         + (peer.isIpv4() ? "" : NO_CHECKSUM)));
     }
 
-    private void unregister() {
-        worker.madDemux().remove(MadDemux.Key.of(MadDemux.Kind.LOCAL_COMM_ID, peer, id), this);
-    }
-
     @Override
     public void transmit() {}
 
@@ -172,10 +139,6 @@ public final class CmActiveOpen implements QueuePairTransport, MadHandler {
 
     @Override
     public void end(boolean orderly) {
-        retransmitter.stop();
-        unregister();
-        if (!rejected) {
-            worker.send(CmRej.withdraw(request, worker.guid()), peer);
-        }
+        request.end();
     }
 }

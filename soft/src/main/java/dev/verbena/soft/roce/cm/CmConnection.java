@@ -29,63 +29,34 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The connection manager's state for one connection, from the REP through the RTU to the DREQ and DREP. */
-final class CmConnection implements MadHandler, RcConnection.Owner {
-    private static final long DISCONNECT_NANOS = TimeUnit.SECONDS.toNanos(10);
-
+/** Ties a queue pair to its {@link CmChannel}: the end of either ends the other. */
+final class CmConnection implements CmChannel.Owner, RcConnection.Owner {
     /** Linux flushes a queue pair when a disconnect comes, even one with a NAK waiting that would have said why. */
     private static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    private static final byte[] NO_DATA = {};
-
     private final SoftQueuePair queuePair;
     private final PortWorker worker;
-    private final LingeringCloses lingeringCloses;
     private final AddressVector peer;
-    private final int id;
     private final RcConnection connection;
-    private final MadRetransmitter retransmitter;
-    private final List<MadDemux.Key> keys = new ArrayList<>(3);
-
-    /** The peer's request or reply. */
-    private final Mad opening;
-
-    /** Our answer to that, for when it comes again. */
-    private @Nullable Mad answer;
+    private final CmChannel channel;
 
     /** The communication ID of the last stale request, so that its copies are reported once. */
     private long lastStaleCommId = Long.MIN_VALUE;
 
     private int sendPsn;
     private long confirmTimeout;
-    private boolean confirmed;
-    private boolean peerKnowsOfEnd;
-    private boolean disconnecting;
 
     CmConnection(SoftQueuePair queuePair, PortWorker worker, RcAttributes path, int id, Mad opening) {
         this.queuePair = queuePair;
         this.worker = worker;
-        lingeringCloses = queuePair.group().lingeringCloses();
-        this.id = id;
-        this.opening = opening;
         peer = path.peer();
         connection = new RcConnection(queuePair, worker, path, this);
-        retransmitter = new MadRetransmitter(worker, peer, this::onTimeUp);
-        register(MadDemux.Kind.LOCAL_COMM_ID, id);
-        if (isAccepted()) {
-            register(MadDemux.Kind.REMOTE_COMM_ID, CmMessage.senderId(opening));
-            register(MadDemux.Kind.REMOTE_QPN, path.remoteQueuePair());
-        }
+        channel = new CmChannel(worker, peer, id, opening, queuePair.number(), path.remoteQueuePair(), this);
     }
 
     @Override
     public boolean isAccepted() {
-        return opening.attribute() == CmMessage.REQ;
-    }
-
-    private void register(MadDemux.Kind kind, int number) {
-        keys.add(MadDemux.Key.of(kind, peer, number));
-        worker.madDemux().replace(keys.getLast(), this);
+        return channel.isAccepted();
     }
 
     void establish(InetSocketAddress local, InetSocketAddress remote, byte[] privateData) {
@@ -97,73 +68,54 @@ final class CmConnection implements MadHandler, RcConnection.Owner {
 
     /** On the active side, sends the RTU. */
     void confirm(int firstPsn) {
-        answer = CmMessage.message(CmMessage.RTU, opening.transaction(), id, CmMessage.senderId(opening));
-        worker.send(answer, peer);
         sendPsn = firstPsn;
-        onFirstPacket();
+        channel.confirm();
     }
 
     /** On the passive side, sends the REP. Work requests are held until the RTU or the peer's first packet arrives. */
     void reply(Mad reply, int firstPsn, long timeout) {
-        answer = reply;
         sendPsn = firstPsn;
         confirmTimeout = timeout;
-        retransmitter.start(reply, timeout);
-    }
-
-    @Override
-    public PortWorker worker() {
-        return worker;
+        channel.reply(reply, timeout);
     }
 
     @Override
     public void onFirstPacket() {
-        if (!confirmed && !disconnecting) {
-            confirmed = true;
-            retransmitter.stop();
-            connection.startSending(sendPsn);
-        }
+        channel.establish();
     }
 
     @Override
-    public void onMad(Mad mad, AddressVector from) {
-        if (CmMessage.senderId(mad) != CmMessage.senderId(opening)) {
-            onOtherCommId(mad);
-        } else if (mad.attribute() == opening.attribute()) {
-            worker.count(Counter.DUPLICATES);
-            worker.send(requireNonNull(answer), peer);
-        } else if (mad.attribute() == CmMessage.RTU) {
-            onFirstPacket();
-        } else if (mad.attribute() == CmMessage.DREQ && CmMessage.queuePairToDisconnect(mad) == queuePair.number()) {
-            // The last acknowledgement leaves first.
-            endedByPeer(reasonForDisconnect(mad));
-            worker.send(CmMessage.drep(mad), peer);
-        } else if (mad.attribute() == CmMessage.REJ) {
-            // Linux ends a connection this way until our confirmation has reached it.
-            endedByPeer(TransportFaults.disconnected(
-                    queuePair,
-                    isAccepted()
-                            ? "The caller had given up before it was accepted"
-                            : "The listener took back its acceptance"));
-        } else if (mad.attribute() == CmMessage.DREP && disconnecting) {
-            finish();
-        } else {
-            worker.count(Counter.DROPPED_MISADDRESSED);
-        }
+    public void onEstablished() {
+        connection.startSending(sendPsn);
     }
 
-    /** A new request from the queue pair that we are connected to shows that its host has forgotten us. */
-    private void onOtherCommId(Mad mad) {
-        if (mad.attribute() == CmMessage.REQ) {
-            rejectAsStale(mad);
-            queuePair.fail(TransportFaults.disconnected(queuePair, "The peer called again from the same queue pair"));
-        } else {
-            worker.count(Counter.DROPPED_MISADDRESSED);
-        }
+    /** The handshake timeout holds whatever the peer asks for. */
+    @Override
+    public void onMra() {
+        worker.count(Counter.DROPPED_MISADDRESSED);
     }
 
-    private void rejectAsStale(Mad request) {
-        worker.send(CmRej.STALE_CONN.reject(request, 0, NO_DATA), peer);
+    @Override
+    public void onDreq(Mad request) {
+        queuePair.fail(reasonForDisconnect(request));
+    }
+
+    @Override
+    public void onRej(Mad rejection) {
+        queuePair.fail(TransportFaults.disconnected(
+                queuePair,
+                isAccepted()
+                        ? "The caller had given up before it was accepted"
+                        : "The listener took back its acceptance"));
+    }
+
+    @Override
+    public void onStaleReq(Mad request) {
+        reportStale(request);
+        queuePair.fail(TransportFaults.disconnected(queuePair, "The peer called again from the same queue pair"));
+    }
+
+    private void reportStale(Mad request) {
         int commId = CmMessage.senderId(request);
         if (lastStaleCommId != commId && worker.madDemux().listenerFor(request) instanceof CmListener listener) {
             lastStaleCommId = commId;
@@ -177,8 +129,7 @@ final class CmConnection implements MadHandler, RcConnection.Owner {
     }
 
     private Fault reasonForDisconnect(Mad request) {
-        MtuMismatch mismatch =
-                disconnecting ? null : connection.mismatchOnDisconnect(CmMessage.disconnectData(request));
+        MtuMismatch mismatch = connection.mismatchOnDisconnect(CmMessage.disconnectData(request));
         if (mismatch != null) {
             return connection.fault(mismatch);
         }
@@ -190,20 +141,8 @@ final class CmConnection implements MadHandler, RcConnection.Owner {
                 : closed;
     }
 
-    private void endedByPeer(Fault fault) {
-        peerKnowsOfEnd = true;
-        if (disconnecting) {
-            finish();
-        } else {
-            queuePair.fail(fault);
-        }
-    }
-
-    private void onTimeUp() {
-        if (disconnecting) {
-            finish();
-            return;
-        }
+    @Override
+    public void onRepTimeout() {
         String fact = "The caller did not confirm its acceptance within " + Timeouts.describe(confirmTimeout) + ".";
         queuePair.fail(Fault.of(
                 Cause.PEER_UNREACHABLE,
@@ -213,32 +152,6 @@ final class CmConnection implements MadHandler, RcConnection.Owner {
 
     @Override
     public void onEnded(boolean refused) {
-        if (peerKnowsOfEnd) {
-            finish();
-            return;
-        }
-        disconnecting = true;
-        lingeringCloses.begin();
-        long transaction = Integer.toUnsignedLong(worker.nextRandom());
-        Mad request = CmMessage.dreq(
-                transaction,
-                id,
-                CmMessage.senderId(opening),
-                connection.path().remoteQueuePair(),
-                connection.disconnectData());
-        retransmitter.startIn(refused ? GRACE_NANOS : 0, request, DISCONNECT_NANOS);
-    }
-
-    private void finish() {
-        retransmitter.stop();
-        MadDemux madDemux = worker.madDemux();
-        if (isAccepted()) {
-            madDemux.enterTimeWait(opening, peer, CmRej.STALE_CONN.reject(opening, id, NO_DATA));
-        }
-        keys.forEach(key -> madDemux.remove(key, this));
-        if (disconnecting) {
-            disconnecting = false;
-            lingeringCloses.end();
-        }
+        channel.disconnect(refused ? GRACE_NANOS : 0, connection.disconnectData());
     }
 }

@@ -1,5 +1,6 @@
 package dev.verbena.soft.roce.cm;
 
+import dev.verbena.soft.roce.wire.CmOptions;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbena.soft.engine.SoftQueuePair;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * The passive side of connection set-up: holds a REQ until the application accepts or rejects it, and sends the REP or
  * REJ.
  */
-final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
+final class CmPassiveOpen implements ConnectionRequestHandle, IncomingReq.Owner {
     private static final byte[] NO_DATA = {};
 
     private final CmListener listener;
@@ -46,8 +47,7 @@ final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
     private final ConnectionParameters peer;
     private final String summary;
     private final Timer deadline;
-    private final int id;
-    private boolean waiting = true;
+    private final IncomingReq incoming;
     private @Nullable Failure dropped;
 
     CmPassiveOpen(CmListener listener, Mad mad, AddressVector route) {
@@ -65,8 +65,7 @@ final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
                 request.inboundReadDepth(),
                 request.outboundReadDepth());
         summary = "The call from " + Addresses.format(peer.address()) + " failed";
-        id = worker.madDemux().addAtRandom(MadDemux.Kind.LOCAL_COMM_ID, route, this);
-        worker.madDemux().replace(remoteIdKey(), this);
+        incoming = new IncomingReq(worker, mad, route, listener.handshakeTimeout(), this);
         deadline = worker.newTimer(() -> refuse(
                 CmRej.CONSUMER_DEFINED,
                 Cause.TIMED_OUT,
@@ -74,17 +73,8 @@ final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
         deadline.armIn(timeout());
     }
 
-    private MadDemux.Key remoteIdKey() {
-        return MadDemux.Key.of(MadDemux.Kind.REMOTE_COMM_ID, route, CmMessage.senderId(mad));
-    }
-
     private long timeout() {
         return Timeouts.nanos(listener.handshakeTimeout());
-    }
-
-    @Override
-    public PortWorker worker() {
-        return worker;
     }
 
     @Override
@@ -93,17 +83,9 @@ final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
     }
 
     @Override
-    public void onMad(Mad message, AddressVector from) {
-        if (waiting && message.attribute() == CmMessage.REQ) {
-            worker.count(Counter.DUPLICATES);
-            worker.send(CmMessage.mra(mad, id, listener.handshakeTimeout()), route);
-        } else if (waiting && message.attribute() == CmMessage.REJ) {
-            stopWaiting();
-            end(CmRej.STALE_CONN.reject(mad, id, NO_DATA));
-            drop(Failure.of(Cause.DISCONNECTED, summary, "It gave up before its request was answered."));
-        } else {
-            worker.count(Counter.OUT_OF_SEQUENCE);
-        }
+    public void onWithdrawn() {
+        leaveListener();
+        drop(Failure.of(Cause.DISCONNECTED, summary, "It gave up before its request was answered."));
     }
 
     @Override
@@ -126,9 +108,8 @@ final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
     }
 
     private void refuse(CmRej reason, byte[] privateData, Failure failure) {
-        if (waiting) {
-            stopWaiting();
-            rejectFrom(worker, reason, privateData);
+        if (stopWaiting()) {
+            incoming.reject(worker, reason.code, privateData);
             drop(failure);
         }
     }
@@ -136,9 +117,8 @@ final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
     @Override
     public void reject(byte[] privateData) {
         worker.group().run(() -> {
-            if (waiting) {
-                stopWaiting();
-                rejectFrom(worker, CmRej.CONSUMER_DEFINED, privateData);
+            if (stopWaiting()) {
+                incoming.reject(worker, CmRej.CONSUMER_DEFINED.code, privateData);
             }
         });
     }
@@ -163,7 +143,7 @@ final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
         Failure earlier = queuePair.failure();
         if (earlier != null) {
             if (dropped == null) {
-                rejectFrom(home, CmRej.CONSUMER_DEFINED, NO_DATA);
+                incoming.reject(home, CmRej.CONSUMER_DEFINED.code, NO_DATA);
             }
             throw Fault.of(earlier);
         }
@@ -186,31 +166,24 @@ final class CmPassiveOpen implements ConnectionRequestHandle, MadHandler {
                         path.inboundReadDepth(),
                         path.outboundReadDepth(),
                         privateData)
-                .encode(mad, id, home.guid(), options.retries());
-        CmConnection cmConnection = new CmConnection(queuePair, home, path, id, mad);
+                .encode(mad, incoming.id(), home.guid(), CmOptions.of(options.retries()));
+        CmConnection cmConnection = new CmConnection(queuePair, home, path, incoming.id(), mad);
         cmConnection.establish(listener.address(), remote, peer.privateData());
         cmConnection.reply(reply, request.receivePsn(), timeout());
     }
 
-    private void stopWaiting() {
+    /** Returns whether the REQ was still unanswered. */
+    private boolean stopWaiting() {
+        boolean waiting = incoming.stopWaiting();
         if (waiting) {
-            waiting = false;
-            deadline.cancel();
-            listener.forget(this);
+            leaveListener();
         }
+        return waiting;
     }
 
-    private void rejectFrom(PortWorker locked, CmRej reason, byte[] privateData) {
-        Mad rejection = reason.reject(mad, id, privateData);
-        end(rejection);
-        locked.send(rejection, route);
-    }
-
-    private void end(Mad rejection) {
-        MadDemux madDemux = worker.madDemux();
-        madDemux.enterTimeWait(mad, route, rejection);
-        madDemux.remove(remoteIdKey(), this);
-        madDemux.remove(MadDemux.Key.of(MadDemux.Kind.LOCAL_COMM_ID, route, id), this);
+    private void leaveListener() {
+        deadline.cancel();
+        listener.forget(this);
     }
 
     private void drop(Failure failure) {

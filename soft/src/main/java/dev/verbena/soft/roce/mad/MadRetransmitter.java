@@ -45,6 +45,11 @@ public final class MadRetransmitter {
         timer.armIn(delay);
     }
 
+    /** Moves the deadline to this long from now. */
+    public void extend(long timeout) {
+        deadline = worker.now() + timeout;
+    }
+
     /** Goes on with another datagram, to the same deadline. */
     public void replace(Mad mad) {
         this.mad = mad;

@@ -1,5 +1,6 @@
 package dev.verbena.soft.roce.port;
 
+import dev.verbena.soft.roce.wire.Sidr;
 import dev.verbena.soft.roce.wire.AddressVector;
 import dev.verbena.soft.roce.wire.CmMessage;
 import dev.verbena.soft.roce.wire.CmReq;
@@ -38,12 +39,18 @@ public final class MadDemux {
         REMOTE_COMM_ID,
         /** The queue pair number of a peer whose REQ was accepted. */
         REMOTE_QPN,
+        /** Our ID of a SIDR_REQ. */
+        LOCAL_REQUEST_ID,
+        /** A peer's ID of a SIDR_REQ. */
+        REMOTE_REQUEST_ID,
         SERVICE,
+        /** The requests that no other handler takes, with 0 as the number. */
+        ANY_SERVICE,
         MANAGEMENT_CLASS,
         TRANSACTION
     }
 
-    private record TimeWaitKey(InetAddress peer, int id, long transaction) {}
+    private record TimeWaitKey(InetAddress peer, int attribute, int id, long transaction) {}
 
     /** Locally administered, and new for each port, so that no peer takes us for an earlier process. */
     private final long guid;
@@ -108,24 +115,24 @@ public final class MadDemux {
         }
     }
 
-    /** Keeps the rejection that further copies of a request are to get. */
-    public void enterTimeWait(Mad request, AddressVector from, Mad rejection) {
+    /** Keeps the REJ or SIDR_REP that further copies of a request are to get. */
+    public void enterTimeWait(Mad request, AddressVector from, Mad answer) {
         try (var _ = lock.hold()) {
-            timeWait.put(timeWaitKey(request, from.host), rejection);
+            timeWait.put(timeWaitKey(request, from.host), answer);
             if (timeWait.size() > TIME_WAIT_ENTRIES) {
                 timeWait.pollFirstEntry();
             }
         }
     }
 
-    Optional<Mad> rejectionOf(Mad request, InetAddress from) {
+    public Optional<Mad> answerTo(Mad request, InetAddress from) {
         try (var _ = lock.hold()) {
             return Optional.ofNullable(timeWait.get(timeWaitKey(request, from)));
         }
     }
 
     private static TimeWaitKey timeWaitKey(Mad request, InetAddress from) {
-        return new TimeWaitKey(from, CmMessage.senderId(request), request.transaction());
+        return new TimeWaitKey(from, request.attribute(), CmMessage.senderId(request), request.transaction());
     }
 
     @Nullable
@@ -136,6 +143,10 @@ public final class MadDemux {
                         ? find(Kind.TRANSACTION, from, mad.transaction())
                         : find(Kind.MANAGEMENT_CLASS, null, mad.managementClass());
             }
+            if (Sidr.isIn(mad)) {
+                Kind kind = mad.attribute() == Sidr.REQ ? Kind.REMOTE_REQUEST_ID : Kind.LOCAL_REQUEST_ID;
+                return orAnyService(find(kind, from, Sidr.requestId(mad)));
+            }
             if (!CmMessage.isKnown(mad)) {
                 return null;
             }
@@ -145,11 +156,11 @@ public final class MadDemux {
             MadHandler known = find(Kind.REMOTE_COMM_ID, from, CmMessage.senderId(mad));
             if (known != null
                     || mad.attribute() != CmMessage.REQ
-                    || rejectionOf(mad, from).isPresent()) {
+                    || answerTo(mad, from).isPresent()) {
                 return known;
             }
             MadHandler stale = find(Kind.REMOTE_QPN, from, CmReq.queuePair(mad));
-            return stale != null ? stale : listenerFor(mad);
+            return stale != null ? stale : orAnyService(listenerFor(mad));
         }
     }
 
@@ -158,6 +169,10 @@ public final class MadDemux {
         try (var _ = lock.hold()) {
             return find(Kind.SERVICE, null, CmReq.serviceId(request));
         }
+    }
+
+    private @Nullable MadHandler orAnyService(@Nullable MadHandler handler) {
+        return handler != null ? handler : find(Kind.ANY_SERVICE, null, 0);
     }
 
     private @Nullable MadHandler find(Kind kind, @Nullable InetAddress peer, long number) {

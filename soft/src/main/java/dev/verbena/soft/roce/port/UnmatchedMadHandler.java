@@ -24,7 +24,7 @@ record UnmatchedMadHandler(PortWorker worker) implements MadHandler {
                 case CmMessage.REQ ->
                     worker.send(
                             worker.madDemux()
-                                    .rejectionOf(mad, from.host)
+                                    .answerTo(mad, from.host)
                                     .orElseGet(() -> CmRej.INVALID_SERVICE_ID.reject(mad, 0, NO_DATA)),
                             from);
                 case CmMessage.REP ->

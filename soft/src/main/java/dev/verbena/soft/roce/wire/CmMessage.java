@@ -22,10 +22,11 @@ public final class CmMessage {
     private CmMessage() {}
 
     public static boolean isKnown(Mad mad) {
-        return mad.classVersion() == VERSION
-                && mad.method() == SEND
-                && mad.attribute() >= REQ
-                && mad.attribute() <= DREP;
+        return isSend(mad) && mad.attribute() >= REQ && mad.attribute() <= DREP;
+    }
+
+    static boolean isSend(Mad mad) {
+        return mad.classVersion() == VERSION && mad.method() == SEND;
     }
 
     /** A message with the communication IDs of its sender and its receiver, and zeros for the rest. */
@@ -44,10 +45,10 @@ public final class CmMessage {
         return mad.attribute() == REQ ? 0 : mad.body.getInt(4);
     }
 
-    /** A message receipt acknowledgement: the REQ has arrived, and its answer may take this long. */
+    /** A message receipt acknowledgement: the REQ or REP has arrived, and its answer may take this long. */
     public static Mad mra(Mad request, int ownId, Duration wait) {
         Mad mad = message(MRA, request.transaction(), ownId, senderId(request));
-        mad.body.put(9, (byte) (InfinibandCodes.timeoutCode(wait) << 3));
+        mad.body.put(8, (byte) (request.attribute() == REP ? 1 << 6 : 0)).put(9, (byte) (InfinibandCodes.timeoutCode(wait) << 3));
         return mad;
     }
 

@@ -21,7 +21,7 @@ public enum CmRej {
     private static final int OF_NEITHER = 2;
 
     public final String fact;
-    private final int code;
+    public final int code;
 
     CmRej(int code, String fact) {
         this.code = code;
@@ -29,7 +29,11 @@ public enum CmRej {
     }
 
     public boolean isIn(Mad rejection) {
-        return rejection.body.getChar(10) == code;
+        return reason(rejection) == code;
+    }
+
+    public static int reason(Mad rejection) {
+        return rejection.body.getChar(10);
     }
 
     public static String describe(Mad rejection) {
@@ -38,7 +42,7 @@ public enum CmRej {
                 .map(reason -> reason.fact)
                 .findFirst()
                 .orElse("The peer refused it.");
-        return fact + " The reason given was " + (int) rejection.body.getChar(10) + ".";
+        return fact + " The reason given was " + reason(rejection) + ".";
     }
 
     public static byte[] privateData(Mad rejection) {
@@ -47,6 +51,10 @@ public enum CmRej {
 
     /** Rejects a request or a reply. */
     public Mad reject(Mad message, int ownId, byte[] privateData) {
+        return reject(code, message, ownId, privateData);
+    }
+
+    public static Mad reject(int code, Mad message, int ownId, byte[] privateData) {
         int what = message.attribute() == CmMessage.REQ ? OF_REQUEST : OF_REPLY;
         Mad mad = CmMessage.message(CmMessage.REJ, message.transaction(), ownId, CmMessage.senderId(message));
         mad.body.put(8, (byte) (what << 6)).putChar(10, (char) code).put(84, privateData);

@@ -1,6 +1,5 @@
 package dev.verbena.soft.roce.wire;
 
-import dev.verbena.verbs.Retries;
 import dev.verbena.verbs.support.InfinibandCodes;
 import java.util.Arrays;
 import java.util.Optional;
@@ -34,6 +33,16 @@ public record CmReq(
                 mad.slice(140, PRIVATE_BYTES));
     }
 
+    public static CmOptions options(Mad mad) {
+        return new CmOptions(
+                mad.byteAt(95) >> 3,
+                mad.byteAt(92),
+                mad.byteAt(47) & 7,
+                mad.byteAt(50) & 7,
+                (mad.byteAt(43) & 1) != 0,
+                (mad.byteAt(51) & 1 << 3) != 0);
+    }
+
     public static long serviceId(Mad mad) {
         return mad.body.getLong(8);
     }
@@ -55,23 +64,24 @@ public record CmReq(
     }
 
     public Mad encode(
-            long transaction, int ownId, long guid, AddressVector local, AddressVector peer, Retries retries) {
+            long transaction, int ownId, long guid, AddressVector local, AddressVector peer, CmOptions options) {
         Mad mad = CmMessage.message(CmMessage.REQ, transaction, ownId, 0);
         mad.body
                 .putLong(8, serviceId)
                 .putLong(16, guid)
                 .putInt(32, queuePair << 8 | inboundReadDepth)
                 .putInt(36, outboundReadDepth)
-                .putInt(40, CM_TIMEOUT << 3)
-                .putInt(44, receivePsn << 8 | CM_TIMEOUT << 3 | retries.timeouts())
+                .putInt(40, CM_TIMEOUT << 3 | (options.flowControl() ? 1 : 0))
+                .putInt(44, receivePsn << 8 | CM_TIMEOUT << 3 | options.retryCount())
                 .putChar(48, (char) 0xFFFF)
-                .put(50, (byte) (InfinibandCodes.mtuCode(mtu) << 4 | retries.notReady()))
-                .put(51, (byte) (CM_RETRIES << 4))
+                .put(50, (byte) (InfinibandCodes.mtuCode(mtu) << 4 | options.rnrRetryCount()))
+                .put(51, (byte) (CM_RETRIES << 4 | (options.srq() ? 1 << 3 : 0)))
                 .putInt(52, -1) // RoCE has no LIDs, and sends the permissive one for both.
                 .put(56, local.gid())
                 .put(72, peer.gid())
+                .put(92, (byte) options.trafficClass())
                 .put(93, (byte) HOP_LIMIT)
-                .put(95, (byte) (InfinibandCodes.timeoutCode(retries.ackTimeout()) << 3))
+                .put(95, (byte) (options.ackTimeout() << 3))
                 .put(140, privateData);
         return mad;
     }

@@ -1,5 +1,6 @@
 package dev.verbena.soft.roce.wire;
 
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -10,6 +11,7 @@ import java.util.Arrays;
 public final class CmaHeader {
     public static final int HEADER_BYTES = 36;
 
+    private static final int SOURCE_END = 20;
     private static final long TCP_PORT_SPACE = 0x0106_0000;
 
     private CmaHeader() {}
@@ -19,18 +21,42 @@ public final class CmaHeader {
     }
 
     public static byte[] withHeader(AddressVector from, int sourcePort, AddressVector to, byte[] privateData) {
+        return withHeader(from.host, sourcePort, to.host, privateData);
+    }
+
+    /** The two addresses are of one IP version. */
+    public static byte[] withHeader(InetAddress from, int sourcePort, InetAddress to, byte[] privateData) {
+        byte[] source = from.getAddress();
+        byte[] destination = to.getAddress();
         byte[] whole = new byte[HEADER_BYTES + privateData.length];
         ByteBuffer.wrap(whole)
-                .put(1, (byte) (version(from) << 4))
+                .put(1, (byte) ((source.length == 4 ? 4 : 6) << 4))
                 .putChar(2, (char) sourcePort)
-                .put(20 - from.ip.length, from.ip)
-                .put(HEADER_BYTES - to.ip.length, to.ip)
+                .put(SOURCE_END - source.length, source)
+                .put(HEADER_BYTES - destination.length, destination)
                 .put(HEADER_BYTES, privateData);
         return whole;
     }
 
+    /** Whether private data starts with a header, for either IP version. */
+    public static boolean hasHeader(byte[] privateData) {
+        return privateData[0] == 0 && (version(privateData) == 4 || version(privateData) == 6);
+    }
+
+    public static byte[] source(byte[] privateData) {
+        return addressBefore(SOURCE_END, privateData);
+    }
+
+    public static byte[] destination(byte[] privateData) {
+        return addressBefore(HEADER_BYTES, privateData);
+    }
+
+    private static byte[] addressBefore(int end, byte[] privateData) {
+        return Arrays.copyOfRange(privateData, end - (version(privateData) == 4 ? 4 : 16), end);
+    }
+
     public static boolean hasHeader(byte[] privateData, AddressVector from) {
-        return privateData[0] == 0 && (privateData[1] & 0xFF) >> 4 == version(from);
+        return privateData[0] == 0 && version(privateData) == (from.isIpv4() ? 4 : 6);
     }
 
     public static int sourcePort(byte[] privateData) {
@@ -41,7 +67,7 @@ public final class CmaHeader {
         return Arrays.copyOfRange(privateData, HEADER_BYTES, privateData.length);
     }
 
-    private static int version(AddressVector host) {
-        return host.isIpv4() ? 4 : 6;
+    private static int version(byte[] privateData) {
+        return (privateData[1] & 0xFF) >> 4;
     }
 }
