@@ -20,7 +20,12 @@ module dev.verbena.soft {
     exports dev.verbena.soft.memory to
             dev.verbena.testkit;
     exports dev.verbena.soft.roce.port to
-            dev.verbena.testkit;
+            dev.verbena.testkit,
+            dev.verbena.uverbs;
+    exports dev.verbena.soft.roce.cm to
+            dev.verbena.uverbs;
+    exports dev.verbena.soft.roce.wire to
+            dev.verbena.uverbs;
     exports dev.verbena.soft.iwarp to
             dev.verbena.testkit;
     exports dev.verbena.soft.roce to

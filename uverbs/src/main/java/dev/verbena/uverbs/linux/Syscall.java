@@ -33,6 +33,7 @@ public enum Syscall {
     SOCKETPAIR,
     BIND,
     LISTEN,
+    CONNECT,
     ACCEPT4,
     GETSOCKOPT,
     SEND,

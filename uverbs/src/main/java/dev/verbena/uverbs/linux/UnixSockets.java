@@ -1,5 +1,6 @@
 package dev.verbena.uverbs.linux;
 
+import java.nio.charset.StandardCharsets;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.Charset;
@@ -36,11 +37,45 @@ public final class UnixSockets {
         if (name.length >= SUN_PATH_BYTES) {
             throw new ErrnoException(Errno.EINVAL, path + " is too long for the name of a socket");
         }
-        int socket = (int) Syscall.SOCKET.check(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC);
+        return listen(name);
+    }
+
+    /** Listens in the abstract namespace, where a name has no file and lasts as long as its socket. */
+    public static int listenAbstract(String name) throws ErrnoException {
+        return listen(abstractName(name));
+    }
+
+    /** The process that listens on an abstract name. It does not have to accept. */
+    public static Credentials ownerOfAbstract(String name) throws ErrnoException {
+        int socket = newSocket();
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment address = arena.allocate(Short.BYTES + SUN_PATH_BYTES, Short.BYTES);
-            address.set(JAVA_SHORT, 0, (short) AF_UNIX);
-            MemorySegment.copy(name, 0, address, JAVA_BYTE, Short.BYTES, name.length);
+            MemorySegment address = addressOf(abstractName(name), arena);
+            Syscall.CONNECT.check(socket, address.address(), address.byteSize());
+            return peerOf(socket);
+        } finally {
+            Syscall.close(socket);
+        }
+    }
+
+    private static byte[] abstractName(String name) {
+        return ('\0' + name).getBytes(StandardCharsets.US_ASCII);
+    }
+
+    private static int newSocket() throws ErrnoException {
+        return (int) Syscall.SOCKET.check(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC);
+    }
+
+    private static MemorySegment addressOf(byte[] name, Arena arena) {
+        MemorySegment address = arena.allocate(Short.BYTES + name.length, Short.BYTES);
+        address.set(JAVA_SHORT, 0, (short) AF_UNIX);
+        MemorySegment.copy(name, 0, address, JAVA_BYTE, Short.BYTES, name.length);
+        return address;
+    }
+
+    private static int listen(byte[] name) throws ErrnoException {
+        int socket = newSocket();
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment address = addressOf(name, arena);
             Syscall.BIND.check(socket, address.address(), address.byteSize());
             Syscall.LISTEN.check(socket, BACKLOG);
             return socket;
