@@ -30,7 +30,7 @@ public final class QueuePairNumbers {
         return number & (MAX_OPEN - 1);
     }
 
-    int take() throws RdmaException {
+    public int take() throws RdmaException {
         try (var _ = lock.hold()) {
             if (open == MAX_OPEN) {
                 throw DeviceLimits.reached("Making a queue pair", MAX_OPEN + " queue pairs");
@@ -44,7 +44,7 @@ public final class QueuePairNumbers {
         }
     }
 
-    void release(int number) {
+    public void release(int number) {
         try (var _ = lock.hold()) {
             taken.clear(slotOf(number));
             open--;

@@ -23,21 +23,30 @@ import java.util.Arrays;
  * stay readable after they complete, until their slot is used again.
  */
 public final class SendQueue {
-    private final SoftQueuePair queuePair;
-    private final SoftCompletionQueue completions;
+    private final QueuePairContext queuePair;
+    private final CompletionSink completions;
     private final int depth;
     private final WorkRequest[] ring;
     private final SendQueueSlots slots;
     private final SendQueueSlots.FlushReporter flushReporter = (number, status) -> report(get(number), status, 0);
 
-    SendQueue(SoftQueuePair queuePair, SoftCompletionQueue completions, QueuePairOptions options) {
+    SendQueue(QueuePairContext queuePair, CompletionSink completions, QueuePairOptions options) {
+        this(queuePair, completions, options.sendDepth());
+        Arrays.setAll(ring, _ -> new WorkRequest(options.gatherEntries(), options.inlineBytes()));
+    }
+
+    /** A queue whose owner has the requests, posts them one at a time, and keeps it from overflowing. */
+    public SendQueue(QueuePairContext queuePair, CompletionSink completions, int depth) {
         this.queuePair = queuePair;
         this.completions = completions;
-        depth = options.sendDepth();
+        this.depth = depth;
         slots = new SendQueueSlots(depth);
         // A power of two, since dividing would be a twentieth of what a small request costs.
         ring = new WorkRequest[Integer.highestOneBit(2 * depth - 1)];
-        Arrays.setAll(ring, _ -> new WorkRequest(options.gatherEntries(), options.inlineBytes()));
+    }
+
+    public int depth() {
+        return depth;
     }
 
     /** The number that the next request will have. */
@@ -87,23 +96,31 @@ public final class SendQueue {
         return true;
     }
 
+    /** Posts the request itself, and not a copy. */
+    public void post(WorkRequest request) {
+        ring[(int) slots.post() & (ring.length - 1)] = request;
+    }
+
     /** Completes every request before this one with success. */
     public void completeBefore(long number) {
         while (slots.completed() < number) {
             WorkRequest request = get(slots.complete());
             if (request.signalled) {
                 report(request, Status.SUCCESS, request.opcode == Opcode.GRANT ? 0 : request.length);
+            } else {
+                completions.skip();
             }
         }
     }
 
     /** As {@link SendQueueSlots#flush}. */
-    int flush(long failedRequest, Status status) {
+    public int flush(long failedRequest, Status status) {
         return slots.flush(failedRequest, status, flushReporter);
     }
 
     private void report(WorkRequest request, Status status, long length) {
-        completions.add(queuePair, request, status, length, slots, slots.report());
+        completions.add(request, status, length, slots, slots.report());
+        completions.publish(false);
     }
 
     /** Runs a request that binds or invalidates a memory window. */
@@ -132,7 +149,7 @@ public final class SendQueue {
     public Fault requestFault(long number, Status status, Cause cause, String... facts) {
         WorkRequest request = get(number);
         String summary = Failures.requestFailed(
-                request.opcode, request.id, Addresses.format(queuePair.peer().address()));
+                request.opcode, request.id, Addresses.format(queuePair.peerAddress()));
         Fault fault = Fault.of(Failure.of(cause, summary, facts).withStatus(status));
         return TransportFaults.withLostMemoryAdvice(fault, request.opcode).blameRequest(number);
     }

@@ -46,12 +46,24 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
         ring = new CompletionRing(capacity);
     }
 
-    /**
-     * Adds a completion that has invalidated nothing, and returns it for the caller to add to.
-     *
-     * @param slots the work queue slots that polling it frees
-     */
-    Completion add(SoftQueuePair from, WorkRequest request, Status status, long length, WorkQueue queue, int slots) {
+    /** Where one of a queue pair's queues reports. */
+    CompletionSink sinkOf(SoftQueuePair from) {
+        return new CompletionSink() {
+            @Override
+            public Completion add(WorkRequest request, Status status, long length, WorkQueue queue, int slots) {
+                return SoftCompletionQueue.this.add(from, request, status, length, queue, slots);
+            }
+
+            @Override
+            public void publish(boolean solicited) {
+                if (solicited) {
+                    markUrgent();
+                }
+            }
+        };
+    }
+
+    private Completion add(SoftQueuePair from, WorkRequest request, Status status, long length, WorkQueue queue, int slots) {
         if (ring.isFull() || overrun != null) {
             overrun("It held all the " + ring.size() + " completions that it has room for when another came.");
             queue.free(slots);

@@ -10,15 +10,18 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.Retries;
 import dev.verbena.verbs.ServiceAddress;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.queue.QueuePairStateMachine;
+import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.spi.GrantHandle;
 import dev.verbena.verbs.spi.QueuePairHandle;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.support.InfinibandCodes;
 import dev.verbena.verbs.sync.LockCondition;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
@@ -27,7 +30,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A queue pair of any software transport. It joins the queues, the state machine and the transport. */
-public final class SoftQueuePair implements QueuePairHandle {
+public final class SoftQueuePair implements QueuePairHandle, QueuePairContext {
     /** A last step of an active open, which may fail it. */
     public interface ReadyCheck {
         void check(InetSocketAddress peer) throws Fault;
@@ -41,7 +44,9 @@ public final class SoftQueuePair implements QueuePairHandle {
     private final List<SoftCompletionQueue> completionRings;
     private final SendQueue sends;
     private final Doorbell doorbell;
+    private final ReceiveRing receiveRing;
     private final ReceiveQueue receives;
+    private final int minRnrTimer;
     private final RemoteAccess remoteAccess;
     private final Counters counters;
     private final LockCondition stateChanged;
@@ -68,11 +73,14 @@ public final class SoftQueuePair implements QueuePairHandle {
         stateChanged = group.newCondition();
         state = new QueuePairStateMachine(owner, options, device.events(), new StateDriver());
         remoteAccess = new RemoteAccess(domain, device.regions(), device.keys(), group, this::returnLentMemory);
-        sends = new SendQueue(this, sendCompletions, options);
+        sends = new SendQueue(this, sendCompletions.sinkOf(this), options);
         doorbell = new Doorbell(this);
-        receives = new ReceiveQueue(this, receiveCompletions, shared, options);
+        receiveRing = shared != null ? shared : new ReceiveRing(options.receiveDepth(), options.scatterEntries());
+        receives = new ReceiveQueue(this, receiveCompletions.sinkOf(this), receiveRing, receiveRing, receiveRing.newSlot(), shared != null);
+        minRnrTimer = InfinibandCodes.notReadyCode(options.retries().notReadyDelay());
     }
 
+    @Override
     public ProgressGroup group() {
         return group;
     }
@@ -81,14 +89,17 @@ public final class SoftQueuePair implements QueuePairHandle {
         return options;
     }
 
+    @Override
     public SendQueue sends() {
         return sends;
     }
 
+    @Override
     public ReceiveQueue receives() {
         return receives;
     }
 
+    @Override
     public RemoteAccess remoteAccess() {
         return remoteAccess;
     }
@@ -97,8 +108,50 @@ public final class SoftQueuePair implements QueuePairHandle {
         return transport;
     }
 
+    @Override
     public Counters counters() {
         return counters;
+    }
+
+    /** The API has rights only for regions and grants. */
+    @Override
+    public int remoteRights() {
+        return AccessFlags.REMOTE_READ | AccessFlags.REMOTE_WRITE | AccessFlags.REMOTE_ATOMIC;
+    }
+
+    @Override
+    public @Nullable InetSocketAddress peerAddress() {
+        return state.peer().address();
+    }
+
+    @Override
+    public Retries retries() {
+        return options.retries();
+    }
+
+    @Override
+    public int minRnrTimer() {
+        return minRnrTimer;
+    }
+
+    @Override
+    public int queueKey() {
+        return options.queueKey().orElseThrow();
+    }
+
+    @Override
+    public boolean usesKeepAlive() {
+        return true;
+    }
+
+    @Override
+    public boolean isLoopback() {
+        return false;
+    }
+
+    @Override
+    public void runLocally(long number) throws Fault {
+        sends.runLocally(number);
     }
 
     /** A transport has begun to connect or accept. */
@@ -137,7 +190,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         fail(Fault.of(failure));
     }
 
-    /** Stops the queue pair and flushes it. Only the first fault counts. */
+    @Override
     public void fail(Fault fault) {
         state.fail(fault);
     }
@@ -188,7 +241,7 @@ public final class SoftQueuePair implements QueuePairHandle {
         group.lock();
         try {
             Failures.checkTakesReceives(state());
-            boolean posted = receives.post(requests);
+            boolean posted = receiveRing.postReceives(requests);
             if (state.hasFailed()) {
                 state.flushLatePosts();
             }

@@ -18,11 +18,11 @@ public final class TransportFaults {
 
     private TransportFaults() {}
 
-    public static String connectionFailed(SoftQueuePair queuePair) {
+    public static String connectionFailed(QueuePairContext queuePair) {
         return "The connection to " + peerOf(queuePair) + " failed";
     }
 
-    public static Fault disconnected(SoftQueuePair queuePair, String how) {
+    public static Fault disconnected(QueuePairContext queuePair, String how) {
         return Fault.of(
                 Cause.DISCONNECTED,
                 "The connection to " + peerOf(queuePair) + " ended",
@@ -34,7 +34,7 @@ public final class TransportFaults {
         return Fault.of(cause, summary, fact).raise(AsyncEvent.Kind.QP_REQ_ERR);
     }
 
-    public static Fault tooManyReads(SoftQueuePair queuePair, String request, int depth) {
+    public static Fault tooManyReads(QueuePairContext queuePair, String request, int depth) {
         return invalid(
                         Cause.PROTOCOL_VIOLATION,
                         refused(queuePair, request),
@@ -42,7 +42,12 @@ public final class TransportFaults {
                 .advise("Check that the peer's outbound read depth is no higher than that.");
     }
 
-    public static Fault tooLong(SoftQueuePair queuePair, long length, boolean whole, long room) {
+    public static Fault notEnabled(QueuePairContext queuePair, String request) {
+        return invalid(Cause.BAD_REMOTE_BUFFER, refused(queuePair, request), "This queue pair's access flags do not allow it.")
+                .advise("Check the qp_access_flags that ibv_modify_qp was given, or the responder_resources of the connection.");
+    }
+
+    public static Fault tooLong(QueuePairContext queuePair, long length, boolean whole, long room) {
         String fact = "The message has " + (whole ? "" : "at least ") + Failures.bytes(length)
                 + ", and the receive has room for " + room + ".";
         return queuePair
@@ -52,7 +57,7 @@ public final class TransportFaults {
     }
 
     /** The peer named memory that it may not touch. */
-    public static Fault denied(SoftQueuePair queuePair, String request, String fact, AccessViolation violation) {
+    public static Fault denied(QueuePairContext queuePair, String request, String fact, AccessViolation violation) {
         Failure failure = Failure.of(Cause.BAD_REMOTE_BUFFER, refused(queuePair, request), fact, violation.fact())
                 .withStatus(Status.LOC_ACCESS_ERR)
                 .withAdvice("Check the address, length, key and rights that the peer was given, and that they were not"
@@ -61,7 +66,7 @@ public final class TransportFaults {
     }
 
     /** The peer's request was valid, but the region's memory was gone. */
-    public static Fault lost(SoftQueuePair queuePair, String request, RegionUnavailable lost) {
+    public static Fault lost(QueuePairContext queuePair, String request, RegionUnavailable lost) {
         Failure failure = Failure.of(
                         Cause.BAD_LOCAL_BUFFER, request + " from " + peerOf(queuePair) + " failed", lost.fact())
                 .withStatus(Status.LOC_PROT_ERR)
@@ -92,11 +97,11 @@ public final class TransportFaults {
         return "It covered " + Failures.range(length, address, key) + ".";
     }
 
-    public static String refused(SoftQueuePair queuePair, String request) {
+    public static String refused(QueuePairContext queuePair, String request) {
         return request + " from " + peerOf(queuePair) + " was refused";
     }
 
-    private static String peerOf(SoftQueuePair queuePair) {
-        return Addresses.format(queuePair.peer().address());
+    private static String peerOf(QueuePairContext queuePair) {
+        return Addresses.format(queuePair.peerAddress());
     }
 }

@@ -21,7 +21,7 @@ public final class AccessViolation extends Exception {
 
     private final Kind kind;
 
-    AccessViolation(Kind kind, String fact) {
+    public AccessViolation(Kind kind, String fact) {
         super(fact, null, false, false);
         this.kind = kind;
     }

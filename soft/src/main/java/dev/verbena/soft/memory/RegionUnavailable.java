@@ -14,12 +14,20 @@ public final class RegionUnavailable extends Exception {
     private static final long serialVersionUID = 1;
 
     private final boolean regionClosed;
-    private final transient SoftMemoryRegion region;
+    private final transient Region region;
 
-    RegionUnavailable(SoftMemoryRegion region, String why) {
-        super("The region of " + region + " " + why + ".", null, false, false);
+    public RegionUnavailable(Region region, String why) {
+        this("The region of " + region + " " + why + ".", region);
+    }
+
+    private RegionUnavailable(String fact, Region region) {
+        super(fact, null, false, false);
         regionClosed = !region.isOpen();
         this.region = region;
+    }
+
+    public static RegionUnavailable withFact(Region region, String fact) {
+        return new RegionUnavailable(fact, region);
     }
 
     /** True once for each region, so that a peer that keeps asking cannot fill the log. */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Checks the R_Keys that one queue pair's peer sends, against the regions of its protection domain and its own memory
  * windows.
  */
-public final class RemoteAccess {
+public final class RemoteAccess implements RemoteKeys {
     private final DomainHandle domain;
     private final RegionTable regions;
     private final RandomKeys keys;
@@ -38,7 +38,7 @@ public final class RemoteAccess {
         this.domain = domain;
     }
 
-    /** Checks a peer's key, range and right, and makes that range the only entry of {@code target}. */
+    @Override
     @SuppressWarnings("ReferenceEquality")
     public void resolve(int key, long address, long length, int right, WorkRequest target) throws AccessViolation {
         SoftMemoryRegion region;
@@ -64,7 +64,8 @@ public final class RemoteAccess {
         target.addEntry(region, address - region.address, length);
     }
 
-    private static void check(String what, long start, long size, int rights, long address, long length, int right)
+    /** Checks a range and a right against those of a region or a window, which {@code what} names. */
+    public static void check(String what, long start, long size, int rights, long address, long length, int right)
             throws AccessViolation {
         if ((rights & right) == 0) {
             String has = "The " + what + " of " + Failures.bytes(size) + " at 0x" + Long.toHexString(start) + " lacks ";
@@ -90,7 +91,7 @@ public final class RemoteAccess {
         return offset >= 0 && length <= size - offset;
     }
 
-    /** Invalidates a memory window for a peer's Send with Invalidate. */
+    @Override
     public void invalidate(int key) throws AccessViolation {
         if (!SoftMemoryWindow.isWindowKey(key) && regions.find(key) != null) {
             throw new AccessViolation(

@@ -13,6 +13,7 @@ public final class SgeCursor {
     private int entry;
     private long inEntry;
     private long position;
+    private boolean resumed;
 
     @SuppressWarnings("ReferenceEquality")
     public void start(WorkRequest request) {
@@ -22,6 +23,18 @@ public final class SgeCursor {
         entry = 0;
         inEntry = 0;
         position = 0;
+        resumed = false;
+    }
+
+    /** Starts a list that is the rest of a message. */
+    public void resume(WorkRequest rest) {
+        start(rest);
+        resumed = true;
+    }
+
+    /** Whether earlier bytes of the same message lie before this place. */
+    public boolean isWithinMessage() {
+        return position > 0 || resumed;
     }
 
     /** Starts in the middle of a list. */
@@ -75,16 +88,21 @@ public final class SgeCursor {
         }
         for (int done = 0; done < bytes; ) {
             int piece = (int) Math.min(bytes - done, contiguous());
-            region().read(offset(), into, at + done, piece);
+            ((Region) request().region(entry)).gather(this, into, at + done, piece);
             skip(piece);
             done += piece;
         }
     }
 
     public void scatter(MemorySegment from, long at, int bytes) throws RegionUnavailable {
+        scatter(from, at, bytes, false);
+    }
+
+    /** If {@code more} of the message follows, these bytes may be placed only together with it. */
+    public void scatter(MemorySegment from, long at, int bytes, boolean more) throws RegionUnavailable {
         for (int done = 0; done < bytes; ) {
             int piece = (int) Math.min(bytes - done, contiguous());
-            region().write(offset(), from, at + done, piece);
+            ((Region) request().region(entry)).scatter(offset(), from, at + done, piece, more);
             skip(piece);
             done += piece;
         }

@@ -3,7 +3,6 @@ package dev.verbena.soft.memory;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.DomainHandle;
-import dev.verbena.verbs.spi.RegionHandle;
 import dev.verbena.verbs.support.Failures;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A memory region. Its memory is touched only under a group's lock, so closing can wait for the device by taking each
  * lock.
  */
-public final class SoftMemoryRegion implements RegionHandle {
+public final class SoftMemoryRegion extends Region {
     /** The device that a region is registered with. It is called with no group's lock held. */
     public interface Owner {
         /** A region is about to be closed. Posts that are held back can still use it. */
@@ -41,7 +40,6 @@ public final class SoftMemoryRegion implements RegionHandle {
     private final boolean mapped;
     private final @Nullable Views[] viewsByGroup;
     private volatile boolean open = true;
-    private volatile boolean lossReported;
 
     SoftMemoryRegion(
             Owner owner, int groupCount, DomainHandle domain, MemorySegment memory, int rights, int key, long address) {
@@ -73,14 +71,8 @@ public final class SoftMemoryRegion implements RegionHandle {
         return copy;
     }
 
-    /** Returns whether it was not marked before. */
-    boolean markLossReported() {
-        boolean first = !lossReported;
-        lossReported = true;
-        return first;
-    }
-
-    boolean isOpen() {
+    @Override
+    protected boolean isOpen() {
         return open;
     }
 
@@ -140,7 +132,13 @@ public final class SoftMemoryRegion implements RegionHandle {
         copy(memory, offset, into, at, bytes);
     }
 
-    void write(long offset, MemorySegment from, long at, int bytes) throws RegionUnavailable {
+    @Override
+    protected void gather(SgeCursor cursor, MemorySegment into, long at, int bytes) throws RegionUnavailable {
+        read(cursor.offset(), into, at, bytes);
+    }
+
+    @Override
+    protected void scatter(long offset, MemorySegment from, long at, int bytes, boolean more) throws RegionUnavailable {
         checkReachable();
         copy(from, at, memory, offset, bytes);
     }

@@ -109,6 +109,13 @@ public final class RoceTransport implements InfinibandTransport {
             RandomKeys keys,
             EventSink events)
             throws IOException {
+        RoceTransport transport = open(ports, address, options, network, keys, events);
+        return new SoftDevice(facts(transport.activeMtu()), network.groups(), transport, keys, events);
+    }
+
+    /** Binds the port, with a worker for each of the network's groups. */
+    public static RoceTransport open(RocePorts ports, InetAddress address, DeviceOptions options, Network network, RandomKeys keys, EventSink events)
+            throws IOException {
         RoceTransport transport = new RoceTransport(ports, ports.acquire(network, address, keys), options, events);
         try {
             transport.joinPort(network, keys);
@@ -116,9 +123,20 @@ public final class RoceTransport implements InfinibandTransport {
             transport.leavePort();
             throw e;
         }
-        int mtu =
-                Math.min(options.mtu().orElse(RocePacket.MAX_MTU), PathMtus.ofInterface(transport.port.interfaceMtu()));
-        return new SoftDevice(facts(mtu), network.groups(), transport, keys, events);
+        return transport;
+    }
+
+    /** The largest path MTU that the options and the interface allow. */
+    public int activeMtu() {
+        return Math.min(options.mtu().orElse(RocePacket.MAX_MTU), PathMtus.ofInterface(port.interfaceMtu()));
+    }
+
+    public PortWorker firstWorker() {
+        return workers.getFirst();
+    }
+
+    public AddressVector routeTo(byte[] gid, String summary) throws RdmaException {
+        return port.routeTo(gid, summary);
     }
 
     private void joinPort(Network network, RandomKeys keys) throws IOException {

@@ -67,11 +67,12 @@ public final class Fault extends Exception {
         return request;
     }
 
-    long receive() {
+    /** The slot of the receive that is at fault, or {@link #NO_REQUEST}. */
+    public long receive() {
         return receive;
     }
 
-    AsyncEvent.Kind event() {
+    public AsyncEvent.Kind event() {
         return event;
     }
 

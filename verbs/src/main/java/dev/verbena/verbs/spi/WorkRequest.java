@@ -24,6 +24,8 @@ public final class WorkRequest {
     public long operand;
 
     public long swap;
+    /** A Write of the 8 bytes of {@link #swap}, in big-endian order, that is placed at once and answered as a Read is. */
+    public boolean atomicWrite;
 
     /**
      * The address handle for a datagram to the queue pair {@link #remoteQueuePair}, whose Q_Key is {@link #remoteKey}.
@@ -70,6 +72,7 @@ public final class WorkRequest {
         fenced = false;
         solicited = false;
         invalidates = false;
+        atomicWrite = false;
         hasImmediate = false;
         route = null;
         inline = false;

@@ -22,8 +22,10 @@ final class Epoll {
     private static final int CLOCK_MONOTONIC = 1;
     private static final int MOST_EVENTS = 8;
 
-    /** {@code struct epoll_event} has 12 or 16 bytes. Only its first member, the events, is used. */
-    private static final int EVENT_BYTES = 16;
+    /** {@code struct epoll_event} is packed on x86-64 only. Its data is the descriptor. */
+    private static final int EVENT_DATA = "amd64".equals(System.getProperty("os.arch")) ? 4 : 8;
+
+    private static final int EVENT_BYTES = EVENT_DATA + Long.BYTES;
 
     /** In {@code struct itimerspec}. */
     private static final int IT_VALUE_NANOS = 24;
@@ -46,6 +48,9 @@ final class Epoll {
     private int epoll = -1;
     private int wakeUp = -1;
     private int timer = -1;
+
+    /** How many events the last wait gave. Only the thread that waits uses it. */
+    private int readyCount;
 
     Epoll() throws IOException {
         int flags = Libc.NONBLOCK | Libc.CLOEXEC;
@@ -76,6 +81,7 @@ final class Epoll {
 
     private int control(int operation, int descriptor, int events) {
         event.set(JAVA_INT, 0, events);
+        event.set(JAVA_INT, EVENT_DATA, descriptor);
         return Libc.call(Function.EPOLL_CTL, epoll, operation, descriptor, event.address(), 0);
     }
 
@@ -91,7 +97,17 @@ final class Epoll {
             millis = Math.min(nanos / MILLISECOND, Integer.MAX_VALUE);
         }
         // With these arguments it fails only if a signal interrupts it.
-        Libc.attempt(Function.EPOLL_WAIT, epoll, ready.address(), MOST_EVENTS, millis, 0);
+        readyCount = Libc.attempt(Function.EPOLL_WAIT, epoll, ready.address(), MOST_EVENTS, millis, 0);
+    }
+
+    /** Whether the last wait found the descriptor readable. */
+    boolean wasReady(int descriptor) {
+        for (int index = 0; index < readyCount; index++) {
+            if (ready.get(JAVA_INT, (long) index * EVENT_BYTES + EVENT_DATA) == descriptor) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Ends the current or the next wait. */

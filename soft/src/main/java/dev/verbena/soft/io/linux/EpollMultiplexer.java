@@ -11,6 +11,8 @@ import java.util.List;
 /**
  * Serves a group's UDP ports, of which a RoCE device has one. Reading a port costs no more than asking whether it is
  * readable, so a poll reads every port, and epoll is only for blocking.
+ *
+ * <p>A group that does not poll serves only what epoll names, and sleeps as soon as that is done.
  */
 final class EpollMultiplexer implements Multiplexer {
     /**
@@ -22,10 +24,12 @@ final class EpollMultiplexer implements Multiplexer {
     private final Epoll epoll = new Epoll();
     private final ThreadedGroup group;
     private final List<PortWatch> watches = new ArrayList<>();
+    private final boolean polls;
     private boolean active;
 
     /** Makes the group that it serves. */
-    EpollMultiplexer(int index) throws IOException {
+    EpollMultiplexer(int index, boolean polls) throws IOException {
+        this.polls = polls;
         group = new ThreadedGroup(index, this);
     }
 
@@ -33,9 +37,9 @@ final class EpollMultiplexer implements Multiplexer {
         return group;
     }
 
-    DatagramPort.Watch watch(LinuxUdpPort port, Runnable handler) throws IOException {
-        epoll.add(port.descriptor());
-        watches.add(new PortWatch(port.descriptor(), handler));
+    DatagramPort.Watch watch(int descriptor, Runnable handler) throws IOException {
+        epoll.add(descriptor);
+        watches.add(new PortWatch(descriptor, handler));
         return watches.getLast();
     }
 
@@ -63,7 +67,10 @@ final class EpollMultiplexer implements Multiplexer {
     @Override
     public void serveSelected() {
         for (int index = 0; index < watches.size(); index++) {
-            watches.get(index).handler.run();
+            PortWatch watch = watches.get(index);
+            if (polls || epoll.wasReady(watch.descriptor)) {
+                watch.handler.run();
+            }
         }
     }
 
@@ -106,8 +113,8 @@ final class EpollMultiplexer implements Multiplexer {
 
         @Override
         public void noteWork() {
-            active = true;
-            if (streak < POLLED_STREAK && ++streak == POLLED_STREAK) {
+            active = polls;
+            if (polls && streak < POLLED_STREAK && ++streak == POLLED_STREAK) {
                 epoll.remove(descriptor);
             }
         }

@@ -36,10 +36,19 @@ public final class LinuxNetwork implements Network {
 
     /** Starts the groups, which the caller closes. */
     public static LinuxNetwork open(int groupCount) throws IOException {
+        return open(groupCount, true);
+    }
+
+    /** Starts one group that never spins, for a device whose programs are other processes that need the cores. */
+    public static LinuxNetwork openWithoutPolling() throws IOException {
+        return open(1, false);
+    }
+
+    private static LinuxNetwork open(int groupCount, boolean polls) throws IOException {
         List<EpollMultiplexer> started = new ArrayList<>();
         try {
             for (int index = 0; index < groupCount; index++) {
-                EpollMultiplexer multiplexer = new EpollMultiplexer(index);
+                EpollMultiplexer multiplexer = new EpollMultiplexer(index, polls);
                 multiplexer.group().start();
                 started.add(multiplexer);
             }
@@ -73,6 +82,11 @@ public final class LinuxNetwork implements Network {
 
     @Override
     public DatagramPort.Watch watch(ProgressGroup group, DatagramPort port, Runnable handler) throws IOException {
-        return multiplexers.get(group.index()).watch((LinuxUdpPort) port, handler);
+        return multiplexers.get(group.index()).watch(((LinuxUdpPort) port).descriptor(), handler);
+    }
+
+    /** Has the group run the handler while a descriptor is readable, until the group closes. Needs the group's lock. */
+    public void watch(ProgressGroup group, int descriptor, Runnable handler) throws IOException {
+        multiplexers.get(group.index()).watch(descriptor, handler);
     }
 }

@@ -302,10 +302,11 @@ public final class RdmapReceiver implements SegmentSink {
             }
         }
         counters.increment(Counter.SENDS_RECEIVED);
-        Completion completion = receives.complete(sendSink.position(), Fpdu.isSolicited(opcode));
+        Completion completion = receives.complete(sendSink.position());
         if (Fpdu.invalidates(opcode)) {
             completion.setInvalidated(stag);
         }
+        receives.publish(Fpdu.isSolicited(opcode));
     }
 
     @Override

@@ -68,10 +68,14 @@ public final class RocePort {
     }
 
     public AddressVector routeTo(PortAddress address, String summary) throws RdmaException {
+        return routeTo(address.gid(), summary);
+    }
+
+    public AddressVector routeTo(byte[] gid, String summary) throws RdmaException {
         try {
-            InetAddress host = InetAddress.getByAddress(address.gid());
+            InetAddress host = InetAddress.getByAddress(gid);
             if (host instanceof Inet6Address && host.isLinkLocalAddress() && local.host instanceof Inet6Address own) {
-                host = Inet6Address.getByAddress(null, address.gid(), own.getScopeId());
+                host = Inet6Address.getByAddress(null, gid, own.getScopeId());
             }
             return routeTo(host, summary);
         } catch (UnknownHostException e) {

@@ -84,7 +84,9 @@ final class AckNakSender {
     }
 
     void endBatch() {
-        if (ackRequested) {
+        if (connection.queuePair().isLoopback()) {
+            send();
+        } else if (ackRequested) {
             lastAckRequest = group.now();
             if (urgent || !repliesAtOnce) {
                 send();

@@ -26,7 +26,9 @@ final class KeepAlive {
         this.psnTracker = psnTracker;
         idle = connection.stallTimeout();
         timer = connection.newTimer(this::check);
-        timer.armIn(idle);
+        if (connection.queuePair().usesKeepAlive()) {
+            timer.armIn(idle);
+        }
     }
 
     private void check() throws Fault {

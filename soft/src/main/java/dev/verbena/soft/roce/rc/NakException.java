@@ -1,6 +1,6 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.soft.engine.QueuePairContext;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.memory.AccessViolation;
 import dev.verbena.soft.roce.wire.AethSyndrome;
@@ -9,7 +9,7 @@ import dev.verbena.verbs.queue.Fault;
 import java.io.Serial;
 
 /** A request that ends the connection: the syndrome of the NAK to send, and the local fault. */
-final class NakException extends Exception {
+public final class NakException extends Exception {
     @Serial
     private static final long serialVersionUID = 1;
 
@@ -22,17 +22,21 @@ final class NakException extends Exception {
         this.fault = fault;
     }
 
+    public Fault fault() {
+        return fault;
+    }
+
     static NakException invalid(Fault fault) {
         return new NakException(AethSyndrome.INVALID_REQUEST, fault);
     }
 
     /** The peer broke the protocol. */
-    static NakException protocolError(SoftQueuePair queuePair, String fact) {
+    static NakException protocolError(QueuePairContext queuePair, String fact) {
         return invalid(
                 TransportFaults.invalid(Cause.PROTOCOL_VIOLATION, TransportFaults.connectionFailed(queuePair), fact));
     }
 
-    static NakException denied(SoftQueuePair queuePair, String request, String fact, AccessViolation violation) {
+    static NakException denied(QueuePairContext queuePair, String request, String fact, AccessViolation violation) {
         return new NakException(AethSyndrome.ACCESS_ERROR, TransportFaults.denied(queuePair, request, fact, violation));
     }
 

@@ -1,7 +1,7 @@
 package dev.verbena.soft.roce.rc;
 
+import dev.verbena.soft.engine.QueuePairContext;
 import dev.verbena.soft.engine.ReceiveQueue;
-import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.memory.AccessViolation;
@@ -18,10 +18,10 @@ import dev.verbena.verbs.support.Failures;
 import java.lang.invoke.VarHandle;
 
 /** Places the packets of the peer's Sends and Writes, which come here in order and once each. */
-final class PayloadPlacement {
+public final class PayloadPlacement {
     private static final int NO_MESSAGE = 0;
 
-    private final SoftQueuePair queuePair;
+    private final QueuePairContext queuePair;
     private final ReceiveQueue receives;
     private final int mtu;
     private final SgeCursor receiveCursor = new SgeCursor();
@@ -32,19 +32,24 @@ final class PayloadPlacement {
 
     private long written;
 
-    PayloadPlacement(SoftQueuePair queuePair, int mtu) {
+    public PayloadPlacement(QueuePairContext queuePair, int mtu) {
         this.queuePair = queuePair;
         this.mtu = mtu;
         receives = queuePair.receives();
         range = new RethRange(queuePair);
     }
 
-    boolean isInMessage() {
+    /** For UC. A receive that the message has taken is kept for the next one. */
+    public void abandonMessage() {
+        underWay = NO_MESSAGE;
+    }
+
+    public boolean isInMessage() {
         return underWay != NO_MESSAGE;
     }
 
     /** Throws unless the packet may follow the one before it. */
-    void checkOrder(RocePacket packet) throws NakException {
+    public void checkOrder(RocePacket packet) throws NakException {
         if (underWay == NO_MESSAGE
                 ? !packet.has(BthOpcode.FIRST)
                 : packet.has(BthOpcode.FIRST) || !packet.has(underWay)) {
@@ -55,7 +60,7 @@ final class PayloadPlacement {
     }
 
     /** Returns false, having changed nothing, if the packet needs a receive and none is posted. */
-    boolean place(RocePacket packet) throws NakException {
+    public boolean place(RocePacket packet) throws NakException {
         int bytes = packet.payloadBytes();
         boolean last = packet.has(BthOpcode.LAST);
         if (last ? bytes > mtu : bytes != mtu) {
@@ -85,7 +90,7 @@ final class PayloadPlacement {
                     queuePair, receiveCursor.position() + bytes, last, receives.current().length));
         }
         try {
-            receiveCursor.scatter(packet.memory, packet.payloadAt(), bytes);
+            receiveCursor.scatter(packet.memory, packet.payloadAt(), bytes, !last);
             if (packet.has(BthOpcode.INVALIDATE)) {
                 queuePair.remoteAccess().invalidate(packet.keyToInvalidate());
             }
@@ -97,7 +102,8 @@ final class PayloadPlacement {
         }
         if (last) {
             queuePair.counters().increment(Counter.SENDS_RECEIVED);
-            packet.copyLastPacketFields(receives.complete(receiveCursor.position(), packet.isSolicited()));
+            packet.copyLastPacketFields(receives.complete(receiveCursor.position()));
+            receives.publish(packet.isSolicited());
         }
         return true;
     }
@@ -126,9 +132,10 @@ final class PayloadPlacement {
             queuePair.counters().increment(Counter.WRITES_RECEIVED);
         }
         if (notifies) {
-            Completion completion = receives.complete(written, packet.isSolicited());
+            Completion completion = receives.complete(written);
             completion.opcode = Opcode.RECEIVE_WRITE;
             packet.copyLastPacketFields(completion);
+            receives.publish(packet.isSolicited());
         }
         return true;
     }

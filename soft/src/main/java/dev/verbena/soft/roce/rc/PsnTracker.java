@@ -1,7 +1,7 @@
 package dev.verbena.soft.roce.rc;
 
+import dev.verbena.soft.engine.QueuePairContext;
 import dev.verbena.soft.engine.SendQueue;
-import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -30,10 +30,10 @@ final class PsnTracker {
 
     private long assigned;
 
-    PsnTracker(SoftQueuePair queuePair, int mtu, int firstPsn) {
+    PsnTracker(QueuePairContext queuePair, int mtu, int firstPsn) {
         sends = queuePair.sends();
         this.mtu = mtu;
-        firsts = new long[queuePair.options().sendDepth()];
+        firsts = new long[sends.depth()];
         ends = new long[firsts.length];
         oldestUnacked = firstPsn;
         next = firstPsn;
@@ -43,7 +43,7 @@ final class PsnTracker {
 
     /** A Send or a Write. */
     static boolean isSendOrWrite(WorkRequest request) {
-        return request.opcode == Opcode.SEND || request.opcode == Opcode.WRITE;
+        return request.opcode == Opcode.SEND || (request.opcode == Opcode.WRITE && !request.atomicWrite);
     }
 
     /** A grant or a revocation, which puts nothing on the wire. */

@@ -1,8 +1,8 @@
 package dev.verbena.soft.roce.rc;
 
+import dev.verbena.soft.engine.QueuePairContext;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.SendQueue;
-import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Counters;
@@ -37,7 +37,7 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
         void onEnded(boolean refused);
     }
 
-    private final SoftQueuePair queuePair;
+    private final QueuePairContext queuePair;
     private final PortWorker worker;
     private final RcAttributes path;
     private final @Nullable Owner owner;
@@ -45,6 +45,7 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
     private @Nullable RcRequester requester;
     private @Nullable MtuBlackHoleDetector blackHoles;
     private @Nullable MtuMismatch mismatch;
+    private int outboundReadDepth;
     private int longestReceived;
     private boolean peerIsVerbena;
     private boolean peerTakesAnyIpId;
@@ -53,16 +54,23 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
     private boolean ended;
 
     /** The responder runs from now on. The requester waits for {@link #startSending}. */
-    public RcConnection(SoftQueuePair queuePair, PortWorker worker, RcAttributes path, @Nullable Owner owner) {
+    public RcConnection(QueuePairContext queuePair, PortWorker worker, RcAttributes path, @Nullable Owner owner) {
         this.queuePair = queuePair;
         this.worker = worker;
         this.path = path;
         this.owner = owner;
+        outboundReadDepth = path.outboundReadDepth();
         responder = new RcResponder(this);
         worker.register(queuePair.number(), this);
     }
 
     public void startSending(int firstPsn) {
+        startSending(firstPsn, path.outboundReadDepth());
+    }
+
+    /** Linux gives the outbound read depth only with the step to RTS. */
+    public void startSending(int firstPsn, int readDepth) {
+        outboundReadDepth = readDepth;
         requester = new RcRequester(this, firstPsn);
         transmit();
     }
@@ -176,7 +184,7 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
 
     @Override
     public void onPacket(RocePacket packet) {
-        if (packet.has(BthOpcode.DETH) || !worker.sender().host.equals(path.peer().host)) {
+        if (packet.has(BthOpcode.DETH | BthOpcode.UNRELIABLE_CONNECTED) || !worker.sender().host.equals(path.peer().host)) {
             count(Counter.DROPPED_MISADDRESSED);
             return;
         }
@@ -265,7 +273,7 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
         }
     }
 
-    SoftQueuePair queuePair() {
+    QueuePairContext queuePair() {
         return queuePair;
     }
 
@@ -282,7 +290,7 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
     }
 
     public int outboundReadDepth() {
-        return path.outboundReadDepth();
+        return outboundReadDepth;
     }
 
     SendQueue sends() {
@@ -294,7 +302,7 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
     }
 
     Retries retries() {
-        return queuePair.options().retries();
+        return queuePair.retries();
     }
 
     ProgressGroup group() {

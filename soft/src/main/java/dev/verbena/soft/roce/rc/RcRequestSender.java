@@ -123,7 +123,7 @@ final class RcRequestSender {
 
     private void begin(WorkRequest request) throws Fault {
         switch (request.opcode) {
-            case GRANT, REVOKE -> sends.runLocally(psnTracker.begun());
+            case GRANT, REVOKE -> connection.queuePair().runLocally(psnTracker.begun());
             case SEND -> counters.increment(Counter.SENDS_SENT);
             case WRITE -> counters.increment(Counter.WRITES_SENT);
             default -> {
@@ -224,6 +224,12 @@ final class RcRequestSender {
         if (request.opcode == Opcode.READ) {
             RocePacket packet = connection.begin(BthOpcode.READ_REQUEST, psnTracker.next(), 0);
             packet.setReth(request.remoteAddress + offset, request.remoteKey, Math.min(most, request.length - offset));
+            return packet;
+        }
+        if (request.atomicWrite) {
+            RocePacket packet = connection.begin(BthOpcode.ATOMIC_WRITE, psnTracker.next(), Long.BYTES);
+            packet.setReth(request.remoteAddress, request.remoteKey, Long.BYTES);
+            packet.bytes.putLong(packet.payloadAt(), request.swap);
             return packet;
         }
         boolean adds = request.opcode == Opcode.FETCH_ADD;

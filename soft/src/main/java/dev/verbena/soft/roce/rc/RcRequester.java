@@ -203,6 +203,10 @@ final class RcRequester {
             lastOutOfSequence = NONE;
             psnTracker.onAcknowledged(psn);
             share.hold(psnTracker.next() - psn);
+            // Over loopback the ACK comes before the thread sleeps, and a sleep with no timeout is cheaper.
+            if (connection.queuePair().isLoopback() && !psnTracker.isWaiting()) {
+                ackTimer.cancel();
+            }
         }
     }
 
@@ -271,8 +275,9 @@ final class RcRequester {
         long offset = (psn - psnTracker.first(number)) * connection.mtu();
         boolean atomic = packet.opcode() == BthOpcode.ATOMIC_ACKNOWLEDGE;
         int bytes = atomic ? Long.BYTES : packet.payloadBytes();
-        long expected = Math.min(connection.mtu(), request.length - offset);
-        if (!PsnTracker.isReadOrAtomic(request) || atomic == (request.opcode == Opcode.READ) || bytes != expected) {
+        long expected = request.atomicWrite ? 0 : Math.min(connection.mtu(), request.length - offset);
+        boolean likeRead = request.opcode == Opcode.READ || request.atomicWrite;
+        if (!PsnTracker.isReadOrAtomic(request) || atomic == likeRead || bytes != expected) {
             throw RequesterFaults.badResponse(sends, packet);
         }
         int at = packet.payloadAt();
@@ -284,7 +289,7 @@ final class RcRequester {
         }
         try {
             sink.start(request, offset);
-            sink.scatter(packet.memory, at, bytes);
+            sink.scatter(packet.memory, at, bytes, offset + bytes < request.length);
         } catch (RegionUnavailable e) {
             throw sends.requestFault(number, Status.LOC_PROT_ERR, Cause.BAD_LOCAL_BUFFER, e.fact());
         }

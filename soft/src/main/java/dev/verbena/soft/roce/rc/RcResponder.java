@@ -1,6 +1,6 @@
 package dev.verbena.soft.roce.rc;
 
-import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.soft.engine.QueuePairContext;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.roce.wire.AethSyndrome;
@@ -10,7 +10,8 @@ import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.AccessFlags;
-import dev.verbena.verbs.support.InfinibandCodes;
+import dev.verbena.verbs.support.Failures;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 
 /**
@@ -23,12 +24,11 @@ final class RcResponder {
 
     private final AckNakSender ackSender;
     private final RcConnection connection;
-    private final SoftQueuePair queuePair;
+    private final QueuePairContext queuePair;
     private final PayloadPlacement placement;
     private final ResponderResources resources;
     private final RethRange range;
     private final TailLossTimer tailLoss;
-    private final int rnrNak;
     private long expectedPsn;
     private int msn;
 
@@ -56,8 +56,6 @@ final class RcResponder {
         resources = new ResponderResources(connection, this);
         ackSender = new AckNakSender(connection, this, resources);
         tailLoss = new TailLossTimer(connection, this);
-        rnrNak = AethSyndrome.RNR_NAK
-                | InfinibandCodes.notReadyCode(queuePair.options().retries().notReadyDelay());
     }
 
     long expectedPsn() {
@@ -98,10 +96,10 @@ final class RcResponder {
     private void execute(RocePacket packet) throws NakException {
         lastOutOfSequence = NO_GAP;
         placement.checkOrder(packet);
-        if (packet.has(BthOpcode.PAYLOAD)) {
+        if (packet.has(BthOpcode.SEND | BthOpcode.WRITE)) {
             awaitsReceive = !placement.place(packet);
             if (awaitsReceive) {
-                ackSender.oweNak(rnrNak);
+                ackSender.oweNak(AethSyndrome.RNR_NAK | queuePair.minRnrTimer());
                 return;
             }
             msn += packet.has(BthOpcode.LAST) ? 1 : 0;
@@ -160,6 +158,9 @@ final class RcResponder {
                     TransportFaults.refused(queuePair, "An atomic"),
                     "Its address, 0x" + Long.toHexString(packet.address()) + ", is not a multiple of 8."));
         }
+        if (packet.opcode() == BthOpcode.ATOMIC_WRITE) {
+            return atomicWrite(packet);
+        }
         range.select(AccessFlags.REMOTE_ATOMIC, packet.key(), packet.address(), Long.BYTES);
         if (atomics.length == 0) {
             atomics = new long[2 * connection.inboundReadDepth()];
@@ -174,11 +175,27 @@ final class RcResponder {
         return 1;
     }
 
+    private long atomicWrite(RocePacket packet) throws NakException {
+        if (packet.payloadBytes() != Long.BYTES) {
+            throw NakException.protocolError(queuePair, "An atomic write had " + Failures.bytes(packet.payloadBytes()) + ", and not 8.");
+        }
+        range.select(AccessFlags.REMOTE_WRITE, packet.key(), packet.address(), Long.BYTES);
+        range.transfer(0, packet, Long.BYTES);
+        VarHandle.releaseFence();
+        connection.count(Counter.ATOMICS_RECEIVED);
+        resources.addAtomicWrite(expectedPsn, false);
+        return 1;
+    }
+
     /** A Send or Write is acknowledged again, a Read runs again, and an atomic gets the result that it had. */
     private void onDuplicate(RocePacket packet, long psn) throws Fault {
         connection.count(Counter.DUPLICATES);
         tailLoss.onDuplicate();
-        if (packet.has(BthOpcode.PAYLOAD)) {
+        if (packet.opcode() == BthOpcode.ATOMIC_WRITE) {
+            if (resources.goBackTo(psn)) {
+                resources.addAtomicWrite(psn, true);
+            }
+        } else if (packet.has(BthOpcode.PAYLOAD)) {
             if (packet.hasAckReq()) {
                 ackSender.oweAckAgain();
             }

@@ -88,6 +88,11 @@ final class ResponderResources {
         response.length = request.dmaLength();
     }
 
+    /** An atomic write is answered as a Read of no bytes is. */
+    void addAtomicWrite(long psn, boolean repeated) {
+        add(psn, 1, false, repeated).length = 0;
+    }
+
     void addAtomic(long psn, long original, boolean repeated) {
         add(psn, 1, true, repeated).original = original;
     }
@@ -162,8 +167,12 @@ final class ResponderResources {
         int bytes = (int) Math.min(connection.mtu(), response.length - offset);
         RocePacket packet = connection.begin(
                 BthOpcode.ofResponse(response.sent == 0, response.sent + 1 == response.packets), psn, bytes);
-        range.select(AccessFlags.REMOTE_READ, response.key, response.address + offset, response.length - offset);
-        range.transfer(0, packet, bytes);
+        if (offset > 0) {
+            range.reselect(AccessFlags.REMOTE_READ, response.key, response.address, response.length);
+        } else if (bytes > 0) {
+            range.select(AccessFlags.REMOTE_READ, response.key, response.address, response.length);
+        }
+        range.transfer(offset, packet, bytes);
         return packet;
     }
 

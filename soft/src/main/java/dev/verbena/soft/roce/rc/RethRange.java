@@ -2,7 +2,7 @@ package dev.verbena.soft.roce.rc;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import dev.verbena.soft.engine.SoftQueuePair;
+import dev.verbena.soft.engine.QueuePairContext;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.memory.AccessViolation;
 import dev.verbena.soft.memory.RegionUnavailable;
@@ -21,7 +21,7 @@ import java.lang.foreign.MemorySegment;
 final class RethRange {
     private static final ProgressLock ATOMICS = new ProgressLock();
 
-    private final SoftQueuePair queuePair;
+    private final QueuePairContext queuePair;
     private final WorkRequest resolved = new WorkRequest(1, 0);
     private final SgeCursor cursor = new SgeCursor();
     private int right;
@@ -29,19 +29,28 @@ final class RethRange {
     private long address;
     private long length;
 
-    RethRange(SoftQueuePair queuePair) {
+    RethRange(QueuePairContext queuePair) {
         this.queuePair = queuePair;
     }
 
     /** Checks a whole range. One of no bytes touches nothing, and needs no key. */
     void select(int right, int key, long address, long length) throws NakException {
+        reselect(right, key, address, length);
+        if ((queuePair.remoteRights() & right) == 0) {
+            throw NakException.invalid(TransportFaults.notEnabled(queuePair, request()));
+        }
+        if (length > 0) {
+            resolve(0);
+            cursor.start(resolved);
+        }
+    }
+
+    /** Returns to a range whose first packet has been transferred. */
+    void reselect(int right, int key, long address, long length) {
         this.right = right;
         this.key = key;
         this.address = address;
         this.length = length;
-        if (length > 0) {
-            resolve(0, length);
-        }
     }
 
     long length() {
@@ -54,11 +63,12 @@ final class RethRange {
             return;
         }
         if (offset > 0) {
-            resolve(offset, bytes);
+            resolve(offset);
+            cursor.resume(resolved);
         }
         try {
             if (right == AccessFlags.REMOTE_WRITE) {
-                cursor.scatter(packet.memory, packet.payloadAt(), bytes);
+                cursor.scatter(packet.memory, packet.payloadAt(), bytes, offset + bytes < length);
             } else {
                 cursor.gather(packet.memory, packet.payloadAt(), bytes);
             }
@@ -87,13 +97,12 @@ final class RethRange {
         }
     }
 
-    private void resolve(long offset, long bytes) throws NakException {
+    private void resolve(long offset) throws NakException {
         try {
-            queuePair.remoteAccess().resolve(key, address + offset, bytes, right, resolved);
+            queuePair.remoteAccess().resolve(key, address + offset, length - offset, right, resolved);
         } catch (AccessViolation e) {
             throw denied(e);
         }
-        cursor.start(resolved);
     }
 
     private NakException lost(RegionUnavailable lost) {

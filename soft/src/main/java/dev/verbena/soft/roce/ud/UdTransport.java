@@ -2,10 +2,10 @@ package dev.verbena.soft.roce.ud;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.soft.engine.QueuePairContext;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.ReceiveQueue;
 import dev.verbena.soft.engine.SendQueue;
-import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Counters;
 import dev.verbena.soft.loop.Timer;
@@ -18,6 +18,7 @@ import dev.verbena.soft.roce.wire.BthOpcode;
 import dev.verbena.soft.roce.wire.IpHeader;
 import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.queue.Fault;
@@ -32,16 +33,14 @@ public final class UdTransport implements QueuePairTransport, PacketHandler {
     private static final long SOCKET_FULL_NANOS = 100_000;
     private static final int HEADER = QueuePair.DATAGRAM_HEADER_BYTES;
 
-    private final SoftQueuePair queuePair;
+    private final QueuePairContext queuePair;
     private final PortWorker worker;
-    private final int queueKey;
     private final SgeCursor cursor = new SgeCursor();
     private final Timer pause;
 
-    public UdTransport(SoftQueuePair queuePair, PortWorker worker) {
+    public UdTransport(QueuePairContext queuePair, PortWorker worker) {
         this.queuePair = queuePair;
         this.worker = worker;
-        queueKey = queuePair.options().queueKey().orElseThrow();
         pause = worker.newTimer(this::transmit);
         worker.register(queuePair.number(), this);
     }
@@ -72,6 +71,10 @@ public final class UdTransport implements QueuePairTransport, PacketHandler {
 
     private boolean send(SendQueue sends, long number) throws Fault {
         WorkRequest request = sends.get(number);
+        if (request.opcode != Opcode.SEND) {
+            queuePair.runLocally(number);
+            return true;
+        }
         AddressVector route = (AddressVector) requireNonNull(request.route);
         if (route.isClosed()) {
             throw sends.requestFault(
@@ -80,7 +83,7 @@ public final class UdTransport implements QueuePairTransport, PacketHandler {
         int opcode = request.hasImmediate ? BthOpcode.DATAGRAM_SEND_IMMEDIATE : BthOpcode.DATAGRAM_SEND;
         RocePacket packet = worker.outgoing().begin(opcode, request.remoteQueuePair, number, (int) request.length);
         // A Q_Key with its top bit set stands for the sender's own.
-        packet.setDeth(request.remoteKey < 0 ? queueKey : request.remoteKey, queuePair.number());
+        packet.setDeth(request.remoteKey < 0 ? queuePair.queueKey() : request.remoteKey, queuePair.number());
         packet.setLastPacketFields(request);
         try {
             cursor.start(request);
@@ -101,20 +104,20 @@ public final class UdTransport implements QueuePairTransport, PacketHandler {
         Counters counters = queuePair.counters();
         ReceiveQueue receives = queuePair.receives();
         int bytes = packet.payloadBytes();
-        if (!packet.has(BthOpcode.DETH) || packet.queueKey() != queueKey) {
+        if (!packet.has(BthOpcode.DETH) || packet.queueKey() != queuePair.queueKey()) {
             counters.increment(Counter.DROPPED_MISADDRESSED);
             return;
         }
         counters.increment(Counter.FRAMES_RECEIVED);
         // A receive that was too short for one datagram is kept for the next.
-        if (!(receives.isMidMessage() || receives.begin()) || receives.current().length < HEADER + bytes) {
+        if (!receives.begin() || receives.current().length < HEADER + bytes) {
             counters.increment(Counter.DROPPED_NO_ROOM);
             return;
         }
         IpHeader.writeForReceive(packet.bytes, worker.sender(), worker.local(), packet.length());
         try {
             cursor.start(receives.current());
-            cursor.scatter(packet.memory, 0, HEADER);
+            cursor.scatter(packet.memory, 0, HEADER, bytes > 0);
             cursor.scatter(packet.memory, packet.payloadAt(), bytes);
         } catch (RegionUnavailable e) {
             queuePair.fail(receives.receiveFault(Status.LOC_PROT_ERR, Cause.BAD_LOCAL_BUFFER, e.fact()));
@@ -122,9 +125,10 @@ public final class UdTransport implements QueuePairTransport, PacketHandler {
         }
         counters.increment(Counter.SENDS_RECEIVED);
         counters.add(Counter.BYTES_RECEIVED, bytes);
-        Completion completion = receives.complete(HEADER + bytes, packet.isSolicited());
+        Completion completion = receives.complete(HEADER + bytes);
         completion.sourceQueuePair = packet.sourceQueuePair();
         packet.copyLastPacketFields(completion);
+        receives.publish(packet.isSolicited());
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.spi.WorkRequest;
 
 /**
- * The opcodes of the base transport header for RC and UD, and the headers and position in a message that each implies.
+ * The opcodes of the base transport header for RC, UC and UD, and the headers and position in a message that each implies.
  */
 public final class BthOpcode {
     public static final int SEND_FIRST = 0x00;
@@ -22,6 +22,10 @@ public final class BthOpcode {
     public static final int FETCH_ADD = 0x14;
     public static final int SEND_LAST_INVALIDATE = 0x16;
     public static final int SEND_ONLY_INVALIDATE = 0x17;
+    public static final int ATOMIC_WRITE = 0x1D;
+    /** Added to the opcode of an RC Send or Write, it gives that of UC. */
+    public static final int UC = 0x20;
+
     public static final int DATAGRAM_SEND = 0x64;
     public static final int DATAGRAM_SEND_IMMEDIATE = 0x65;
 
@@ -40,6 +44,9 @@ public final class BthOpcode {
     public static final int IMMEDIATE = 1 << 11;
     public static final int INVALIDATE = 1 << 12;
 
+    /** A trait that adds no header. */
+    public static final int UNRELIABLE_CONNECTED = 1 << 13;
+
     private static final int ONLY = FIRST | LAST;
     private static final int[] TRAITS = new int[256];
     private static final int[] HEADER_BYTES = new int[256];
@@ -50,6 +57,10 @@ public final class BthOpcode {
             define(SEND_FIRST + at, SEND | PAYLOAD | positions[at]);
             define(WRITE_FIRST + at, WRITE | PAYLOAD | positions[at] | ((positions[at] & FIRST) != 0 ? RETH : 0));
         }
+        for (int opcode = SEND_FIRST; opcode <= WRITE_ONLY_IMMEDIATE; opcode++) {
+            define(UC + opcode, TRAITS[opcode] | UNRELIABLE_CONNECTED);
+        }
+        define(ATOMIC_WRITE, ONLY | RETH | PAYLOAD);
         define(READ_REQUEST, ONLY | RETH);
         define(RESPONSE_FIRST, RESPONSE | PAYLOAD | FIRST | AETH);
         define(RESPONSE_MIDDLE, RESPONSE | PAYLOAD);

@@ -1,0 +1,52 @@
+package dev.verbena.soft.ib;
+
+import dev.verbena.soft.memory.AccessViolation;
+import dev.verbena.soft.memory.RemoteAccess;
+import dev.verbena.soft.memory.RemoteKeys;
+import dev.verbena.verbs.Opcode;
+import dev.verbena.verbs.spi.WorkRequest;
+
+/** Checks the R_Keys that one queue pair's peer sends, against the regions and windows of its protection domain. */
+final class IbRemoteKeys implements RemoteKeys {
+    private final IbQp qp;
+    private final KeyTable keys;
+
+    IbRemoteKeys(IbQp qp) {
+        this.qp = qp;
+        keys = qp.pd().device().keys();
+    }
+
+    @Override
+    public void resolve(int key, long address, long length, int right, WorkRequest target) throws AccessViolation {
+        KeyTable.Entry entry = find(key);
+        target.reset(Opcode.WRITE, 0);
+        if (entry instanceof IbMr region) {
+            int rights = IbAccess.toRights(region.access());
+            RemoteAccess.check("region", region.iova(), region.length(), rights, address, length, right);
+            target.addEntry(region, address - region.iova(), length);
+        } else {
+            ((IbMw) entry).resolve(qp, address, length, right, target);
+        }
+    }
+
+    /** It also serves the queue pair's own invalidate requests. */
+    @Override
+    public void invalidate(int key) throws AccessViolation {
+        if (!(find(key) instanceof IbMw window) || !window.canBeInvalidated()) {
+            throw new AccessViolation(AccessViolation.Kind.NOT_A_WINDOW, "Only a type 2 memory window can be invalidated.");
+        }
+        window.unbind();
+    }
+
+    private KeyTable.Entry find(int key) throws AccessViolation {
+        KeyTable.Entry entry = keys.find(key);
+        if (entry == null) {
+            throw new AccessViolation(AccessViolation.Kind.KEY, keys.explainMissing(key));
+        }
+        IbPd pd = entry instanceof IbMr region ? region.pd() : ((IbMw) entry).pd();
+        if (!pd.equals(qp.pd())) {
+            throw new AccessViolation(AccessViolation.Kind.DOMAIN, qp.pd().explainForeign(key, pd));
+        }
+        return entry;
+    }
+}

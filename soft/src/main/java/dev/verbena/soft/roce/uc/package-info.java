@@ -1,0 +1,2 @@
+/** The unreliable connected (UC) transport. It places payloads with the code of {@code rc}. */
+package dev.verbena.soft.roce.uc;
