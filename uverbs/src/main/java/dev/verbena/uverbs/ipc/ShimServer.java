@@ -175,7 +175,7 @@ public final class ShimServer implements AutoCloseable {
             used |= kind == OPEN_UVERBS;
             if (kind == NEW_PROCESS) {
                 killSwitch = new KillSwitch(pid);
-                caller = new Caller(pid, new ProcessMemory(request.takeDescriptor(0)));
+                caller = new Caller(pid, new ProcessMemory(pid, request.takeDescriptor(0)));
             } else if (kind == OPEN_UVERBS) {
                 DeviceFile.Uverbs opened = opener.openUverbs();
                 file = opened;

@@ -184,7 +184,11 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
 
     @Override
     public void onPacket(RocePacket packet) {
-        if (packet.has(BthOpcode.DETH | BthOpcode.UNRELIABLE_CONNECTED) || !worker.sender().host.equals(path.peer().host)) {
+        if (packet.has(BthOpcode.UNRELIABLE_CONNECTED)) {
+            count(Counter.DROPPED_MALFORMED);
+            return;
+        }
+        if (packet.has(BthOpcode.DETH) || !worker.sender().host.equals(path.peer().host)) {
             count(Counter.DROPPED_MISADDRESSED);
             return;
         }
