@@ -1,5 +1,6 @@
 package dev.verbena.cli;
 
+import dev.verbena.uverbs.Run;
 import dev.verbena.cli.serve.Server;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -83,6 +84,9 @@ final class Training {
         try {
             Files.writeString(log, LOG);
             ALONE.forEach(line -> runCommand(line, "FILE", log.toString()));
+            if (Run.isPossible()) {
+                runCommand("run --report FILE -- true", "FILE", log.toString());
+            }
         } finally {
             Files.delete(log);
         }

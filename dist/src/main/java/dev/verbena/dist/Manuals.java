@@ -32,9 +32,11 @@ public final class Manuals {
         CommandSpec spec = command.getCommandSpec();
         // The command reads its version from its jar, and this is not that jar.
         spec.versionProvider(() -> new String[] {"verbena " + version});
-        spec.usageMessage()
-                .exitCodeList(CommandLine.Model.UsageMessageSpec.keyValuesMap(
-                        "0:Done.", "1:The work failed.", "2:Wrong usage, or an input file that cannot be used."));
+        if (spec.usageMessage().exitCodeList().isEmpty()) {
+            spec.usageMessage()
+                    .exitCodeList(CommandLine.Model.UsageMessageSpec.keyValuesMap(
+                            "0:Done.", "1:The work failed.", "2:Wrong usage, or an input file that cannot be used."));
+        }
         // AsciiDoc joins lines unless they end with a plus.
         spec.usageMessage()
                 .customSynopsis(Stream.of(spec.usageMessage().customSynopsis())

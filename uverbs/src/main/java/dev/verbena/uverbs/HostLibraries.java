@@ -31,7 +31,7 @@ record HostLibraries(List<File> folders) {
 
     /** Says what is missing, and which package has it. */
     Optional<String> problem() {
-        if (folders.stream().noneMatch(folder -> new File(folder, "libibverbs.so.1").exists())) {
+        if (folders.stream().noneMatch(folder -> new File(folder, "libibverbs.so.1").isFile())) {
             return Optional.of("libibverbs was not found. Install libibverbs1 and ibverbs-providers on Debian or Ubuntu,"
                     + " libibverbs on Fedora, or rdma-core from conda-forge.");
         }

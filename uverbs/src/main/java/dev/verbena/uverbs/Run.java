@@ -25,6 +25,11 @@ public final class Run {
         this.messages = messages;
     }
 
+    /** Whether this system and this build can have a run. */
+    public static boolean isPossible() {
+        return Shim.isPresent();
+    }
+
     /** Returns when the command has ended, and nothing of the run is left. */
     public ExitStatus execute(Command command) throws IOException, InterruptedException {
         Shim.checkPresent();

@@ -34,12 +34,20 @@ final class Shim implements AutoCloseable {
         }
     }
 
+    static boolean isPresent() {
+        return isLinux() && Shim.class.getResource(RESOURCE) != null;
+    }
+
+    private static boolean isLinux() {
+        return "Linux".equals(System.getProperty("os.name"));
+    }
+
     /** Call it before anything that needs Linux. */
     static void checkPresent() throws IOException {
-        if (!"Linux".equals(System.getProperty("os.name"))) {
+        if (!isLinux()) {
             throw new IOException("'verbena run' needs Linux. On this system, use it in a container or a virtual machine");
         }
-        if (Shim.class.getResource(RESOURCE) == null) {
+        if (!isPresent()) {
             throw new IOException("This build has no shim for " + ARCHITECTURE + ", which 'verbena run' needs. Install a C"
                     + " compiler (gcc and libc6-dev on Debian or Ubuntu, gcc on Fedora), and build again on this"
                     + " architecture with 'mvn clean package -DskipTests'");

@@ -2,7 +2,6 @@ package dev.verbena.acceptance.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,8 +44,6 @@ final class ExplainRows {
     }
 
     private static Row row(Path launcher, String id, String title, Quantity quantity, Log log) {
-        boolean hasRipgrep = Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, "rg")));
         return new Row(id, title, quantity)
                 .with(
                         OURS,
@@ -57,7 +54,7 @@ final class ExplainRows {
                                 log))
                 .with(
                         RIPGREP,
-                        hasRipgrep
+                        Machine.hasProgram("rg")
                                 ? List.of(new Reading("rg -c '" + FAULT + "'", List.of("rg", "-c", FAULT), "1", log))
                                 : List.of())
                 .ratio(OURS, RIPGREP);

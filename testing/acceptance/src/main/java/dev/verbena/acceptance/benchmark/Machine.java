@@ -1,5 +1,6 @@
 package dev.verbena.acceptance.benchmark;
 
+import java.io.File;
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -27,6 +28,11 @@ final class Machine {
                         system.getSystemLoadAverage()),
                 "System: " + system.getName() + " " + system.getVersion() + " " + system.getArch(),
                 "JVM: " + System.getProperty("java.vm.vendor") + " " + Runtime.version());
+    }
+
+    static boolean hasProgram(String name) {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
     }
 
     /** The numbers of the CPUs that this process may run on, or none if the system does not say. */

@@ -26,6 +26,7 @@ final class Rows {
         return Stream.of(
                         iwarp(),
                         RoceRows.of(launcher),
+                        RunRows.of(launcher),
                         new ShmRows(launcher, builds).all(),
                         VethRows.of(launcher),
                         DiskRows.of(launcher),

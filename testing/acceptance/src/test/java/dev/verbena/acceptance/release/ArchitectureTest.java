@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages(packages("verbs soft ibverbs srp sdp explain testkit cli", ""));
+            .importPackages(packages("verbs soft ibverbs srp sdp explain testkit uverbs cli", ""));
 
     @ParameterizedTest(name = "{0} uses only {1}")
     @CsvSource(delimiter = '>', textBlock = """
@@ -35,7 +35,8 @@ class ArchitectureTest {
             sdp         > verbs
             explain     > verbs
             testkit     > verbs soft
-            cli         > verbs srp sdp explain
+            uverbs      > verbs soft testkit
+            cli         > verbs srp sdp explain uverbs
             soft.loop   > verbs
             soft.net    > verbs soft.loop
             soft.memory > verbs soft.loop
@@ -45,6 +46,10 @@ class ArchitectureTest {
             soft.iwarp  > verbs soft.loop soft.net soft.memory soft.engine soft.capture
             soft.roce   > verbs soft.loop soft.net soft.memory soft.engine soft.capture
             soft.ib     > verbs soft.loop soft.net soft.memory soft.engine soft.capture soft.roce soft.io
+            uverbs.linux > soft.ib
+            uverbs.ipc  > verbs uverbs.linux
+            uverbs.process > uverbs.linux
+            uverbs.sysfs > uverbs.sysfs
             verbs.sync  > verbs.sync
             srp.block   > srp.block
             srp.scsi    > srp.block

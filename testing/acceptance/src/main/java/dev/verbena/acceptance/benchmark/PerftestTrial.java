@@ -1,0 +1,72 @@
+package dev.verbena.acceptance.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** A server and a client of perftest under one {@code verbena run}. A first pair warms the JVM up. */
+record PerftestTrial(Path launcher, List<String> runOptions, String program, int size, String options) implements Trial {
+    /** perftest counts whole seconds. Its server prints nothing into a pipe, so the socket shows that it is ready. */
+    private static final String SCRIPT = """
+            set -e
+            for seconds in %d %d; do
+              %s -D $seconds >/dev/null &
+              until grep -qsE ':%04X [0-9A-F:]+ 0A ' /proc/net/tcp /proc/net/tcp6; do kill -0 $!; sleep 0.02; done
+              %3$s -D $seconds 127.0.0.1
+              wait $!
+            done
+            """;
+
+    @Override
+    public String name() {
+        return String.join(" ", "run", String.join(" ", runOptions), "--", program, "-s " + size, options)
+                .replaceAll(" +", " ")
+                .strip();
+    }
+
+    @Override
+    public Sample run(Times times) throws IOException, InterruptedException {
+        int port = UcxTrial.freePort();
+        String test = String.join(
+                " ", program, "-F -p " + port, "-s " + size, options, isLatency() ? "--output latency" : "--output bandwidth");
+        List<String> command = new ArrayList<>(List.of(launcher.toString(), "run"));
+        command.addAll(runOptions);
+        command.addAll(List.of(
+                "--", "bash", "-c", String.format(Locale.ROOT, SCRIPT, whole(times.warmUp()), whole(times.measured()), test, port)));
+        try (Child run = new Child(command, Map.of())) {
+            return parse(run.output(times.deadline()));
+        }
+    }
+
+    private boolean isLatency() {
+        return program.endsWith("_lat");
+    }
+
+    private static long whole(double seconds) {
+        return Math.max(1, Math.round(seconds));
+    }
+
+    /** The last line is the mean half round trip in microseconds, or the mean bandwidth in units of 2^20 bytes a second. */
+    private Sample parse(String output) throws IOException {
+        double figure = output.lines()
+                .map(String::strip)
+                .reduce((_, last) -> last)
+                .filter(line -> line.matches("[0-9]+\\.[0-9]+"))
+                .map(Double::parseDouble)
+                .orElseThrow(() -> new IOException(program + " printed no figure: " + output));
+        double mibEach = (double) size / (1 << 20);
+        double rate = isLatency() ? 1e6 / figure : figure / mibEach;
+        return new Sample(1e6 / rate, rate, rate * mibEach);
+    }
+
+    @Override
+    public Optional<Trial> on(Checkout other) {
+        return other.hasRun()
+                ? Optional.of(new PerftestTrial(other.launcher(), runOptions, program, size, options))
+                : Optional.empty();
+    }
+}
