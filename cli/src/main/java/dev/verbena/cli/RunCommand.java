@@ -24,7 +24,14 @@ import picocli.CommandLine.Parameters;
             "The device is on loopback, unless --bind gives it an address that other hosts can reach. "
                     + "Standard input, output, signals and the exit status are the command's."
         },
-        customSynopsis = "verbena run [OPTIONS] -- COMMAND...")
+        customSynopsis = "verbena run [OPTIONS] -- COMMAND...",
+        exitCodeListHeading = "The exit status is the command's, or:%n",
+        exitCodeList = {
+            "1:The device could not be made, or --strict found a mistake.",
+            "2:Wrong usage.",
+            "126:The command cannot be executed.",
+            "127:The command was not found."
+        })
 final class RunCommand extends Subcommand {
     static final String NAME = "run";
 
