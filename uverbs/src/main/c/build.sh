@@ -10,9 +10,11 @@ if [[ $(uname) != Linux ]] || ! "${compiler[@]}" -E -include dlfcn.h - </dev/nul
   exit 0
 fi
 [[ -f $library && -z $(find "$sources" -newer "$library") ]] && exit 0
-# Before glibc 2.34, dlsym and pthread_once were in libraries of their own. Since then only these names link to them.
+# Linking to glibc itself would record symbol versions that older hosts lack, so it is loaded through these two libraries.
 libraries=(-ldl)
-if [[ $("${compiler[@]}" -print-file-name=libdl.so.2) == /* ]]; then libraries=(-l:libdl.so.2 -l:libpthread.so.0); fi
+if [[ $("${compiler[@]}" -print-file-name=libdl.so.2) == /* ]]; then
+  libraries=(-nodefaultlibs -lc_nonshared -lgcc -l:libdl.so.2 -l:libpthread.so.0)
+fi
 mkdir -p "$(dirname "$library")"
 "${compiler[@]}" -std=gnu11 -O2 -Wall -Wextra -Werror -fno-delete-null-pointer-checks -shared -fPIC -pthread \
   -o "$library" "$sources"/*.c -Wl,-Bsymbolic,--no-as-needed "${libraries[@]}"

@@ -207,16 +207,14 @@ static int call(int fd, const void *command, size_t length)
     struct reply reply = {.wanted_fd = -1};
     int cancellation = enter();
     int error = is_open(calls) ? 0 : introduce_process();
-    for (int count = 1; !error && count <= 2; count++) {
-        error = send_request(calls.fd, WRITE, command, length, fds, count) ?: receive_reply(calls.fd, &reply, &received);
-        if ((fds[1] = reply.wanted_fd) < 0)
-            break;
-        error = count == 2 ? error ?: EMFILE : error;
-    }
+    error = error ?: send_request(calls.fd, WRITE, command, length, fds, 1) ?: receive_reply(calls.fd, &reply, &received);
+    if (!error && (fds[1] = reply.wanted_fd) >= 0)
+        error = send_request(calls.fd, WRITE, command, length, fds, 2) ?: receive_reply(calls.fd, &reply, &received);
     leave(cancellation);
     if (received >= 0)
         memcpy((void *)(uintptr_t)reply.fd_address, &received, sizeof received);
-    return error;
+    /* A server that still wants the descriptor had no room for it. */
+    return error ?: reply.wanted_fd >= 0 ? EMFILE : 0;
 }
 
 static int open_uverbs(int *fd)

@@ -8,11 +8,8 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 enum { NETLINK_RDMA = 20, LOCKS_PER_YIELD = 16 };
-
-static bool yields;
 
 static bool is_in_library(const void *address, const char *name)
 {
@@ -44,14 +41,6 @@ int getifaddrs(struct ifaddrs **list)
 const char *__asan_default_options(void)
 {
     return "verify_asan_link_order=0";
-}
-
-__attribute__((constructor)) static void read_yield_option(void)
-{
-    char name[128];
-    int error = errno;
-    yields = in_run_folder("/yield", name, sizeof name) && access(name, F_OK) == 0;
-    errno = error;
 }
 
 /* For --yield. The rxe provider polls without a system call, but takes the completion queue's spin lock each time. */

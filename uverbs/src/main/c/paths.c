@@ -12,13 +12,6 @@
 
 enum { LONGEST_PATH = 512 };
 
-bool in_run_folder(const char *path, char *name, size_t size)
-{
-    Dl_info self;
-    const char *end = dladdr(in_run_folder, &self) ? strrchr(self.dli_fname, '/') : NULL;
-    return end && (size_t)snprintf(name, size, "%.*s%s", (int)(end - self.dli_fname), self.dli_fname, path) < size;
-}
-
 static const char *redirect(const char *path, char moved[LONGEST_PATH])
 {
     static const char *const ours[] = {"/sys/class/infiniband", "/sys/class/misc/rdma_cm", "/dev/infiniband"};

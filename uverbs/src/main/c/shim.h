@@ -14,24 +14,25 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* glibc 2.34 gave these new versions. With the old ones, a library that is built on a new host loads on an old one. */
-#if defined(__x86_64__) && defined(__GLIBC__)
-__asm__(".symver dlsym, dlsym@GLIBC_2.2.5; .symver dladdr, dladdr@GLIBC_2.2.5; .symver pthread_once, pthread_once@GLIBC_2.2.5");
-#endif
-
 #define INTERNAL __attribute__((visibility("hidden")))
 
-/* The function that one of ours hides. It is looked up at first use, which can be before our constructors have run. */
-#define NEXT(name)                                                                    \
-    ({                                                                                \
-        static void *_Atomic found;                                                   \
-        if (!found)                                                                   \
-            found = dlsym(RTLD_NEXT, #name);                                          \
-        (__typeof__(&name))found;                                                     \
+struct hidden_function {
+    const char *name;
+    void *_Atomic address;
+};
+
+/* The function that one of ours hides. Our constructor looks it up, unless another library's constructor needs it first. */
+#define NEXT(function)                                                                               \
+    ({                                                                                               \
+        static struct hidden_function hidden __attribute__((section("next"), used)) = {#function, NULL}; \
+        (__typeof__(&function))(hidden.address ?: dlsym(RTLD_NEXT, #function));                      \
     })
 
 /* Writes the name that a path has in the run's folder, which is where this library is. Returns false if it is too long. */
 INTERNAL bool in_run_folder(const char *path, char *name, size_t size);
+
+/* Whether the run has --yield. */
+INTERNAL extern bool yields;
 
 /* Opens /dev/infiniband/uverbs0 or rdma_cm. Returns false, and leaves *result alone, for any other path. */
 INTERNAL bool open_device(const char *path, int flags, int *result);

@@ -80,12 +80,11 @@ class ShimTest {
     }
 
     @Test
-    void itNeedsNoSymbolThatGlibc217Lacks(NativeRun run) throws Exception {
+    void itAsksForNoSymbolVersionThatAnOlderGlibcCouldLack(NativeRun run) throws Exception {
         Programs.require("objdump", "binutils");
 
-        Outcome outcome = run.run("objdump -p \"$LD_PRELOAD\" | grep -oP 'GLIBC_2\\.\\K[0-9]+'")
-                .assertStatus(0);
+        Outcome outcome = run.run("objdump -p \"$LD_PRELOAD\"").assertStatus(0);
 
-        assertThat(outcome.out().lines().map(Integer::valueOf)).isNotEmpty().allMatch(minor -> minor <= 17);
+        assertThat(outcome.out()).contains("libdl.so.2").doesNotContain("GLIBC_");
     }
 }
