@@ -25,16 +25,11 @@ public final class IbUserVerbs {
     public static final int IB_USER_VERBS_CMD_MODIFY_QP = 26;
     public static final int IB_USER_VERBS_CMD_DESTROY_QP = 27;
     public static final int IB_USER_VERBS_CMD_POST_SEND = 28;
-    public static final int IB_USER_VERBS_CMD_ATTACH_MCAST = 30;
-    public static final int IB_USER_VERBS_CMD_DETACH_MCAST = 31;
     public static final int IB_USER_VERBS_CMD_CREATE_SRQ = 32;
     public static final int IB_USER_VERBS_CMD_MODIFY_SRQ = 33;
     public static final int IB_USER_VERBS_CMD_QUERY_SRQ = 34;
     public static final int IB_USER_VERBS_CMD_DESTROY_SRQ = 35;
-    public static final int IB_USER_VERBS_CMD_OPEN_XRCD = 37;
-    public static final int IB_USER_VERBS_CMD_CLOSE_XRCD = 38;
     public static final int IB_USER_VERBS_CMD_CREATE_XSRQ = 39;
-    public static final int IB_USER_VERBS_CMD_OPEN_QP = 40;
 
     public static final int IB_USER_VERBS_EX_CMD_QUERY_DEVICE = 1;
     public static final int IB_USER_VERBS_EX_CMD_CREATE_CQ = 18;
@@ -71,7 +66,6 @@ public final class IbUserVerbs {
 
     public interface GetContext {
         Struct STRUCT = new Struct("ib_uverbs_get_context", 8);
-        Member RESPONSE = new Member("response", 0, 8);
     }
 
     public interface GetContextResp {
@@ -212,9 +206,6 @@ public final class IbUserVerbs {
     public interface CreateCq {
         Struct STRUCT = new Struct("ib_uverbs_create_cq", 32);
         Member USER_HANDLE = new Member("user_handle", 8, 8);
-        Member CQE = new Member("cqe", 16, 4);
-        Member COMP_VECTOR = new Member("comp_vector", 20, 4);
-        Member COMP_CHANNEL = new Member("comp_channel", 24, 4);
     }
 
     public interface CreateCqResp {
@@ -271,7 +262,6 @@ public final class IbUserVerbs {
         Member WR_ID = new Member("wr_id", 0, 8);
         Member STATUS = new Member("status", 8, 4);
         Member OPCODE = new Member("opcode", 12, 4);
-        Member VENDOR_ERR = new Member("vendor_err", 16, 4);
         Member BYTE_LEN = new Member("byte_len", 20, 4);
         Member EX = new Member("ex", 24, 4);
         Member QP_NUM = new Member("qp_num", 28, 4);
@@ -284,18 +274,6 @@ public final class IbUserVerbs {
     public interface CreateQp {
         Struct STRUCT = new Struct("ib_uverbs_create_qp", 56);
         Member USER_HANDLE = new Member("user_handle", 8, 8);
-        Member PD_HANDLE = new Member("pd_handle", 16, 4);
-        Member SEND_CQ_HANDLE = new Member("send_cq_handle", 20, 4);
-        Member RECV_CQ_HANDLE = new Member("recv_cq_handle", 24, 4);
-        Member SRQ_HANDLE = new Member("srq_handle", 28, 4);
-        Member MAX_SEND_WR = new Member("max_send_wr", 32, 4);
-        Member MAX_RECV_WR = new Member("max_recv_wr", 36, 4);
-        Member MAX_SEND_SGE = new Member("max_send_sge", 40, 4);
-        Member MAX_RECV_SGE = new Member("max_recv_sge", 44, 4);
-        Member MAX_INLINE_DATA = new Member("max_inline_data", 48, 4);
-        Member SQ_SIG_ALL = new Member("sq_sig_all", 52, 1);
-        Member QP_TYPE = new Member("qp_type", 53, 1);
-        Member IS_SRQ = new Member("is_srq", 54, 1);
     }
 
     public interface CreateQpResp {
@@ -311,6 +289,19 @@ public final class IbUserVerbs {
 
     public interface ExCreateQp {
         Struct STRUCT = new Struct("ib_uverbs_ex_create_qp", 64);
+        Member USER_HANDLE = new Member("user_handle", 0, 8);
+        Member PD_HANDLE = new Member("pd_handle", 8, 4);
+        Member SEND_CQ_HANDLE = new Member("send_cq_handle", 12, 4);
+        Member RECV_CQ_HANDLE = new Member("recv_cq_handle", 16, 4);
+        Member SRQ_HANDLE = new Member("srq_handle", 20, 4);
+        Member MAX_SEND_WR = new Member("max_send_wr", 24, 4);
+        Member MAX_RECV_WR = new Member("max_recv_wr", 28, 4);
+        Member MAX_SEND_SGE = new Member("max_send_sge", 32, 4);
+        Member MAX_RECV_SGE = new Member("max_recv_sge", 36, 4);
+        Member MAX_INLINE_DATA = new Member("max_inline_data", 40, 4);
+        Member SQ_SIG_ALL = new Member("sq_sig_all", 44, 1);
+        Member QP_TYPE = new Member("qp_type", 45, 1);
+        Member IS_SRQ = new Member("is_srq", 46, 1);
         Member COMP_MASK = new Member("comp_mask", 48, 4);
         Member CREATE_FLAGS = new Member("create_flags", 52, 4);
     }
@@ -354,6 +345,8 @@ public final class IbUserVerbs {
         Member QP_STATE = new Member("qp_state", 108, 1);
         Member CUR_QP_STATE = new Member("cur_qp_state", 109, 1);
         Member PATH_MTU = new Member("path_mtu", 110, 1);
+        Member PATH_MIG_STATE = new Member("path_mig_state", 111, 1);
+        Member SQ_DRAINING = new Member("sq_draining", 112, 1);
         Member MAX_RD_ATOMIC = new Member("max_rd_atomic", 113, 1);
         Member MAX_DEST_RD_ATOMIC = new Member("max_dest_rd_atomic", 114, 1);
         Member MIN_RNR_TIMER = new Member("min_rnr_timer", 115, 1);
@@ -378,6 +371,8 @@ public final class IbUserVerbs {
         Member QP_STATE = new Member("qp_state", 96, 1);
         Member CUR_QP_STATE = new Member("cur_qp_state", 97, 1);
         Member PATH_MTU = new Member("path_mtu", 98, 1);
+        Member PATH_MIG_STATE = new Member("path_mig_state", 99, 1);
+        Member EN_SQD_ASYNC_NOTIFY = new Member("en_sqd_async_notify", 100, 1);
         Member MAX_RD_ATOMIC = new Member("max_rd_atomic", 101, 1);
         Member MAX_DEST_RD_ATOMIC = new Member("max_dest_rd_atomic", 102, 1);
         Member MIN_RNR_TIMER = new Member("min_rnr_timer", 103, 1);
@@ -407,15 +402,15 @@ public final class IbUserVerbs {
         Member WR_COUNT = new Member("wr_count", 12, 4);
     }
 
-    public interface PostSendResp {
-        Struct STRUCT = new Struct("ib_uverbs_post_send_resp", 4);
-    }
-
     public interface CreateAh {
         Struct STRUCT = new Struct("ib_uverbs_create_ah", 56);
         Member PD_HANDLE = new Member("pd_handle", 16, 4);
         Member DGID = new Member("attr.grh.dgid", 24, 16);
+        Member FLOW_LABEL = new Member("attr.grh.flow_label", 40, 4);
         Member SGID_INDEX = new Member("attr.grh.sgid_index", 44, 1);
+        Member HOP_LIMIT = new Member("attr.grh.hop_limit", 45, 1);
+        Member TRAFFIC_CLASS = new Member("attr.grh.traffic_class", 46, 1);
+        Member SL = new Member("attr.sl", 50, 1);
         Member IS_GLOBAL = new Member("attr.is_global", 53, 1);
         Member PORT_NUM = new Member("attr.port_num", 54, 1);
     }
@@ -436,7 +431,6 @@ public final class IbUserVerbs {
         Member PD_HANDLE = new Member("pd_handle", 16, 4);
         Member MAX_WR = new Member("max_wr", 20, 4);
         Member MAX_SGE = new Member("max_sge", 24, 4);
-        Member SRQ_LIMIT = new Member("srq_limit", 28, 4);
     }
 
     public interface CreateXsrq {
@@ -446,7 +440,6 @@ public final class IbUserVerbs {
         Member PD_HANDLE = new Member("pd_handle", 20, 4);
         Member MAX_WR = new Member("max_wr", 24, 4);
         Member MAX_SGE = new Member("max_sge", 28, 4);
-        Member SRQ_LIMIT = new Member("srq_limit", 32, 4);
     }
 
     public interface CreateSrqResp {

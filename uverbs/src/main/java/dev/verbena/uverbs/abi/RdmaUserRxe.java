@@ -69,7 +69,6 @@ public final class RdmaUserRxe {
     public interface RxeCreateSrqResp {
         Struct STRUCT = new Struct("rxe_create_srq_resp", 24);
         Member MI = new Member("mi", 0, 16);
-        Member SRQ_NUM = new Member("srq_num", 16, 4);
     }
 
     public interface RxeModifySrqCmd {

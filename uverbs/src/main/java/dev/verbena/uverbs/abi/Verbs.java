@@ -11,40 +11,19 @@ public final class Verbs {
     public static final int IBV_DEVICE_MEM_WINDOW_TYPE_2B = 0x1000000;
     public static final int IBV_ATOMIC_HCA = 1;
 
+    public static final int IBV_PORT_DOWN = 1;
     public static final int IBV_PORT_ACTIVE = 4;
     public static final int IBV_PORT_CM_SUP = 0x10000;
     public static final int IBV_PORT_IP_BASED_GIDS = 0x4000000;
     public static final int IBV_LINK_LAYER_ETHERNET = 2;
     public static final int IBV_QPF_GRH_REQUIRED = 1;
-    public static final int IBV_MTU_256 = 1;
     public static final int IBV_MTU_4096 = 5;
 
-    public static final int IBV_ACCESS_LOCAL_WRITE = 1;
-    public static final int IBV_ACCESS_REMOTE_WRITE = 2;
-    public static final int IBV_ACCESS_REMOTE_READ = 4;
-    public static final int IBV_ACCESS_REMOTE_ATOMIC = 8;
-    public static final int IBV_ACCESS_MW_BIND = 16;
-    public static final int IBV_ACCESS_ZERO_BASED = 32;
-    public static final int IBV_ACCESS_ON_DEMAND = 64;
-    public static final int IBV_ACCESS_HUGETLB = 128;
-    public static final int IBV_ACCESS_OPTIONAL_RANGE = 0x3ff00000;
-    public static final int IBV_MW_TYPE_1 = 1;
-    public static final int IBV_MW_TYPE_2 = 2;
-
     public static final int IBV_QPT_RC = 2;
-    public static final int IBV_QPT_UC = 3;
     public static final int IBV_QPT_UD = 4;
     public static final int IBV_SRQT_BASIC = 0;
     public static final int IBV_SRQ_MAX_WR = 1;
     public static final int IBV_SRQ_LIMIT = 2;
-
-    public static final int IBV_SEND_FENCE = 1;
-    public static final int IBV_SEND_SIGNALED = 2;
-    public static final int IBV_SEND_SOLICITED = 4;
-    public static final int IBV_SEND_INLINE = 8;
-    public static final int IBV_WC_GRH = 1;
-    public static final int IBV_WC_WITH_IMM = 2;
-    public static final int IBV_WC_WITH_INV = 8;
 
     private Verbs() {}
 }
