@@ -40,6 +40,11 @@ final class Diagnostics implements AutoCloseable {
         device = opened;
     }
 
+    /** Says why a process got an error that it would not have met on Linux. */
+    void addNote(int pid, String note) {
+        log.addNote(pid, note);
+    }
+
     /** Writes the report, once the device has closed, and returns the status that the run ends with. */
     ExitStatus conclude(ExitStatus status) throws IOException {
         log.printOmissions();
