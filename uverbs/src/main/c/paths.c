@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { LONGEST_PATH = 512 };
@@ -83,6 +84,10 @@ REDIRECT(int, statx, (int at, const char *path, int flags, unsigned mask, struct
          (at, path, flags, mask, status))
 REDIRECT(int, access, (const char *path, int mode), (path, mode))
 REDIRECT(int, faccessat, (int at, const char *path, int mode, int flags), (at, path, mode, flags))
+REDIRECT(int, chdir, (const char *path), (path))
+REDIRECT(ssize_t, readlink, (const char *path, char *target, size_t size), (path, target, size))
+REDIRECT(ssize_t, getxattr, (const char *path, const char *name, void *value, size_t size), (path, name, value, size))
+REDIRECT(ssize_t, lgetxattr, (const char *path, const char *name, void *value, size_t size), (path, name, value, size))
 REDIRECT(DIR *, opendir, (const char *path), (path))
 REDIRECT(FILE *, fopen, (const char *path, const char *mode), (path, mode))
 REDIRECT(FILE *, fopen64, (const char *path, const char *mode), (path, mode))
