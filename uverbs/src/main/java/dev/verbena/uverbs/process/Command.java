@@ -28,6 +28,10 @@ public record Command(List<String> arguments, Set<Integer> descriptors) {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
+        int early = signals.poll();
+        if (early != 0) {
+            return ExitStatus.killed(early);
+        }
         int pid = start(shim);
         signals.takeIgnored();
         KillSwitch killSwitch = new KillSwitch(pid);

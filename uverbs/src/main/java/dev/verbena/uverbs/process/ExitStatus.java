@@ -15,9 +15,13 @@ public record ExitStatus(int code, int signal) {
         return new ExitStatus(code, 0);
     }
 
+    static ExitStatus killed(int signal) {
+        return new ExitStatus(128 + signal, signal);
+    }
+
     static ExitStatus ofWait(int status) {
         int signal = status & 0x7F;
-        return signal == 0 ? exited((status >> 8) & 0xFF) : new ExitStatus(128 + signal, signal);
+        return signal == 0 ? exited((status >> 8) & 0xFF) : killed(signal);
     }
 
     /**

@@ -69,6 +69,17 @@ public final class Signals implements AutoCloseable {
         }
     }
 
+    /** Returns a signal that has come before there is a command to get it, or 0. */
+    int poll() {
+        while (Syscall.RECV.call(queue.ours(), message.address(), message.byteSize(), UnixSockets.MSG_DONTWAIT) > 0) {
+            int signal = message.getAtIndex(JAVA_INT, 0);
+            if (signal != SIGCHLD && message.getAtIndex(JAVA_INT, 1) != SI_TKILL) {
+                return signal;
+            }
+        }
+        return 0;
+    }
+
     /** Waits for SIGCHLD, or for a signal that the command should get and has not got. */
     int next() throws ErrnoException {
         while (true) {
