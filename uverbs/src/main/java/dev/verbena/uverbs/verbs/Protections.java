@@ -27,14 +27,20 @@ final class Protections {
         }
         Path map = Path.of("/proc/" + caller.pid() + "/maps");
         try (BufferedReader lines = Files.newBufferedReader(map, StandardCharsets.ISO_8859_1)) {
-            check(lines, start, start + length, writing);
+            // The map is empty once the process's first thread has ended.
+            lines.mark(1);
+            if (lines.read() >= 0) {
+                lines.reset();
+                check(lines, start, start + length, writing);
+                return;
+            }
         } catch (ErrnoException e) {
             throw e;
         } catch (IOException e) {
             // The process is in another PID namespace, or is not dumpable.
-            checkMapped(caller, start);
-            checkMapped(caller, start + length - 1);
         }
+        checkMapped(caller, start);
+        checkMapped(caller, start + length - 1);
     }
 
     /** Each line begins like {@code 7f00a000-7f00c000 rw-p}, and the addresses rise. */

@@ -242,7 +242,10 @@ static void another_process(void)
     pid_t peer = start_peer(qp, 0, &key);
     CHECK(!post(looped_qp(cq, cq, NULL), IBV_WR_RDMA_WRITE, 0, key, mr->rkey));
     CHECK(next_completion(cq).status == IBV_WC_LOC_PROT_ERR);
-    CHECK(!post(looped_qp(cq, cq, NULL), IBV_WR_RDMA_WRITE, 0, mr->lkey, key));
+    struct ibv_qp *requester = new_qp(cq, cq, NULL), *responder = new_qp(cq, cq, NULL);
+    connect_to(requester, responder->qp_num, 0);
+    connect_to(responder, requester->qp_num, 0);
+    CHECK(!post(requester, IBV_WR_RDMA_WRITE, 0, mr->lkey, key));
     CHECK(next_completion(cq).status == IBV_WC_REM_ACCESS_ERR);
     CHECK(!post(qp, IBV_WR_RDMA_WRITE, 0, mr->lkey, key) && next_completion(cq).status == IBV_WC_SUCCESS);
     CHECK(!kill(peer, SIGKILL));
