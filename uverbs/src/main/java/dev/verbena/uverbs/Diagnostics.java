@@ -1,5 +1,7 @@
 package dev.verbena.uverbs;
 
+import dev.verbena.uverbs.verbs.CommandReporter;
+import dev.verbena.uverbs.monitor.RunMonitor;
 import dev.verbena.soft.ib.IbDevice;
 import dev.verbena.uverbs.fault.InjectedFaults;
 import dev.verbena.uverbs.process.ExitStatus;
@@ -38,6 +40,11 @@ final class Diagnostics implements AutoCloseable {
     /** Starts to watch the device, before any program uses it. The caller must not hold the group's lock. */
     void attach(IbDevice opened) {
         device = opened;
+        opened.group().run(() -> RunMonitor.attach(opened, log, injected, strict));
+    }
+
+    CommandReporter commandReporter() {
+        return new CommandReporter(log, strict);
     }
 
     /** Says why a process got an error that it would not have met on Linux. */
@@ -47,6 +54,9 @@ final class Diagnostics implements AutoCloseable {
 
     /** Writes the report, once the device has closed, and returns the status that the run ends with. */
     ExitStatus conclude(ExitStatus status) throws IOException {
+        if (status.code() != 0) {
+            log.onCommandFailed();
+        }
         log.printOmissions();
         injected.neverInjected().forEach(log::print);
         boolean failsStrictly = strict && status.code() == 0 && log.hasFoundProblem();

@@ -46,6 +46,7 @@ final class RunDevice implements AutoCloseable {
         try {
             loop = new EventLoop();
             uverbs = new UverbsDevice(device, loop);
+            uverbs.setReporter(diagnostics.commandReporter());
             RdmaCm rdmaCm = new RdmaCm(device, new LinuxHost(loop, device.address()), diagnostics::addNote);
             server = new ShimServer(loop, socket, new Opener(uverbs, rdmaCm));
             device.watch(loop.descriptor(), loop::serveReady);

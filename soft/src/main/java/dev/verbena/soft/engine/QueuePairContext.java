@@ -46,6 +46,9 @@ public interface QueuePairContext {
     /** Runs a request that puts nothing on the wire. One that fails may be run again. */
     void runLocally(long number) throws Fault;
 
+    /** The oldest request has drawn an RNR NAK, and will be sent again. */
+    default void onRnrNak() {}
+
     /** Stops the queue pair and flushes it. Only the first fault counts. */
     void fail(Fault fault);
 }

@@ -43,7 +43,7 @@ public final class TransportFaults {
     }
 
     public static Fault notEnabled(QueuePairContext queuePair, String request) {
-        return invalid(Cause.BAD_REMOTE_BUFFER, refused(queuePair, request), "This queue pair's access flags do not allow it.")
+        return invalid(Cause.BAD_REMOTE_BUFFER, refused(queuePair, request), "The queue pair's qp_access_flags do not allow it.")
                 .advise("Check the qp_access_flags that ibv_modify_qp was given, or the responder_resources of the connection.");
     }
 

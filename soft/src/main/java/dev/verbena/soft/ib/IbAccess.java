@@ -1,5 +1,7 @@
 package dev.verbena.soft.ib;
 
+import java.util.StringJoiner;
+import java.util.List;
 import dev.verbena.verbs.spi.AccessFlags;
 
 /** {@code enum ib_access_flags}. */
@@ -15,7 +17,29 @@ public final class IbAccess {
     /** The flags that a device may ignore, such as relaxed ordering. */
     public static final int OPTIONAL = 0x3FF0_0000;
 
+    private static final List<String> NAMES = List.of("LOCAL_WRITE", "REMOTE_WRITE", "REMOTE_READ", "REMOTE_ATOMIC", "MW_BIND");
+
     private IbAccess() {}
+
+    /** The rights among the flags, as C code gives them. */
+    static String describe(int access) {
+        StringJoiner names = new StringJoiner(" | ").setEmptyValue("no IBV_ACCESS flag");
+        for (int bit = 0; bit < NAMES.size(); bit++) {
+            if ((access >>> bit & 1) != 0) {
+                names.add("IBV_ACCESS_" + NAMES.get(bit));
+            }
+        }
+        return names.toString();
+    }
+
+    /** The flag that gives one of the {@link AccessFlags}' remote rights. */
+    static int fromRight(int right) {
+        return switch (right) {
+            case AccessFlags.REMOTE_READ -> REMOTE_READ;
+            case AccessFlags.REMOTE_ATOMIC -> REMOTE_ATOMIC;
+            default -> REMOTE_WRITE;
+        };
+    }
 
     /** Whether the flags let a peer change memory, which needs {@link #LOCAL_WRITE} of the region too. */
     static boolean letsPeerWrite(int access) {

@@ -48,7 +48,6 @@ public final class IbCq {
             }
             overrun = Failure.of(Cause.QUEUE_OVERRUN, "A completion queue overran", "It was full when another completion came.");
             device.group().counters().increment(Counter.QUEUE_OVERRUNS);
-            device.monitor().onOverrun(this, overrun);
             eventHandler.accept(IbEvent.CQ_ERR);
         }
         // Deferred, because one of the queue pairs is in the middle of completing a request.

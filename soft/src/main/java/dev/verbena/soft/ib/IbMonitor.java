@@ -13,9 +13,6 @@ public interface IbMonitor {
      */
     default void onFault(IbQp qp, Failure failure, @Nullable IbWr request) {}
 
-    /** A completion queue has overrun. Each of its queue pairs then has a fault with the same failure. */
-    default void onOverrun(IbCq cq, Failure failure) {}
-
     /**
      * A send request has been taken from its ring. The object stays as it is until {@link #onSendDone}.
      *
@@ -28,16 +25,20 @@ public interface IbMonitor {
     /** A request that {@link #onSend} saw has ended, signalled or not. The program cannot know that yet. */
     default void onSendDone(IbQp qp, IbSendWr request, Status status) {}
 
-    /** A receive has ended. The program cannot know that yet. */
-    default void onRecvDone(IbQp qp, IbRecvWr request, IbWc completion) {}
+    /** The peer had no receive for this request, which is the oldest of its queue pair. It will be sent again. */
+    default void onRnrNak(IbQp qp, IbSendWr request) {}
+
+    /** The device is about to write to a region. */
+    default void beforeWrite(IbMr mr, long offset, int bytes) {}
 
     /** A valid registration is about to be made, unless this throws. */
     default void beforeRegMr(IbPd pd, long addr, long length) throws IbException {}
 
-    default void onRegMr(IbMr mr) {}
-
     /** The region can still be read. */
     default void beforeDeregMr(IbMr mr) {}
+
+    /** The queue pair has gone from RESET to INIT. */
+    default void onQpInit(IbQp qp) {}
 
     /** The queue pair is about to be reset or destroyed, which drops its requests with no completion. */
     default void onQpDiscarded(IbQp qp) {}

@@ -102,6 +102,12 @@ public final class IbMr extends Region implements KeyTable.Entry {
         return lostWrite;
     }
 
+    /** The device's monitor hears of every fault, so nothing is logged. */
+    @Override
+    protected boolean markLossReported() {
+        return false;
+    }
+
     @Override
     protected boolean isOpen() {
         return registered;
@@ -116,6 +122,7 @@ public final class IbMr extends Region implements KeyTable.Entry {
 
     @Override
     protected void scatter(long offset, MemorySegment from, long at, int bytes, boolean more) throws RegionUnavailable {
+        pd.device().monitor().beforeWrite(this, offset, bytes);
         if (!registered || !copier.write(this, offset, from, at, bytes, more)) {
             throw unavailable();
         }
@@ -141,6 +148,6 @@ public final class IbMr extends Region implements KeyTable.Entry {
 
     @Override
     public String toString() {
-        return Failures.range(length, iova, key);
+        return Failures.range(length, iova, key) + " (" + IbAccess.describe(access) + ")";
     }
 }

@@ -1,7 +1,6 @@
 package dev.verbena.soft.ib;
 
 import dev.verbena.soft.memory.AccessViolation;
-import dev.verbena.soft.memory.RemoteAccess;
 import dev.verbena.soft.memory.RemoteKeys;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Failures;
@@ -128,7 +127,13 @@ public final class IbMw implements KeyTable.Entry {
         if (boundBy != null && !boundBy.equals(qp)) {
             throw new AccessViolation(AccessViolation.Kind.DOMAIN, "The type 2 window was bound by another queue pair.");
         }
-        RemoteAccess.check("memory window", start, length, IbAccess.toRights(access), address, bytes, right);
+        long offset = address - start;
+        IbRemoteKeys.check(this, access, offset >= 0 && bytes <= length - offset, right);
         target.addEntry(region, offsetInRegion + address - start, bytes);
+    }
+
+    @Override
+    public String toString() {
+        return Failures.range(length, start, key) + " (" + IbAccess.describe(access) + ")";
     }
 }

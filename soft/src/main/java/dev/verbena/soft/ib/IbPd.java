@@ -33,7 +33,6 @@ public final class IbPd {
         IbMr region = new IbMr(this, memory, addr, length, start, access, device.keys().newKey());
         device.keys().add(region);
         users++;
-        device.monitor().onRegMr(region);
         return region;
     }
 

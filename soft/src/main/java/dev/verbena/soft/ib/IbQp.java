@@ -1,5 +1,6 @@
 package dev.verbena.soft.ib;
 
+import static java.util.Objects.requireNonNull;
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.roce.wire.AddressVector;
 import dev.verbena.verbs.Failure;
@@ -86,7 +87,9 @@ public final class IbQp {
     private void advance(IbQpState from, IbQpState to, @Nullable AddressVector route) {
         draining = to == IbQpState.SQD;
         enter(to);
-        if (to == IbQpState.RTR) {
+        if (to == IbQpState.INIT) {
+            device.monitor().onQpInit(this);
+        } else if (to == IbQpState.RTR) {
             context.startReceiving(route);
         } else if (from == IbQpState.RTR) {
             context.startSending();
@@ -109,6 +112,12 @@ public final class IbQp {
         copy.curQpState = state;
         copy.sqDraining = draining;
         return copy;
+    }
+
+    /** Copies one of the receives that wait, the oldest being 0. Returns false if there are not so many. */
+    public boolean peekReceive(int index, IbRecvWr into) {
+        into.clear();
+        return (init.srq() != null ? init.srq().ring() : requireNonNull(init.recvRing())).peek(index, into);
     }
 
     /** Takes what is in the send ring, or flushes it in ERR. Before RTS it returns false, for which Linux gives EINVAL. */

@@ -195,6 +195,11 @@ final class IbQpContext implements QueuePairContext, RcConnection.Owner {
     }
 
     @Override
+    public void onRnrNak() {
+        device.monitor().onRnrNak(qp, sends.postedAs(sends.queue().completed()));
+    }
+
+    @Override
     public void fail(Fault fault) {
         qp.onFault(this, fault);
     }

@@ -115,7 +115,6 @@ final class IbRecvQueue implements ReceiveSource, CompletionSink {
                 | (result.hasImmediate ? IbWc.WITH_IMM : 0)
                 | (result.invalidated ? IbWc.WITH_INV : 0);
         completion.solicited = solicited || !succeeded;
-        pd.device().monitor().onRecvDone(qp, current, completion);
         init.recvCq().add(completion);
     }
 }

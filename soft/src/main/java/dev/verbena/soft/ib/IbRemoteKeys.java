@@ -1,7 +1,6 @@
 package dev.verbena.soft.ib;
 
 import dev.verbena.soft.memory.AccessViolation;
-import dev.verbena.soft.memory.RemoteAccess;
 import dev.verbena.soft.memory.RemoteKeys;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -21,12 +20,23 @@ final class IbRemoteKeys implements RemoteKeys {
         KeyTable.Entry entry = find(key);
         target.reset(Opcode.WRITE, 0);
         if (entry instanceof IbMr region) {
-            int rights = IbAccess.toRights(region.access());
-            RemoteAccess.check("region", region.iova(), region.length(), rights, address, length, right);
+            check(region, region.access(), region.contains(address, length), right);
             target.addEntry(region, address - region.iova(), length);
         } else {
             ((IbMw) entry).resolve(qp, address, length, right, target);
         }
+    }
+
+    /** The entry is a region or a window, and {@code within} says whether the request stays within it. */
+    static void check(KeyTable.Entry entry, int access, boolean within, int right) throws AccessViolation {
+        int needed = IbAccess.fromRight(right);
+        if ((access & needed) != 0 && within) {
+            return;
+        }
+        String what = (entry instanceof IbMr ? "region of " : "memory window of ") + entry;
+        throw (access & needed) == 0
+                ? new AccessViolation(AccessViolation.Kind.RIGHT, "The " + what + " lacks " + IbAccess.describe(needed) + ".")
+                : new AccessViolation(AccessViolation.Kind.RANGE, "That is not within the " + what + ".");
     }
 
     /** It also serves the queue pair's own invalidate requests. */

@@ -46,6 +46,10 @@ public final class IbSrq {
         return taken;
     }
 
+    IbRecvRing ring() {
+        return ring;
+    }
+
     IbPd pd() {
         return pd;
     }

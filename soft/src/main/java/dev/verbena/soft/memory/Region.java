@@ -18,8 +18,8 @@ public abstract class Region implements RegionHandle {
     protected abstract void scatter(long offset, MemorySegment from, long at, int bytes, boolean more)
             throws RegionUnavailable;
 
-    /** Returns whether it was not marked before. */
-    final boolean markLossReported() {
+    /** Returns whether it was not marked before, so that the loss of its memory is to be logged. */
+    protected boolean markLossReported() {
         boolean first = !lossReported;
         lossReported = true;
         return first;

@@ -65,7 +65,7 @@ public final class RemoteAccess implements RemoteKeys {
     }
 
     /** Checks a range and a right against those of a region or a window, which {@code what} names. */
-    public static void check(String what, long start, long size, int rights, long address, long length, int right)
+    private static void check(String what, long start, long size, int rights, long address, long length, int right)
             throws AccessViolation {
         if ((rights & right) == 0) {
             String has = "The " + what + " of " + Failures.bytes(size) + " at 0x" + Long.toHexString(start) + " lacks ";

@@ -156,8 +156,4 @@ public final class FaultPlan {
     List<Outage> outages() {
         return outages;
     }
-
-    boolean affectsPackets() {
-        return loss() > 0 || delay().isPositive() || !outages.isEmpty();
-    }
 }

@@ -1,36 +1,28 @@
 package dev.verbena.uverbs.fault;
 
-import dev.verbena.soft.loop.ProgressGroup;
-import dev.verbena.soft.net.Network;
+import dev.verbena.soft.ib.IbDevice;
+import dev.verbena.soft.ib.IbPacketFilter;
 import dev.verbena.testkit.inject.OccurrenceSchedule;
 import dev.verbena.verbs.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a {@link FaultPlan} for one run. Once the device is open, it needs the group's lock. */
 public final class InjectedFaults {
-    /** Hears of the port's changes of state. */
-    public interface PortListener {
-        void onPortChanged(boolean up);
-    }
-
     private final FaultPlan plan;
     private final long seed;
-    private final LossyLink incoming;
-    private final LossyLink outgoing;
+    private final PacketFaults packets;
     private final OccurrenceSchedule<Status> requests = new OccurrenceSchedule<>("request");
     private final OccurrenceSchedule<Integer> registrations = new OccurrenceSchedule<>("registration");
+    private boolean portWasDown;
 
     public InjectedFaults(FaultPlan plan, long seed) {
         this.plan = plan;
         this.seed = seed;
-        SplittableRandom random = new SplittableRandom(seed);
-        incoming = new LossyLink(plan, random.split());
-        outgoing = new LossyLink(plan, random.split());
+        packets = new PacketFaults(plan, seed);
         plan.sends().forEach(requests::schedule);
         plan.registrations().forEach(nth -> registrations.schedule(nth, nth));
     }
@@ -44,41 +36,39 @@ public final class InjectedFaults {
         return plan.loss() > 0 && plan.loss() < 1;
     }
 
-    /** The network to open the device on. */
-    public Network decorate(Network network) {
-        return plan.affectsPackets() ? new LossyNetwork(network, incoming, outgoing) : network;
+    public boolean affectsPackets() {
+        return plan.loss() > 0 || plan.delay().isPositive();
     }
 
-    /** Starts the clock of the port's outages. */
-    public void start(ProgressGroup group, PortListener listener) {
+    public IbPacketFilter packetFilter() {
+        return packets;
+    }
+
+    /** The outages' times count from now. */
+    public void scheduleOutages(IbDevice device) {
         for (FaultPlan.Outage outage : plan.outages()) {
-            changePortAt(outage.start(), false, group, listener);
+            changePortAt(outage.start(), false, device);
             if (outage.end() != null) {
-                changePortAt(outage.end(), true, group, listener);
+                changePortAt(outage.end(), true, device);
             }
         }
     }
 
-    private void changePortAt(Duration time, boolean up, ProgressGroup group, PortListener listener) {
+    private void changePortAt(Duration time, boolean active, IbDevice device) {
         Runnable change = () -> {
-            incoming.setUp(up);
-            outgoing.setUp(up);
-            listener.onPortChanged(up);
+            portWasDown = true;
+            device.setPortActive(active);
         };
         if (time.isZero()) {
             change.run();
         } else {
-            group.newTimer(change).armIn(time.toNanos());
+            device.group().newTimer(change).armIn(time.toNanos());
         }
-    }
-
-    public boolean failsRequests() {
-        return !plan.sends().isEmpty();
     }
 
     /** Counts a request of a send queue, and returns the status that it is to fail with. */
     public @Nullable Status nextRequest() {
-        return requests.next();
+        return plan.sends().isEmpty() ? null : requests.next();
     }
 
     /** Counts a registration of memory, and returns whether it is to fail. */
@@ -88,13 +78,11 @@ public final class InjectedFaults {
 
     /** Whether any packet has been lost or delayed on purpose, which can explain a timeout. */
     public boolean hasDisturbedPackets() {
-        return incoming.lost() + outgoing.lost() + incoming.delayed() + outgoing.delayed() > 0;
+        return portWasDown || packets.lost() > 0 || packets.delayed() > 0;
     }
 
     public Map<String, Long> counters() {
-        return Map.of(
-                "injected_losses", incoming.lost() + outgoing.lost(),
-                "injected_delays", incoming.delayed() + outgoing.delayed());
+        return Map.of("injected_losses", packets.lost(), "injected_delays", packets.delayed());
     }
 
     /** A sentence for each fault of a request or a registration whose turn never came. */

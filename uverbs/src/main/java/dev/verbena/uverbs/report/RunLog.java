@@ -1,5 +1,6 @@
 package dev.verbena.uverbs.report;
 
+import org.jspecify.annotations.Nullable;
 import dev.verbena.verbs.Failure;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ public final class RunLog {
     private final List<Fault> faults = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
     private final Set<String> notes = new HashSet<>();
+    private @Nullable String noteForFailure;
     private long faultCount;
     private long findingCount;
     private boolean foundProblem;
@@ -35,7 +37,7 @@ public final class RunLog {
     public void addFault(int pid, int queuePair, Failure failure, boolean injected) {
         foundProblem |= !injected;
         if (++faultCount <= MAX_KEPT) {
-            String text = ProcessNames.describe(pid) + ": " + describe(failure);
+            String text = Processes.describe(pid) + ": " + describe(failure);
             faults.add(new Fault(pid, queuePair, failure, injected, text));
             if (faultCount <= MAX_PRINTED) {
                 print(text);
@@ -56,7 +58,7 @@ public final class RunLog {
     public void addFinding(int pid, String mistake) {
         foundProblem = true;
         if (++findingCount <= MAX_KEPT) {
-            String text = ProcessNames.describe(pid) + ": " + mistake;
+            String text = Processes.describe(pid) + ": " + mistake;
             findings.add(new Finding(pid, text));
             if (findingCount <= MAX_PRINTED) {
                 print("strict: " + text);
@@ -67,7 +69,19 @@ public final class RunLog {
     /** Prints what is neither a fault nor a finding, such as the reason for an errno. A repeat is left out. */
     public void addNote(int pid, String note) {
         if (notes.size() < MAX_PRINTED && notes.add(note)) {
-            print(ProcessNames.describe(pid) + ": " + note);
+            print(Processes.describe(pid) + ": " + note);
+        }
+    }
+
+    /** Keeps a note that is worth reading only if the command fails. It replaces the one before it. */
+    public void addNoteForFailure(int pid, String note) {
+        noteForFailure = Processes.describe(pid) + ": " + note;
+    }
+
+    /** The command has ended with a status other than 0. */
+    public void onCommandFailed() {
+        if (noteForFailure != null) {
+            print(noteForFailure);
         }
     }
 

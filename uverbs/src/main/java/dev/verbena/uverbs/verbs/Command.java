@@ -47,6 +47,7 @@ final class Command {
     private int responseBytes;
     private long driverAddress;
     private int driverBytes;
+    private boolean mayBeProbe;
 
     /** @param scratch {@link #SCRATCH_BYTES} of native memory */
     Command(Call call, MemorySegment scratch) throws ErrnoException {
@@ -96,6 +97,15 @@ final class Command {
 
     int number() {
         return number;
+    }
+
+    /** Libraries make this request to learn a limit, so its refusal is not reported. */
+    void markAsProbe() {
+        mayBeProbe = true;
+    }
+
+    boolean mayBeProbe() {
+        return mayBeProbe;
     }
 
     boolean isExtended() {

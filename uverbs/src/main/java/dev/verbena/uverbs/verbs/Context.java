@@ -16,6 +16,7 @@ final class Context {
     final IbDevice device;
     final RingFile rings;
     final AsyncEvents events;
+    final @Nullable CommandReporter reporter;
     final HandleTable<IbPd> pds;
     final HandleTable<IbMr> mrs;
     final HandleTable<IbMw> mws;
@@ -24,7 +25,8 @@ final class Context {
     final HandleTable<UserSrq> srqs;
     final HandleTable<UserQp> qps;
 
-    Context(IbDevice device, Limits limits, RingFile rings) throws ErrnoException {
+    Context(IbDevice device, Limits limits, RingFile rings, @Nullable CommandReporter reporter) throws ErrnoException {
+        this.reporter = reporter;
         this.device = device;
         this.rings = rings;
         events = new AsyncEvents(device);

@@ -68,7 +68,11 @@ final class DomainCommands {
     }
 
     static void deregMr(Context context, Command command) throws ErrnoException, IbException {
-        context.mrs.destroy(DeregMr.MR_HANDLE.getInt(command.request(DeregMr.STRUCT)));
+        int handle = DeregMr.MR_HANDLE.getInt(command.request(DeregMr.STRUCT));
+        if (context.reporter != null) {
+            context.reporter.beforeDeregMr(command.call().caller(), context.mrs.get(handle));
+        }
+        context.mrs.destroy(handle);
     }
 
     static void allocMw(Context context, Command command) throws ErrnoException, IbException {

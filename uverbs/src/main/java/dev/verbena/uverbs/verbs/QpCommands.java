@@ -45,6 +45,10 @@ final class QpCommands {
     private static void create(Context context, Command command, MemorySegment request, MemorySegment response)
             throws ErrnoException, IbException {
         MemorySegment driver = command.driverResponse(RxeCreateQpResp.STRUCT);
+        if (ExCreateQp.MAX_INLINE_DATA.get(request) > Limits.MAX_INLINE_DATA) {
+            // No query gives this limit, so libfabric searches for it.
+            command.markAsProbe();
+        }
         UserQp.Settings settings = readSettings(context, request);
         int handle = context.qps.add(next -> new UserQp(context, next, settings));
         UserQp created = context.qps.get(handle);

@@ -29,6 +29,10 @@ final class UserQp {
             IbPd pd, IbQpType type, IbCq sendCq, IbCq recvCq, @Nullable IbSrq srq, IbQpCap cap, boolean signalAll, long userHandle) {}
 
     private final MemorySegment doorbell;
+
+    /** Strict mode has to see a request's buffers before the program's post returns. */
+    private final boolean postsWait;
+
     private final EventSource events;
     private final SendRing sendRing;
     private final @Nullable ReceiveRing receiveRing;
@@ -37,6 +41,7 @@ final class UserQp {
 
     UserQp(Context context, int handle, Settings settings) throws ErrnoException, IbException {
         IbQpCap asked = settings.cap;
+        postsWait = context.reporter != null && context.reporter.strict();
         doorbell = context.rings.memory().asSlice(handle, 1);
         events = context.events.newSource(settings.userHandle);
         int sendSge = Math.max(asked.maxSendSge(), Math.ceilDiv(asked.maxInlineData(), Sge.STRUCT.size()));
@@ -91,7 +96,7 @@ final class UserQp {
     /** Before RTS a post fails, so the program has to wait for our answer. */
     private void resetDoorbell(IbQpState state) {
         boolean canFail = state == IbQpState.RESET || state == IbQpState.INIT || state == IbQpState.RTR;
-        doorbell.set(JAVA_BYTE, 0, canFail ? DeviceFile.Uverbs.MUST_CALL : DeviceFile.Uverbs.IDLE);
+        doorbell.set(JAVA_BYTE, 0, canFail || postsWait ? DeviceFile.Uverbs.MUST_CALL : DeviceFile.Uverbs.IDLE);
         // A program that still sees RUNG sends no message, so we must see its requests when we next read the ring.
         VarHandle.fullFence();
     }

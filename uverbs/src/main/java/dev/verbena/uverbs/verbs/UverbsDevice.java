@@ -1,5 +1,6 @@
 package dev.verbena.uverbs.verbs;
 
+import org.jspecify.annotations.Nullable;
 import dev.verbena.soft.ib.IbDevice;
 import dev.verbena.uverbs.ipc.DeviceFile;
 import dev.verbena.uverbs.linux.ErrnoException;
@@ -15,10 +16,18 @@ public final class UverbsDevice implements AutoCloseable {
     final CompletionChannels channels;
     final MemorySegment scratch = Arena.ofAuto().allocate(Command.SCRATCH_BYTES, Long.BYTES);
 
+    @Nullable
+    CommandReporter reporter;
+
     /** @param loop tells us when a program closes a completion channel */
     public UverbsDevice(IbDevice device, EventLoop loop) {
         this.device = device;
         channels = new CompletionChannels(device.group(), loop, Limits.MAX_COMPLETION_CHANNELS);
+    }
+
+    /** It applies to the files that are opened from now on. */
+    public void setReporter(CommandReporter reporter) {
+        this.reporter = reporter;
     }
 
     public DeviceFile.Uverbs open() throws ErrnoException {

@@ -83,9 +83,18 @@ final class UverbsFile implements DeviceFile.Uverbs {
                 }
             }
         } catch (IbException e) {
-            throw new ErrnoException(e.errno(), String.valueOf(e.getMessage()));
+            throw reported(command, new ErrnoException(e.errno(), String.valueOf(e.getMessage())));
+        } catch (ErrnoException e) {
+            throw reported(command, e);
         }
         command.sendResponse();
+    }
+
+    private ErrnoException reported(Command command, ErrnoException refusal) {
+        if (shared.reporter != null) {
+            shared.reporter.onRefused(command, refusal);
+        }
+        return refusal;
     }
 
     /** Doorbells come on another socket, and a command must not overtake the requests that were posted before it. */
@@ -104,7 +113,7 @@ final class UverbsFile implements DeviceFile.Uverbs {
                 "The first command must be GET_CONTEXT.");
         command.request(GetContext.STRUCT);
         GetContextResp.NUM_COMP_VECTORS.set(command.response(GetContextResp.STRUCT), Limits.COMPLETION_VECTORS);
-        context = new Context(shared.device, shared.limits, rings);
+        context = new Context(shared.device, shared.limits, rings, shared.reporter);
         command.returnDescriptor(context.events.reader(), GetContextResp.ASYNC_FD);
     }
 

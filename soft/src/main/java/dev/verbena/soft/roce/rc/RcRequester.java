@@ -244,6 +244,7 @@ final class RcRequester {
             }
             retransmitTimer.restart(group.now() + AethSyndrome.delayNanos(syndrome));
             pause.armIn(AethSyndrome.delayNanos(syndrome));
+            connection.queuePair().onRnrNak();
         } else if (!rnr) {
             noteGap();
         }

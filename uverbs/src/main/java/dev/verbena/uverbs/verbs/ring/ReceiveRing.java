@@ -35,14 +35,27 @@ public final class ReceiveRing implements IbRecvRing {
         if (producer != ring.wrap(producer)) {
             WorkQueueEntries.rejectProducerIndex(ring, consumer, into);
         } else {
-            MemorySegment memory = ring.memory();
-            long at = ring.slot(consumer);
-            into.wrId = RecvWqe.WR_ID.get(memory, at);
-            WorkQueueEntries.readSges(memory, at + RecvWqe.STRUCT.size(), RecvWqe.NUM_SGE.get(memory, at), maxSge, into);
+            read(consumer, into);
         }
         consumer = ring.wrap(consumer + 1);
         ring.setConsumer(consumer);
         return true;
+    }
+
+    @Override
+    public boolean peek(int index, IbRecvWr into) {
+        if (index >= size()) {
+            return false;
+        }
+        read(consumer + index, into);
+        return true;
+    }
+
+    private void read(int index, IbRecvWr into) {
+        MemorySegment memory = ring.memory();
+        long at = ring.slot(index);
+        into.wrId = RecvWqe.WR_ID.get(memory, at);
+            WorkQueueEntries.readSges(memory, at + RecvWqe.STRUCT.size(), RecvWqe.NUM_SGE.get(memory, at), maxSge, into);
     }
 
     @Override

@@ -4,9 +4,9 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Names a process in a message. */
-public final class ProcessNames {
-    private ProcessNames() {}
+/** What /proc says of a process that a message is about. */
+public final class Processes {
+    private Processes() {}
 
     /** {@code rping (pid 41)}, or {@code pid 41} once the process has gone. 0 is one from another PID namespace. */
     public static String describe(int pid) {
@@ -18,6 +18,16 @@ public final class ProcessNames {
             return printable(comm.readNBytes(64)) + " (pid " + pid + ")";
         } catch (IOException gone) {
             return "pid " + pid;
+        }
+    }
+
+    /** Whether the process has given up its memory, which it does a moment before its files close. */
+    public static boolean hasEnded(int pid) {
+        // The first number is the size of its memory.
+        try (InputStream statm = new FileInputStream("/proc/" + pid + "/statm")) {
+            return statm.read() == '0';
+        } catch (IOException gone) {
+            return pid != 0;
         }
     }
 
