@@ -26,6 +26,7 @@ final class LoopbackPort implements DatagramPort {
     private static final long AT_ONCE = 0;
 
     private final DatagramPort socket;
+    private final InetSocketAddress self;
     private final ProgressGroup group;
     private final Arena arena = Arena.ofAuto();
     private final DatagramQueue inbound = new DatagramQueue(arena);
@@ -42,6 +43,7 @@ final class LoopbackPort implements DatagramPort {
     LoopbackPort(DatagramPort socket, ProgressGroup group) {
         this.socket = socket;
         this.group = group;
+        self = new InetSocketAddress(socket.address().getAddress(), socket.address().getPort());
         single = socket.newSendBatch(arena, 1, MAX_MESSAGE_BYTES);
         delivery = group.newTimer(this::deliver);
         departure = group.newTimer(this::sendDelayed);
@@ -79,15 +81,23 @@ final class LoopbackPort implements DatagramPort {
 
     private boolean hasLocalMessage(DatagramBatch batch, int first) {
         for (int message = first; message < batch.size(); message++) {
-            if (isLocal(batch.peer(message))) {
+            if (staysInMemory(batch.peer(message))) {
                 return true;
             }
         }
         return false;
     }
 
-    private boolean isLocal(InetSocketAddress peer) {
-        return peer.equals(socket.address());
+    @Override
+    public boolean staysInMemory(InetSocketAddress peer) {
+        return peer.equals(self);
+    }
+
+    /** A datagram from the socket may name our address too, but never with our own object. */
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public boolean cameFromMemory(InetSocketAddress sender) {
+        return sender == self;
     }
 
     private long dueAfter(long delay) {
@@ -99,8 +109,8 @@ final class LoopbackPort implements DatagramPort {
         int offset = batch.offset(message);
         int length = batch.length(message);
         int segmentSize = batch.segmentSize(message);
-        if (isLocal(peer)) {
-            boolean added = inbound.add(socket.address(), batch, offset, length, segmentSize, due);
+        if (staysInMemory(peer)) {
+            boolean added = inbound.add(self, batch, offset, length, segmentSize, due);
             scheduleDelivery();
             return added;
         }
@@ -203,7 +213,7 @@ final class LoopbackPort implements DatagramPort {
 
     @Override
     public boolean probe(ByteBuffer datagram, InetSocketAddress to) {
-        return isLocal(to) || socket.probe(datagram, to);
+        return staysInMemory(to) || socket.probe(datagram, to);
     }
 
     @Override

@@ -39,6 +39,16 @@ public interface DatagramPort {
      */
     boolean probe(ByteBuffer datagram, InetSocketAddress to);
 
+    /** Whether datagrams to this peer never leave memory, so that no checksum is needed. */
+    default boolean staysInMemory(InetSocketAddress peer) {
+        return false;
+    }
+
+    /** Whether a datagram with this very object as its sender is one that {@linkplain #staysInMemory stayed in memory}. */
+    default boolean cameFromMemory(InetSocketAddress sender) {
+        return false;
+    }
+
     /** Whether a message to send may hold more than one datagram. */
     boolean canSegment();
 

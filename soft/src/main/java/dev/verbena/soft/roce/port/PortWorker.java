@@ -215,11 +215,15 @@ public final class PortWorker {
             count(packet.queuePair() == Mad.QUEUE_PAIR ? Counter.DROPPED_MALFORMED : Counter.DROPPED_MISADDRESSED);
         } else if (handler != null && !handler.worker().equals(this)) {
             handOff(packet, handler.worker());
-        } else if (icrc.check(packet, senderOf(packet), port.local())) {
+        } else if (isIntact(packet, senderOf(packet))) {
             (handler == null ? unmatchedMads : handler).onPacket(packet);
         } else {
             count(Counter.CRC_ERRORS);
         }
+    }
+
+    private boolean isIntact(RocePacket packet, AddressVector from) {
+        return port.socket.cameFromMemory(packet.source()) || icrc.check(packet, from, port.local());
     }
 
     private AddressVector senderOf(RocePacket packet) {
@@ -338,11 +342,13 @@ public final class PortWorker {
 
     /** Joins the send window that this worker's connections to a host share. */
     public SharedSendWindow.Share joinSendWindow(InetAddress host, int mtu, Runnable onTurn) {
+        // One thread both fills and empties a queue in memory, so the smallest window will do, and it fits the cache.
+        int bufferBytes = port.socket.staysInMemory(new AddressVector(host).port) ? 0 : port.socket.receiveBufferBytes();
         return sendWindows
                 .computeIfAbsent(
                         host,
                         _ -> new SharedSendWindow(
-                                group, port.socket.receiveBufferBytes(), () -> sendWindows.remove(host)))
+                                group, bufferBytes, () -> sendWindows.remove(host)))
                 .join(mtu, onTurn);
     }
 }

@@ -129,7 +129,8 @@ final class TransmitQueue {
         for (int first = sent; first < size; ) {
             int end = gso ? endOfRun(first) : first + 1;
             AddressVector to = requireNonNull(routes[first]);
-            for (int packet = first; packet < end; packet++) {
+            boolean seals = port.tap.isRecording() || !port.socket.staysInMemory(to.port);
+            for (int packet = first; seals && packet < end; packet++) {
                 sealing.wrap(offsets[packet], lengthOf(packet));
                 icrc.seal(sealing, port.local(), to, packet - first);
                 if (packet == captured) {
