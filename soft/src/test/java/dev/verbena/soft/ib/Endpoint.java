@@ -37,6 +37,12 @@ final class Endpoint implements IbSendRing {
         }
 
         @Override
+        public boolean peek(int index, IbRecvWr into) {
+            waiting.stream().skip(index).findFirst().ifPresent(receive -> receive.accept(into));
+            return index < waiting.size();
+        }
+
+        @Override
         public int size() {
             return waiting.size();
         }
