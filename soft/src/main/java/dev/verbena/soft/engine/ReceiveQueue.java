@@ -78,8 +78,7 @@ public final class ReceiveQueue {
 
     /** A fault that the current receive completes with. */
     public Fault receiveFault(Status status, Cause cause, String... facts) {
-        String summary = Failures.requestFailed(
-                Opcode.RECEIVE, current.id, Addresses.format(queuePair.peerAddress()));
+        String summary = Failures.requestFailed(Opcode.RECEIVE, current.id, Addresses.format(queuePair.peerAddress()));
         return Fault.of(Failure.of(cause, summary, facts).withStatus(status)).blameReceive(CURRENT_SLOT);
     }
 

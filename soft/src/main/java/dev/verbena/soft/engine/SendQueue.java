@@ -148,8 +148,7 @@ public final class SendQueue {
     /** A fault that one of this queue's requests is to blame for. */
     public Fault requestFault(long number, Status status, Cause cause, String... facts) {
         WorkRequest request = get(number);
-        String summary = Failures.requestFailed(
-                request.opcode, request.id, Addresses.format(queuePair.peerAddress()));
+        String summary = Failures.requestFailed(request.opcode, request.id, Addresses.format(queuePair.peerAddress()));
         Fault fault = Fault.of(Failure.of(cause, summary, facts).withStatus(status));
         return TransportFaults.withLostMemoryAdvice(fault, request.opcode).blameRequest(number);
     }

@@ -63,7 +63,8 @@ public final class SoftCompletionQueue implements CompletionQueueHandle {
         };
     }
 
-    private Completion add(SoftQueuePair from, WorkRequest request, Status status, long length, WorkQueue queue, int slots) {
+    private Completion add(
+            SoftQueuePair from, WorkRequest request, Status status, long length, WorkQueue queue, int slots) {
         if (ring.isFull() || overrun != null) {
             overrun("It held all the " + ring.size() + " completions that it has room for when another came.");
             queue.free(slots);

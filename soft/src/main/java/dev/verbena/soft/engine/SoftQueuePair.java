@@ -76,7 +76,8 @@ public final class SoftQueuePair implements QueuePairHandle, QueuePairContext {
         sends = new SendQueue(this, sendCompletions.sinkOf(this), options);
         doorbell = new Doorbell(this);
         receiveRing = shared != null ? shared : new ReceiveRing(options.receiveDepth(), options.scatterEntries());
-        receives = new ReceiveQueue(this, receiveCompletions.sinkOf(this), receiveRing, receiveRing, receiveRing.newSlot(), shared != null);
+        receives = new ReceiveQueue(
+                this, receiveCompletions.sinkOf(this), receiveRing, receiveRing, receiveRing.newSlot(), shared != null);
         minRnrTimer = InfinibandCodes.notReadyCode(options.retries().notReadyDelay());
     }
 

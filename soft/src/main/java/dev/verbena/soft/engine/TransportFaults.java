@@ -43,8 +43,12 @@ public final class TransportFaults {
     }
 
     public static Fault notEnabled(QueuePairContext queuePair, String request) {
-        return invalid(Cause.BAD_REMOTE_BUFFER, refused(queuePair, request), "The queue pair's qp_access_flags do not allow it.")
-                .advise("Check the qp_access_flags that ibv_modify_qp was given, or the responder_resources of the connection.");
+        return invalid(
+                        Cause.BAD_REMOTE_BUFFER,
+                        refused(queuePair, request),
+                        "The queue pair's qp_access_flags do not allow it.")
+                .advise(
+                        "Check the qp_access_flags that ibv_modify_qp was given, or the responder_resources of the connection.");
     }
 
     public static Fault tooLong(QueuePairContext queuePair, long length, boolean whole, long room) {

@@ -34,7 +34,8 @@ final class BulkCopier {
     boolean read(IbMr region, SgeCursor cursor, MemorySegment into, long at, int bytes) {
         flush();
         long offset = cursor.offset();
-        boolean continues = cursor == reader && cursor.isWithinMessage() && region == readRegion && offset == readOffset;
+        boolean continues =
+                cursor == reader && cursor.isWithinMessage() && region == readRegion && offset == readOffset;
         if (!continues || bytes > readEnd - readAt) {
             int ahead = (int) Math.min(BYTES, cursor.contiguous());
             if (cursor == reader) {

@@ -1,8 +1,8 @@
 package dev.verbena.soft.ib;
 
-import java.util.StringJoiner;
-import java.util.List;
 import dev.verbena.verbs.spi.AccessFlags;
+import java.util.List;
+import java.util.StringJoiner;
 
 /** {@code enum ib_access_flags}. */
 public final class IbAccess {
@@ -17,7 +17,8 @@ public final class IbAccess {
     /** The flags that a device may ignore, such as relaxed ordering. */
     public static final int OPTIONAL = 0x3FF0_0000;
 
-    private static final List<String> NAMES = List.of("LOCAL_WRITE", "REMOTE_WRITE", "REMOTE_READ", "REMOTE_ATOMIC", "MW_BIND");
+    private static final List<String> NAMES =
+            List.of("LOCAL_WRITE", "REMOTE_WRITE", "REMOTE_READ", "REMOTE_ATOMIC", "MW_BIND");
 
     private IbAccess() {}
 

@@ -31,7 +31,8 @@ public final class IbCq {
         this.device = device;
         this.sink = sink;
         this.eventHandler = eventHandler;
-        failQueuePairs = device.group().newTimer(() -> List.copyOf(queuePairs).forEach(qp -> qp.fail(requireNonNull(overrun))));
+        failQueuePairs =
+                device.group().newTimer(() -> List.copyOf(queuePairs).forEach(qp -> qp.fail(requireNonNull(overrun))));
     }
 
     /** Fails with EBUSY while a queue pair uses it. */
@@ -46,7 +47,8 @@ public final class IbCq {
             if (sink.add(completion)) {
                 return;
             }
-            overrun = Failure.of(Cause.QUEUE_OVERRUN, "A completion queue overran", "It was full when another completion came.");
+            overrun = Failure.of(
+                    Cause.QUEUE_OVERRUN, "A completion queue overran", "It was full when another completion came.");
             device.group().counters().increment(Counter.QUEUE_OVERRUNS);
             eventHandler.accept(IbEvent.CQ_ERR);
         }

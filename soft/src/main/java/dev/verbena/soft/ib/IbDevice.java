@@ -55,7 +55,8 @@ public final class IbDevice implements AutoCloseable {
     private IbMonitor monitor = new IbMonitor() {};
     private IntConsumer firstPacketHandler = _ -> {};
 
-    private IbDevice(Network network, InetAddress address, DeviceOptions options, RandomKeys random) throws IOException {
+    private IbDevice(Network network, InetAddress address, DeviceOptions options, RandomKeys random)
+            throws IOException {
         this.network = network;
         group = network.groups().getFirst();
         LoopbackNetwork loopback = new LoopbackNetwork(network);
@@ -131,7 +132,8 @@ public final class IbDevice implements AutoCloseable {
     public void setPortActive(boolean active) {
         if (active != port.isActive()) {
             port.setActive(active);
-            List.copyOf(eventHandlers).forEach(handler -> handler.accept(active ? IbEvent.PORT_ACTIVE : IbEvent.PORT_ERR));
+            List.copyOf(eventHandlers)
+                    .forEach(handler -> handler.accept(active ? IbEvent.PORT_ACTIVE : IbEvent.PORT_ERR));
         }
     }
 
@@ -219,7 +221,8 @@ public final class IbDevice implements AutoCloseable {
         try {
             return transport.routeTo(attr.dgid(), "Finding a route failed");
         } catch (RdmaException e) {
-            throw new IbException(IbException.ENETUNREACH, String.join(" ", e.failure().facts()));
+            throw new IbException(
+                    IbException.ENETUNREACH, String.join(" ", e.failure().facts()));
         }
     }
 

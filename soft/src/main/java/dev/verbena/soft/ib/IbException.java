@@ -27,7 +27,8 @@ public final class IbException extends Exception {
 
     static void checkRange(String name, int value, int least, int most) throws IbException {
         if (value < least || value > most) {
-            throw invalid(name + " is " + Integer.toUnsignedString(value) + ", and must be from " + least + " to " + most + ".");
+            throw invalid(name + " is " + Integer.toUnsignedString(value) + ", and must be from " + least + " to "
+                    + most + ".");
         }
     }
 

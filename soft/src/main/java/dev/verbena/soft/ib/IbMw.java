@@ -125,7 +125,8 @@ public final class IbMw implements KeyTable.Entry {
             throw new AccessViolation(AccessViolation.Kind.KEY, "The memory window is not bound, or was invalidated.");
         }
         if (boundBy != null && !boundBy.equals(qp)) {
-            throw new AccessViolation(AccessViolation.Kind.DOMAIN, "The type 2 window was bound by another queue pair.");
+            throw new AccessViolation(
+                    AccessViolation.Kind.DOMAIN, "The type 2 window was bound by another queue pair.");
         }
         long offset = address - start;
         IbRemoteKeys.check(this, access, offset >= 0 && bytes <= length - offset, right);

@@ -26,11 +26,13 @@ public final class IbPd {
     public IbMr regMr(IbAddressSpace memory, long addr, long length, long iova, int access) throws IbException {
         checkAccess(access);
         if (length <= 0 || length > IbDevice.MAX_MR_SIZE || addr < 0 || addr + length < 0) {
-            throw IbException.invalid("A region cannot have %s bytes at 0x%x.".formatted(Long.toUnsignedString(length), addr));
+            throw IbException.invalid(
+                    "A region cannot have %s bytes at 0x%x.".formatted(Long.toUnsignedString(length), addr));
         }
         device.monitor().beforeRegMr(this, addr, length);
         long start = (access & IbAccess.ZERO_BASED) != 0 ? 0 : iova;
-        IbMr region = new IbMr(this, memory, addr, length, start, access, device.keys().newKey());
+        IbMr region = new IbMr(
+                this, memory, addr, length, start, access, device.keys().newKey());
         device.keys().add(region);
         users++;
         return region;

@@ -1,6 +1,7 @@
 package dev.verbena.soft.ib;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.roce.wire.AddressVector;
 import dev.verbena.verbs.Failure;
@@ -71,7 +72,8 @@ public final class IbQp {
             throw IbException.invalid("The queue pair is in " + from + ", and not in " + wanted.curQpState + ".");
         }
         if (from == IbQpState.SQD && (mask & FIXED_WHILE_CONNECTED) != 0) {
-            throw new IbException(IbException.EOPNOTSUPP, "The device cannot change a path, retries or read depths in SQD.");
+            throw new IbException(
+                    IbException.EOPNOTSUPP, "The device cannot change a path, retries or read depths in SQD.");
         }
         AddressVector route = (mask & IbQpAttr.AV) != 0 ? device.routeTo(wanted.ahAttr) : null;
         attr.copyFrom(wanted, mask);

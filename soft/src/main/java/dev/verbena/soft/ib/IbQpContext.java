@@ -77,7 +77,8 @@ final class IbQpContext implements QueuePairContext, RcConnection.Owner {
             int timeout = attr.timeout == 0 ? LONGEST_TIMEOUT : Math.max(LEAST_TIMEOUT, attr.timeout);
             // Both counts have three bits, and Linux passes on whatever the program gave.
             retries = Retries.defaults()
-                    .withTimeouts(Math.clamp(attr.retryCnt, 0, 7), Duration.ofNanos(InfinibandCodes.timeoutNanos(timeout)))
+                    .withTimeouts(
+                            Math.clamp(attr.retryCnt, 0, 7), Duration.ofNanos(InfinibandCodes.timeoutNanos(timeout)))
                     .withNotReady(Math.clamp(attr.rnrRetry, 0, Retries.ENDLESS));
             connection.startSending(attr.sqPsn, attr.maxRdAtomic);
             counters.increment(Counter.CONNECTIONS_ESTABLISHED);

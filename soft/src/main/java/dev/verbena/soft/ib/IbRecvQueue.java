@@ -65,7 +65,9 @@ final class IbRecvQueue implements ReceiveSource, CompletionSink {
 
     private boolean takeFromRing() {
         current.clear();
-        return init.srq() != null ? init.srq().take(current) : requireNonNull(init.recvRing()).take(current);
+        return init.srq() != null
+                ? init.srq().take(current)
+                : requireNonNull(init.recvRing()).take(current);
     }
 
     @Override

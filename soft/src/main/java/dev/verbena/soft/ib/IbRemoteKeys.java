@@ -35,7 +35,8 @@ final class IbRemoteKeys implements RemoteKeys {
         }
         String what = (entry instanceof IbMr ? "region of " : "memory window of ") + entry;
         throw (access & needed) == 0
-                ? new AccessViolation(AccessViolation.Kind.RIGHT, "The " + what + " lacks " + IbAccess.describe(needed) + ".")
+                ? new AccessViolation(
+                        AccessViolation.Kind.RIGHT, "The " + what + " lacks " + IbAccess.describe(needed) + ".")
                 : new AccessViolation(AccessViolation.Kind.RANGE, "That is not within the " + what + ".");
     }
 
@@ -43,7 +44,8 @@ final class IbRemoteKeys implements RemoteKeys {
     @Override
     public void invalidate(int key) throws AccessViolation {
         if (!(find(key) instanceof IbMw window) || !window.canBeInvalidated()) {
-            throw new AccessViolation(AccessViolation.Kind.NOT_A_WINDOW, "Only a type 2 memory window can be invalidated.");
+            throw new AccessViolation(
+                    AccessViolation.Kind.NOT_A_WINDOW, "Only a type 2 memory window can be invalidated.");
         }
         window.unbind();
     }

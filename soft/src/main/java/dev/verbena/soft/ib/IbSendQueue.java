@@ -106,12 +106,14 @@ final class IbSendQueue implements CompletionSink {
             throw malformed(number, posted.malformed);
         }
         if (opcode == null || !isCarried(posted.opcode)) {
-            throw malformed(number, "A queue pair of type %s has no opcode %d.".formatted(init.qpType(), posted.opcode));
+            throw malformed(
+                    number, "A queue pair of type %s has no opcode %d.".formatted(init.qpType(), posted.opcode));
         }
         request.signalled = init.sqSigAll() || (posted.sendFlags & IbSendWr.SIGNALED) != 0;
         request.fenced = (posted.sendFlags & IbSendWr.FENCE) != 0;
         request.hasImmediate = posted.opcode == IbSendWr.SEND_WITH_IMM || posted.opcode == IbSendWr.RDMA_WRITE_WITH_IMM;
-        request.solicited = (posted.sendFlags & IbSendWr.SOLICITED) != 0 && (opcode == Opcode.SEND || request.hasImmediate);
+        request.solicited =
+                (posted.sendFlags & IbSendWr.SOLICITED) != 0 && (opcode == Opcode.SEND || request.hasImmediate);
         request.immediate = posted.immData;
         request.invalidates = posted.opcode == IbSendWr.SEND_WITH_INV;
         request.remoteAddress = posted.remoteAddr;
@@ -163,7 +165,8 @@ final class IbSendQueue implements CompletionSink {
         } else if ((posted.sendFlags & IbSendWr.INLINE) == 0) {
             addEntries(number, posted, request, Long.MAX_VALUE);
         } else if (posted.inlineLength < 0 || posted.inlineLength > request.inlineData.length) {
-            throw malformed(number, "It has more inline data than the queue pair's " + request.inlineData.length + " bytes.");
+            throw malformed(
+                    number, "It has more inline data than the queue pair's " + request.inlineData.length + " bytes.");
         } else {
             request.inline = true;
             request.length = posted.inlineLength;
@@ -188,13 +191,15 @@ final class IbSendQueue implements CompletionSink {
         if (atomic ? request.length < Long.BYTES : request.length > most) {
             String fact = "It has " + Failures.bytes(request.length)
                     + (atomic ? ", and an atomic needs 8." : ", and a message has at most " + most + ".");
-            throw queue.requestFault(number, Status.LOC_LEN_ERR, atomic ? Cause.MALFORMED_WORK_REQUEST : Cause.MESSAGE_TOO_LONG, fact);
+            throw queue.requestFault(
+                    number, Status.LOC_LEN_ERR, atomic ? Cause.MALFORMED_WORK_REQUEST : Cause.MESSAGE_TOO_LONG, fact);
         }
     }
 
     private void address(long number, IbSendWr posted, WorkRequest request) throws Fault {
         if (posted.ah == null || !posted.ah.isUsableIn(qp.pd())) {
-            throw malformed(number, "Its address handle was destroyed, or is not in the queue pair's protection domain.");
+            throw malformed(
+                    number, "Its address handle was destroyed, or is not in the queue pair's protection domain.");
         }
         request.route = posted.ah.route();
         request.remoteQueuePair = posted.remoteQpn & Psn.MASK;
@@ -208,7 +213,9 @@ final class IbSendQueue implements CompletionSink {
     void runLocally(long number) throws Fault {
         Slot slot = slotOf(number);
         if (slot.refusal == null) {
-            slot.refusal = slot.posted.opcode == IbSendWr.BIND_MW ? bind(number, slot.posted) : invalidate(number, slot.posted);
+            slot.refusal = slot.posted.opcode == IbSendWr.BIND_MW
+                    ? bind(number, slot.posted)
+                    : invalidate(number, slot.posted);
         }
         if (slot.refusal != null) {
             throw slot.refusal;
@@ -228,12 +235,14 @@ final class IbSendQueue implements CompletionSink {
             keys.invalidate(posted.invalidateRkey);
             return null;
         } catch (AccessViolation e) {
-            return localFault(number, "Invalidating key " + Failures.key(posted.invalidateRkey), Status.LOC_QP_OP_ERR, e.fact());
+            return localFault(
+                    number, "Invalidating key " + Failures.key(posted.invalidateRkey), Status.LOC_QP_OP_ERR, e.fact());
         }
     }
 
     private static Fault localFault(long number, String action, Status status, String fact) {
-        return Fault.of(Failure.of(Cause.MALFORMED_WORK_REQUEST, action + " failed", fact).withStatus(status))
+        return Fault.of(Failure.of(Cause.MALFORMED_WORK_REQUEST, action + " failed", fact)
+                        .withStatus(status))
                 .blameRequest(number);
     }
 

@@ -32,7 +32,8 @@ final class LoopbackNetwork implements Network {
     }
 
     @Override
-    public ByteStream connect(ProgressGroup group, InetAddress source, InetSocketAddress peer, ByteStream.Handler handler)
+    public ByteStream connect(
+            ProgressGroup group, InetAddress source, InetSocketAddress peer, ByteStream.Handler handler)
             throws IOException {
         return network.connect(group, source, peer, handler);
     }

@@ -43,7 +43,8 @@ final class LoopbackPort implements DatagramPort {
     LoopbackPort(DatagramPort socket, ProgressGroup group) {
         this.socket = socket;
         this.group = group;
-        self = new InetSocketAddress(socket.address().getAddress(), socket.address().getPort());
+        self = new InetSocketAddress(
+                socket.address().getAddress(), socket.address().getPort());
         single = socket.newSendBatch(arena, 1, MAX_MESSAGE_BYTES);
         delivery = group.newTimer(this::deliver);
         departure = group.newTimer(this::sendDelayed);
@@ -196,7 +197,13 @@ final class LoopbackPort implements DatagramPort {
                 int length = Math.min(segmentSize, batch.length(message) - at);
                 long delay = filter.onPacket(false);
                 if (delay != IbPacketFilter.DROP
-                        && !inbound.add(batch.peer(message), batch, batch.offset(message) + at, length, length, dueAfter(delay))) {
+                        && !inbound.add(
+                                batch.peer(message),
+                                batch,
+                                batch.offset(message) + at,
+                                length,
+                                length,
+                                dueAfter(delay))) {
                     group.counters().increment(Counter.DROPPED_NO_ROOM);
                 }
             }

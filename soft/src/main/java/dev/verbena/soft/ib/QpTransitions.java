@@ -31,9 +31,27 @@ import org.jspecify.annotations.Nullable;
 /** The steps between queue pair states, and the attributes that each needs and allows, as Linux's {@code ib_modify_qp_is_ok}. */
 final class QpTransitions {
     private static final List<String> NAMES = List.of(
-            "STATE", "CUR_STATE", "EN_SQD_ASYNC_NOTIFY", "ACCESS_FLAGS", "PKEY_INDEX", "PORT", "QKEY", "AV", "PATH_MTU",
-            "TIMEOUT", "RETRY_CNT", "RNR_RETRY", "RQ_PSN", "MAX_QP_RD_ATOMIC", "ALT_PATH", "MIN_RNR_TIMER", "SQ_PSN",
-            "MAX_DEST_RD_ATOMIC", "PATH_MIG_STATE", "CAP", "DEST_QPN");
+            "STATE",
+            "CUR_STATE",
+            "EN_SQD_ASYNC_NOTIFY",
+            "ACCESS_FLAGS",
+            "PKEY_INDEX",
+            "PORT",
+            "QKEY",
+            "AV",
+            "PATH_MTU",
+            "TIMEOUT",
+            "RETRY_CNT",
+            "RNR_RETRY",
+            "RQ_PSN",
+            "MAX_QP_RD_ATOMIC",
+            "ALT_PATH",
+            "MIN_RNR_TIMER",
+            "SQ_PSN",
+            "MAX_DEST_RD_ATOMIC",
+            "PATH_MIG_STATE",
+            "CAP",
+            "DEST_QPN");
 
     private record Step(int required, int optional) {}
 
@@ -84,7 +102,11 @@ final class QpTransitions {
                 switch (from) {
                     case RTS -> new Step(0, EN_SQD_ASYNC_NOTIFY);
                     case SQD ->
-                        new Step(0, PKEY_INDEX | (running & ~CUR_STATE) | byType(type, 0, AV, PORT | requester | responder));
+                        new Step(
+                                0,
+                                PKEY_INDEX
+                                        | (running & ~CUR_STATE)
+                                        | byType(type, 0, AV, PORT | requester | responder));
                     default -> null;
                 };
             case SQE -> null;

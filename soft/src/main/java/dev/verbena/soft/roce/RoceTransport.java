@@ -114,7 +114,13 @@ public final class RoceTransport implements InfinibandTransport {
     }
 
     /** Binds the port, with a worker for each of the network's groups. */
-    public static RoceTransport open(RocePorts ports, InetAddress address, DeviceOptions options, Network network, RandomKeys keys, EventSink events)
+    public static RoceTransport open(
+            RocePorts ports,
+            InetAddress address,
+            DeviceOptions options,
+            Network network,
+            RandomKeys keys,
+            EventSink events)
             throws IOException {
         RoceTransport transport = new RoceTransport(ports, ports.acquire(network, address, keys), options, events);
         try {

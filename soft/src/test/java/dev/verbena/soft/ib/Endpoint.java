@@ -13,7 +13,8 @@ final class Endpoint implements IbSendRing {
     static final int DEPTH = 16;
     static final int INIT_MASK = IbQpAttr.STATE | IbQpAttr.PKEY_INDEX | IbQpAttr.PORT;
 
-    record Done(long wrId, Status status, int opcode, int byteLen, int immData, int invalidateRkey, int srcQp, int flags) {}
+    record Done(
+            long wrId, Status status, int opcode, int byteLen, int immData, int invalidateRkey, int srcQp, int flags) {}
 
     static final class Receives implements IbRecvRing {
         private final ArrayDeque<Consumer<IbRecvWr>> waiting = new ArrayDeque<>();
@@ -68,10 +69,19 @@ final class Endpoint implements IbSendRing {
         this.type = type;
         cq = program.device.createCq(
                 wc -> completions.size() < cqCapacity
-                        && completions.add(new Done(wc.wrId, wc.status, wc.opcode, wc.byteLen, wc.immData, wc.invalidateRkey, wc.srcQp, wc.wcFlags)),
+                        && completions.add(new Done(
+                                wc.wrId,
+                                wc.status,
+                                wc.opcode,
+                                wc.byteLen,
+                                wc.immData,
+                                wc.invalidateRkey,
+                                wc.srcQp,
+                                wc.wcFlags)),
                 events::add);
         IbQpCap cap = new IbQpCap(DEPTH, DEPTH, 2, 2, 64);
-        qp = program.pd.createQp(new IbQpInitAttr(type, cq, cq, srq, cap, false, this, srq == null ? receives : null, events::add, _ -> {}));
+        qp = program.pd.createQp(new IbQpInitAttr(
+                type, cq, cq, srq, cap, false, this, srq == null ? receives : null, events::add, _ -> {}));
         attr.portNum = 1;
         attr.qkey = QKEY;
         attr.qpAccessFlags = Program.REMOTE;

@@ -30,10 +30,13 @@ class IbQpStateTest {
 
     @Test
     void aRefusedStepNamesWhatIsWrongAndChangesNothing() {
-        assertThatThrownBy(() -> client.modify(IbQpState.INIT, Endpoint.INIT_MASK)).hasMessageContaining("needs IBV_QP_ACCESS_FLAGS");
-        assertThatThrownBy(() -> client.modify(IbQpState.INIT, Endpoint.INIT_MASK | IbQpAttr.ACCESS_FLAGS | IbQpAttr.QKEY))
+        assertThatThrownBy(() -> client.modify(IbQpState.INIT, Endpoint.INIT_MASK))
+                .hasMessageContaining("needs IBV_QP_ACCESS_FLAGS");
+        assertThatThrownBy(
+                        () -> client.modify(IbQpState.INIT, Endpoint.INIT_MASK | IbQpAttr.ACCESS_FLAGS | IbQpAttr.QKEY))
                 .hasMessageContaining("does not take IBV_QP_QKEY");
-        assertThatThrownBy(() -> client.modify(IbQpState.ERR, 0)).hasFieldOrPropertyWithValue("errno", IbException.EINVAL);
+        assertThatThrownBy(() -> client.modify(IbQpState.ERR, 0))
+                .hasFieldOrPropertyWithValue("errno", IbException.EINVAL);
         assertThat(client.qp.state()).isEqualTo(IbQpState.RESET);
         assertThat(client.qp.query().qpAccessFlags).isZero();
     }
@@ -91,7 +94,10 @@ class IbQpStateTest {
         server.receive(0, 8);
         client.send(0, 8);
         rig.run();
-        assertThat(client.completions).singleElement().extracting(Endpoint.Done::wrId).isEqualTo(2L);
+        assertThat(client.completions)
+                .singleElement()
+                .extracting(Endpoint.Done::wrId)
+                .isEqualTo(2L);
         assertThat(server.statuses()).containsExactly(Status.SUCCESS);
     }
 

@@ -41,7 +41,8 @@ final class IbRig implements AutoCloseable, IbMonitor {
 
     private IbDevice open(int host) throws IOException {
         RandomKeys keys = new RandomKeys(new byte[] {(byte) host});
-        IbDevice device = IbDevice.open(simulation.newNetwork(1), Simulation.host(host), DeviceOptions.defaults(), keys);
+        IbDevice device =
+                IbDevice.open(simulation.newNetwork(1), Simulation.host(host), DeviceOptions.defaults(), keys);
         device.setMonitor(this);
         devices.add(device);
         return device;
@@ -59,7 +60,9 @@ final class IbRig implements AutoCloseable, IbMonitor {
     }
 
     long counter(String name) {
-        return devices.stream().mapToLong(device -> requireNonNull(device.readCounters().get(name))).sum();
+        return devices.stream()
+                .mapToLong(device -> requireNonNull(device.readCounters().get(name)))
+                .sum();
     }
 
     String firstFault() {

@@ -26,7 +26,8 @@ class IbTrafficTest {
         Seeds.forEach(5, seed -> {
             try (IbRig rig = new IbRig(IbQpType.RC, path, seed).connect()) {
                 Random random = new Random(seed);
-                rig.client.program.device.setPacketFilter(_ -> random.nextInt(25) == 0 ? IbPacketFilter.DROP : random.nextInt(3) * 20_000L);
+                rig.client.program.device.setPacketFilter(
+                        _ -> random.nextInt(25) == 0 ? IbPacketFilter.DROP : random.nextInt(3) * 20_000L);
                 Program client = rig.client.program;
                 Program server = rig.server.program;
                 byte[] sent = client.fill(0, LONG, seed);
@@ -53,11 +54,15 @@ class IbTrafficTest {
 
                 assertThat(rig.client.statuses()).hasSize(15).containsOnly(Status.SUCCESS);
                 assertThat(rig.client.completions.getLast().opcode()).isEqualTo(IbWc.ATOMIC_WRITE);
-                assertThat(rig.server.completions).singleElement().extracting(Endpoint.Done::byteLen).isEqualTo(LONG);
+                assertThat(rig.server.completions)
+                        .singleElement()
+                        .extracting(Endpoint.Done::byteLen)
+                        .isEqualTo(LONG);
                 assertThat(server.bytes(1, LONG)).isEqualTo(sent);
                 assertThat(server.bytes(300_000, LONG)).isEqualTo(sent);
                 assertThat(client.bytes(300_000, LONG)).isEqualTo(served);
-                assertThat(MemorySegment.ofArray(server.memory).get(JAVA_LONG_UNALIGNED, 900_000)).isEqualTo(6);
+                assertThat(MemorySegment.ofArray(server.memory).get(JAVA_LONG_UNALIGNED, 900_000))
+                        .isEqualTo(6);
                 assertThat(server.bytes(900_008, 8)).isEqualTo(Arrays.copyOf(sent, 8));
                 assertThat(rig.counter("retransmissions")).isPositive();
             }
@@ -104,9 +109,12 @@ class IbTrafficTest {
 
             rig.server.receive(0, 8);
             rig.run();
-            assertThat(rig.server.completions).containsExactly(new Endpoint.Done(1, Status.SUCCESS, IbWc.RECV, 1, 7, 0, 0, IbWc.WITH_IMM));
+            assertThat(rig.server.completions)
+                    .containsExactly(new Endpoint.Done(1, Status.SUCCESS, IbWc.RECV, 1, 7, 0, 0, IbWc.WITH_IMM));
             assertThat(rig.server.program.memory[0]).isEqualTo((byte) 42);
-            assertThat(rig.client.completions).as("an unsignalled request has no completion").isEmpty();
+            assertThat(rig.client.completions)
+                    .as("an unsignalled request has no completion")
+                    .isEmpty();
             assertThat(rig.client.retired).isOne();
         }
     }
@@ -160,7 +168,8 @@ class IbTrafficTest {
     void ucDropsAMessageThatLostAPacketAndKeepsItsReceive(IbRig.Path path) throws Exception {
         try (IbRig rig = new IbRig(IbQpType.UC, path, 0).connect()) {
             int[] packets = {0};
-            rig.client.program.device.setPacketFilter(_ -> ++packets[0] == 2 ? IbPacketFilter.DROP : IbPacketFilter.PASS);
+            rig.client.program.device.setPacketFilter(
+                    _ -> ++packets[0] == 2 ? IbPacketFilter.DROP : IbPacketFilter.PASS);
             byte[] second = rig.client.program.fill(4000, 3000, 2);
             rig.server.receive(0, 4000);
             rig.client.send(0, 4000);
@@ -171,8 +180,10 @@ class IbTrafficTest {
             rig.run();
 
             assertThat(rig.client.statuses())
-                    .containsExactly(Status.SUCCESS, Status.SUCCESS, Status.SUCCESS, Status.SUCCESS, Status.LOC_QP_OP_ERR);
-            assertThat(rig.server.completions).containsExactly(new Endpoint.Done(1, Status.SUCCESS, IbWc.RECV, 3000, 0, 0, 0, 0));
+                    .containsExactly(
+                            Status.SUCCESS, Status.SUCCESS, Status.SUCCESS, Status.SUCCESS, Status.LOC_QP_OP_ERR);
+            assertThat(rig.server.completions)
+                    .containsExactly(new Endpoint.Done(1, Status.SUCCESS, IbWc.RECV, 3000, 0, 0, 0, 0));
             assertThat(rig.server.program.bytes(0, 3000)).isEqualTo(second);
             assertThat(rig.server.program.bytes(10_000, 3000)).isEqualTo(second);
             assertThat(rig.server.program.bytes(20_000, 3000)).containsOnly(0);
@@ -201,7 +212,8 @@ class IbTrafficTest {
 
             assertThat(rig.client.statuses()).containsExactly(Status.SUCCESS, Status.SUCCESS, Status.LOC_QP_OP_ERR);
             assertThat(rig.server.completions)
-                    .containsExactly(new Endpoint.Done(1, Status.SUCCESS, IbWc.RECV, 140, 0, 0, rig.client.qp.qpNum(), IbWc.GRH));
+                    .containsExactly(new Endpoint.Done(
+                            1, Status.SUCCESS, IbWc.RECV, 140, 0, 0, rig.client.qp.qpNum(), IbWc.GRH));
             assertThat(rig.server.program.bytes(32, 8)).containsExactly(192, 0, 2, 1, 192, 0, 2, 2);
             assertThat(rig.server.program.bytes(40, 100)).isEqualTo(sent);
         }

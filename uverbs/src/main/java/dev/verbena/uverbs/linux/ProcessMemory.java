@@ -59,8 +59,11 @@ public final class ProcessMemory implements IbAddressSpace, AutoCloseable {
         long ours = from.address() + at;
         int tail = (int) Math.min(bytes, ((address + bytes - 1) & (Long.BYTES - 1)) + 1);
         int head = bytes - tail;
-        boolean whole = (isBulk(bytes) && isSameImage(address) && copyInBulk(Syscall.PROCESS_VM_WRITEV, address, ours, head, tail))
-                || (copy(Syscall.PWRITE, address, ours, head) && copy(Syscall.PWRITE, address + head, ours + head, tail));
+        boolean whole = (isBulk(bytes)
+                        && isSameImage(address)
+                        && copyInBulk(Syscall.PROCESS_VM_WRITEV, address, ours, head, tail))
+                || (copy(Syscall.PWRITE, address, ours, head)
+                        && copy(Syscall.PWRITE, address + head, ours + head, tail));
         Reference.reachabilityFence(from);
         return whole;
     }

@@ -1,10 +1,10 @@
 package dev.verbena.soft.roce.port;
 
-import dev.verbena.soft.roce.wire.Sidr;
 import dev.verbena.soft.roce.wire.AddressVector;
 import dev.verbena.soft.roce.wire.CmMessage;
 import dev.verbena.soft.roce.wire.CmReq;
 import dev.verbena.soft.roce.wire.Mad;
+import dev.verbena.soft.roce.wire.Sidr;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;

@@ -343,12 +343,10 @@ public final class PortWorker {
     /** Joins the send window that this worker's connections to a host share. */
     public SharedSendWindow.Share joinSendWindow(InetAddress host, int mtu, Runnable onTurn) {
         // One thread both fills and empties a queue in memory, so the smallest window will do, and it fits the cache.
-        int bufferBytes = port.socket.staysInMemory(new AddressVector(host).port) ? 0 : port.socket.receiveBufferBytes();
+        int bufferBytes =
+                port.socket.staysInMemory(new AddressVector(host).port) ? 0 : port.socket.receiveBufferBytes();
         return sendWindows
-                .computeIfAbsent(
-                        host,
-                        _ -> new SharedSendWindow(
-                                group, bufferBytes, () -> sendWindows.remove(host)))
+                .computeIfAbsent(host, _ -> new SharedSendWindow(group, bufferBytes, () -> sendWindows.remove(host)))
                 .join(mtu, onTurn);
     }
 }

@@ -177,7 +177,8 @@ final class RcResponder {
 
     private long atomicWrite(RocePacket packet) throws NakException {
         if (packet.payloadBytes() != Long.BYTES) {
-            throw NakException.protocolError(queuePair, "An atomic write had " + Failures.bytes(packet.payloadBytes()) + ", and not 8.");
+            throw NakException.protocolError(
+                    queuePair, "An atomic write had " + Failures.bytes(packet.payloadBytes()) + ", and not 8.");
         }
         range.select(AccessFlags.REMOTE_WRITE, packet.key(), packet.address(), Long.BYTES);
         range.transfer(0, packet, Long.BYTES);

@@ -96,7 +96,9 @@ public final class UcTransport implements QueuePairTransport, PacketHandler {
         int bytes = (int) Math.min(path.mtu(), request.length - sentBytes);
         boolean last = sentBytes + bytes == request.length;
         int opcode = BthOpcode.UC + BthOpcode.of(request, sentBytes == 0, last);
-        RocePacket packet = worker.outgoing().begin(opcode, path.remoteQueuePair(), nextPsn, bytes).setMigReq();
+        RocePacket packet = worker.outgoing()
+                .begin(opcode, path.remoteQueuePair(), nextPsn, bytes)
+                .setMigReq();
         if (packet.has(BthOpcode.RETH)) {
             packet.setReth(request.remoteAddress, request.remoteKey, request.length);
         }
