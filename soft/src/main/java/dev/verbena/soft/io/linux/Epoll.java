@@ -38,7 +38,7 @@ final class Epoll {
     /** The collector frees it, so that a late call meets no freed memory. */
     private final Arena arena = Arena.ofAuto();
 
-    private final MemorySegment ready = arena.allocate(MOST_EVENTS * EVENT_BYTES, Long.BYTES);
+    private final MemorySegment ready = arena.allocate((long) MOST_EVENTS * EVENT_BYTES, Long.BYTES);
     private final MemorySegment timeout = arena.allocate(IT_VALUE_NANOS + Long.BYTES, Long.BYTES);
 
     /** Guards what follows, so that no descriptor is used once its number may be another file's. */
