@@ -32,6 +32,11 @@ class VerbenaTest {
             ping 127.0.0.1 --size 4x                 | '4x' is not a size
             ping 127.0.0.1 --count -1                | --count is -1
             ping 127.0.0.1 --timeout 0               | --timeout must be more than 0
+            run                                      | COMMAND
+            run --yeild -- true                      | '--yeild'
+            run --provider iwarp -- true             | always software RoCE
+            run --no-crc -- true                     | --no-crc is for software iWARP
+            run --json -- true                       | Use --report FILE
             bench --op swap                          | 'swap'
             bench --size 0                           | --size is 0
             bench --size 65m --mode latency          | from 1 to 67108864

@@ -1,5 +1,7 @@
 package dev.verbena.dist;
 
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.cli.Verbena;
@@ -38,6 +40,13 @@ class ArchiveTest {
         assertThat(shell.run("./verbena bench --provider ibverbs --bind 127.0.0.1 --seconds 0.02 || true"))
                 .containsAnyOf("peer: verbena: ", "data checked")
                 .doesNotContain("WARNING");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void itsJarCarriesTheShimForNativePrograms() throws Exception {
+        assertThat(shell.run("./verbena run -- cat /sys/class/infiniband_verbs/uverbs0/ibdev"))
+                .startsWith("rxe0\n");
     }
 
     @Test
