@@ -45,7 +45,7 @@ record HostLibraries(List<File> folders) {
     }
 
     private static boolean hasProvider(File folder) {
-        String[] providers = folder.list((_, name) -> name.startsWith("librxe-rdmav"));
+        String[] providers = folder.list((_, name) -> name.matches("librxe-rdmav[0-9]+\\.so"));
         return providers != null && providers.length > 0;
     }
 }

@@ -45,8 +45,9 @@ public final class Signals implements AutoCloseable {
 
     /** A signal that is ignored, as under nohup, stays so for now: the command inherits that. */
     public Signals(Path shim) throws ErrnoException {
-        // A handler may still be running when it is replaced, so the library is never unloaded.
-        SymbolLookup library = SymbolLookup.libraryLookup(shim, Arena.global());
+        // A handler may still be running when it is replaced, so the library is never unloaded. The JDK would
+        // refuse a Path that is a link to a memfd.
+        SymbolLookup library = SymbolLookup.libraryLookup(shim.toString(), Arena.global());
         queue = UnixSockets.pair();
         library.findOrThrow("verbena_signal_socket").reinterpret(Integer.BYTES).set(JAVA_INT, 0, queue.theirs());
         action.set(JAVA_LONG, 0, library.findOrThrow("verbena_signal_handler").address());
