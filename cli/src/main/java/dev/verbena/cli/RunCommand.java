@@ -1,18 +1,18 @@
 package dev.verbena.cli;
 
 import dev.verbena.cli.output.Text;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.verbena.uverbs.DiagnosticOptions;
 import dev.verbena.cli.process.StandardStreams;
+import dev.verbena.uverbs.DiagnosticOptions;
 import dev.verbena.uverbs.Run;
 import dev.verbena.uverbs.RunOptions;
 import dev.verbena.uverbs.process.Command;
 import dev.verbena.uverbs.process.ExitStatus;
 import dev.verbena.uverbs.process.NotStartedException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -44,8 +44,9 @@ final class RunCommand extends Subcommand {
     @Option(
             names = "--fault",
             paramLabel = "SPEC",
-            description = "Injects a fault, and may be repeated: loss=2%%, delay=5ms, send=100:RETRY_EXC_ERR (the 100th "
-                    + "request), register=3 (the third registration) or port-down=2s..5s.")
+            description =
+                    "Injects a fault, and may be repeated: loss=2%%, delay=5ms, send=100:RETRY_EXC_ERR (the 100th "
+                            + "request), register=3 (the third registration) or port-down=2s..5s.")
     private List<String> faults = new ArrayList<>();
 
     @Option(names = "--seed", paramLabel = "N", description = "Replays the random faults of an earlier run.")
@@ -70,7 +71,8 @@ final class RunCommand extends Subcommand {
     public Integer call() throws IOException, InterruptedException {
         Command command = new Command(arguments, StandardStreams.inheritedDescriptors());
         checkOptions();
-        RunOptions options = new RunOptions(options().boundAddress(), options().deviceOptions("roce"), yields, diagnostics());
+        RunOptions options =
+                new RunOptions(options().boundAddress(), options().deviceOptions("roce"), yields, diagnostics());
         try {
             ExitStatus status = new Run(options, this::say).execute(command);
             status.repeatSignal();
@@ -91,7 +93,8 @@ final class RunCommand extends Subcommand {
 
     private void checkOptions() {
         if (!options().namedProvider().orElse("roce").equals("roce")) {
-            throw misuse("run's device is always software RoCE, so --provider cannot be " + options().provider());
+            throw misuse("run's device is always software RoCE, so --provider cannot be "
+                    + options().provider());
         }
         if (!options().crc()) {
             throw misuse("--no-crc is for software iWARP: every RoCE packet has a CRC");

@@ -1,7 +1,7 @@
 package dev.verbena.cli;
 
-import dev.verbena.uverbs.Run;
 import dev.verbena.cli.serve.Server;
+import dev.verbena.uverbs.Run;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

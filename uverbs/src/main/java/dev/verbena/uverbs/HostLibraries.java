@@ -32,14 +32,16 @@ record HostLibraries(List<File> folders) {
     /** Says what is missing, and which package has it. */
     Optional<String> problem() {
         if (folders.stream().noneMatch(folder -> new File(folder, "libibverbs.so.1").isFile())) {
-            return Optional.of("libibverbs was not found. Install libibverbs1 and ibverbs-providers on Debian or Ubuntu,"
-                    + " libibverbs on Fedora, or rdma-core from conda-forge.");
+            return Optional.of(
+                    "libibverbs was not found. Install libibverbs1 and ibverbs-providers on Debian or Ubuntu,"
+                            + " libibverbs on Fedora, or rdma-core from conda-forge.");
         }
         if (folders.stream()
                 .flatMap(folder -> Stream.of(folder, new File(folder, "libibverbs")))
                 .noneMatch(HostLibraries::hasProvider)) {
-            return Optional.of("libibverbs's rxe provider was not found. Install ibverbs-providers on Debian or Ubuntu, or"
-                    + " your distribution's own libibverbs in place of a vendor's.");
+            return Optional.of(
+                    "libibverbs's rxe provider was not found. Install ibverbs-providers on Debian or Ubuntu, or"
+                            + " your distribution's own libibverbs in place of a vendor's.");
         }
         return Optional.empty();
     }

@@ -47,7 +47,8 @@ final class RunFolder implements AutoCloseable {
     /** Makes it in TMPDIR, or else in one of the usual places. */
     static RunFolder create() throws IOException {
         List<String> parents = Stream.of(System.getenv("TMPDIR"), "/tmp", "/dev/shm")
-                .filter(parent -> parent != null && USABLE_PARENT.matcher(parent).matches())
+                .filter(parent ->
+                        parent != null && USABLE_PARENT.matcher(parent).matches())
                 .toList();
         IOException failure = new IOException("Cannot make a folder in any of " + String.join(", ", parents)
                 + ". Set TMPDIR to a local folder that you can write to, with a short path and no spaces");
@@ -64,8 +65,8 @@ final class RunFolder implements AutoCloseable {
 
     private static RunFolder createIn(Path parent) throws IOException {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            Path path = parent.resolve(
-                    PREFIX + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()));
+            Path path = parent.resolve(PREFIX
+                    + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()));
             Files.createDirectory(
                     path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             try {
@@ -103,7 +104,8 @@ final class RunFolder implements AutoCloseable {
 
     private static void removeAbandoned(Path parent) {
         try (DirectoryStream<Path> folders = Files.newDirectoryStream(
-                parent, entry -> NAME.matcher(String.valueOf(entry.getFileName())).matches() && isOurs(entry))) {
+                parent,
+                entry -> NAME.matcher(String.valueOf(entry.getFileName())).matches() && isOurs(entry))) {
             for (Path path : folders) {
                 RunFolder abandoned = tryLock(path);
                 if (abandoned != null) {

@@ -11,4 +11,5 @@ import java.util.Optional;
  * @param device its largest path MTU and its capture
  * @param yields whether programs give way to other threads while they poll
  */
-public record RunOptions(Optional<InetAddress> address, DeviceOptions device, boolean yields, DiagnosticOptions diagnostics) {}
+public record RunOptions(
+        Optional<InetAddress> address, DeviceOptions device, boolean yields, DiagnosticOptions diagnostics) {}

@@ -45,19 +45,22 @@ final class Shim implements AutoCloseable {
     /** Call it before anything that needs Linux. */
     static void checkPresent() throws IOException {
         if (!isLinux()) {
-            throw new IOException("'verbena run' needs Linux. On this system, use it in a container or a virtual machine");
+            throw new IOException(
+                    "'verbena run' needs Linux. On this system, use it in a container or a virtual machine");
         }
         if (!isPresent()) {
-            throw new IOException("This build has no shim for " + ARCHITECTURE + ", which 'verbena run' needs. Install a C"
-                    + " compiler (gcc and libc6-dev on Debian or Ubuntu, gcc on Fedora), and build again on this"
-                    + " architecture with 'mvn clean package -DskipTests'");
+            throw new IOException(
+                    "This build has no shim for " + ARCHITECTURE + ", which 'verbena run' needs. Install a C"
+                            + " compiler (gcc and libc6-dev on Debian or Ubuntu, gcc on Fedora), and build again on this"
+                            + " architecture with 'mvn clean package -DskipTests'");
         }
     }
 
     /** No library can be loaded from a file system that is mounted with noexec, but it may hold a link to one. */
     private void moveToMemory(byte[] library) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
-            memfd = (int) Syscall.MEMFD_CREATE.check(arena.allocateFrom("verbena-shim").address(), MFD_CLOEXEC);
+            memfd = (int) Syscall.MEMFD_CREATE.check(
+                    arena.allocateFrom("verbena-shim").address(), MFD_CLOEXEC);
         }
         Path inMemory = Path.of("/proc/self").toRealPath().resolve("fd/" + memfd);
         Files.write(inMemory, library);

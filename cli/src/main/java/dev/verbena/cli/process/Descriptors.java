@@ -1,6 +1,5 @@
 package dev.verbena.cli.process;
 
-import java.util.stream.Stream;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /**
  * Tells the file descriptors that the process inherited from those that the JVM opened for itself. The JVM's files take

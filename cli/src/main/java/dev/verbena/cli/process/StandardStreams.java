@@ -1,7 +1,5 @@
 package dev.verbena.cli.process;
 
-import java.util.stream.Collectors;
-import java.util.Set;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -21,6 +19,8 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Standard input, output and error. A stream that was closed when the process started is never read or written. */
 public final class StandardStreams {
@@ -86,7 +86,8 @@ public final class StandardStreams {
     /** The descriptors that our parent passed, for a child to have. Call it before opening any file. */
     public static Set<Integer> inheritedDescriptors() {
         return Descriptors.open()
-                .filter(descriptor -> descriptor <= ERROR ? !CLOSED.get(descriptor) : Descriptors.isInherited(descriptor))
+                .filter(descriptor ->
+                        descriptor <= ERROR ? !CLOSED.get(descriptor) : Descriptors.isInherited(descriptor))
                 .collect(Collectors.toUnmodifiableSet());
     }
 

@@ -1,12 +1,12 @@
 package dev.verbena.uverbs.ipc;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.verbena.uverbs.linux.Message;
 import dev.verbena.uverbs.linux.Syscall;
 import java.util.ArrayList;
 import java.util.List;
-
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 /** The shim's {@code struct reply}, while a request is being served. */
 final class Reply {

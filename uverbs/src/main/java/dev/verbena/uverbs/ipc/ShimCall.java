@@ -1,7 +1,7 @@
 package dev.verbena.uverbs.ipc;
 
-import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.linux.Errno;
+import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.linux.FileId;
 import dev.verbena.uverbs.linux.Message;
 import java.lang.foreign.MemorySegment;

@@ -1,10 +1,10 @@
 package dev.verbena.uverbs.ipc;
 
-import dev.verbena.uverbs.linux.KillSwitch;
-import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.linux.Errno;
+import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.linux.EventLoop;
 import dev.verbena.uverbs.linux.FileId;
+import dev.verbena.uverbs.linux.KillSwitch;
 import dev.verbena.uverbs.linux.Message;
 import dev.verbena.uverbs.linux.ProcessMemory;
 import dev.verbena.uverbs.linux.Syscall;
@@ -133,7 +133,8 @@ public final class ShimServer implements AutoCloseable {
                 return;
             }
             try {
-                if (length < Long.BYTES || !handle(request.bytes().get(ValueLayout.JAVA_LONG, 0), length - Long.BYTES)) {
+                if (length < Long.BYTES
+                        || !handle(request.bytes().get(ValueLayout.JAVA_LONG, 0), length - Long.BYTES)) {
                     close();
                 }
             } finally {

@@ -1,11 +1,11 @@
 package dev.verbena.uverbs.linux;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 /** An epoll instance with a handler for each descriptor. It never waits: its owner watches {@link #descriptor}. */
 public final class EventLoop implements AutoCloseable {

@@ -1,10 +1,10 @@
 package dev.verbena.uverbs.linux;
 
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /** A reusable buffer for one message on a Unix socket, with the descriptors that it carries. It never blocks. */
 public final class Message {
@@ -50,7 +50,9 @@ public final class Message {
         closeDescriptors();
         prepare(bytes.byteSize(), control.byteSize());
         int length = Syscall.RECVMSG.call(socket, header.address(), UnixSockets.MSG_DONTWAIT | MSG_CMSG_CLOEXEC, 0);
-        if (length >= 0 && header.get(JAVA_LONG, MSG_CONTROLLEN) > 0 && control.get(JAVA_INT, CMSG_TYPE) == SCM_RIGHTS) {
+        if (length >= 0
+                && header.get(JAVA_LONG, MSG_CONTROLLEN) > 0
+                && control.get(JAVA_INT, CMSG_TYPE) == SCM_RIGHTS) {
             int count = (int) (control.get(JAVA_LONG, 0) - CMSG_DATA) / Integer.BYTES;
             MemorySegment.copy(control, JAVA_INT, CMSG_DATA, descriptors, 0, count);
         }
@@ -86,7 +88,8 @@ public final class Message {
         control.set(JAVA_INT, CMSG_LEVEL, UnixSockets.SOL_SOCKET);
         control.set(JAVA_INT, CMSG_TYPE, SCM_RIGHTS);
         control.set(JAVA_INT, CMSG_DATA, descriptor);
-        return Syscall.SENDMSG.call(socket, header.address(), UnixSockets.MSG_DONTWAIT | UnixSockets.MSG_NOSIGNAL, 0) >= 0;
+        return Syscall.SENDMSG.call(socket, header.address(), UnixSockets.MSG_DONTWAIT | UnixSockets.MSG_NOSIGNAL, 0)
+                >= 0;
     }
 
     private void prepare(long length, long controlLength) {

@@ -72,8 +72,8 @@ final class Inheritance {
     }
 
     private static List<String> read(String file) throws IOException {
-        List<String> parts =
-                List.of(Files.readString(Path.of("/proc/self", file), ISO_8859_1).split("\0", -1));
+        List<String> parts = List.of(
+                Files.readString(Path.of("/proc/self", file), ISO_8859_1).split("\0", -1));
         return parts.subList(0, parts.size() - 1);
     }
 

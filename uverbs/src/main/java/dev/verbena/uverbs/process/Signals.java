@@ -97,7 +97,8 @@ public final class Signals implements AutoCloseable {
 
     static void setDefault(int signal) {
         try (Arena arena = Arena.ofConfined()) {
-            Syscall.SIGACTION.call(signal, arena.allocate(SIGACTION_BYTES, Long.BYTES).address(), 0, 0);
+            Syscall.SIGACTION.call(
+                    signal, arena.allocate(SIGACTION_BYTES, Long.BYTES).address(), 0, 0);
         }
     }
 

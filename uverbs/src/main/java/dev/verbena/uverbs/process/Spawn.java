@@ -59,8 +59,8 @@ final class Spawn implements AutoCloseable {
     private int spawn(List<String> arguments, List<String> environment) {
         MemorySegment pid = arena.allocate(JAVA_INT);
         long file = arena.allocateFrom(arguments.getFirst(), ISO_8859_1).address();
-        long error =
-                Syscall.POSIX_SPAWNP.call(pid.address(), file, actions, attributes, array(arguments), array(environment));
+        long error = Syscall.POSIX_SPAWNP.call(
+                pid.address(), file, actions, attributes, array(arguments), array(environment));
         return error == 0 ? pid.get(JAVA_INT, 0) : (int) -error;
     }
 

@@ -1,8 +1,8 @@
 package dev.verbena.acceptance.benchmark;
 
-import java.nio.file.Files;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

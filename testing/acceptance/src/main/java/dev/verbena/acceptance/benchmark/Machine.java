@@ -1,7 +1,7 @@
 package dev.verbena.acceptance.benchmark;
 
-import java.io.File;
 import com.sun.management.OperatingSystemMXBean;
+import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

@@ -9,7 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A server and a client of perftest under one {@code verbena run}. A first pair warms the JVM up. */
-record PerftestTrial(Path launcher, List<String> runOptions, String program, int size, String options) implements Trial {
+record PerftestTrial(Path launcher, List<String> runOptions, String program, int size, String options)
+        implements Trial {
     /** perftest counts whole seconds. Its server prints nothing into a pipe, so the socket shows that it is ready. */
     private static final String SCRIPT = """
             set -e
@@ -32,11 +33,19 @@ record PerftestTrial(Path launcher, List<String> runOptions, String program, int
     public Sample run(Times times) throws IOException, InterruptedException {
         int port = UcxTrial.freePort();
         String test = String.join(
-                " ", program, "-F -p " + port, "-s " + size, options, isLatency() ? "--output latency" : "--output bandwidth");
+                " ",
+                program,
+                "-F -p " + port,
+                "-s " + size,
+                options,
+                isLatency() ? "--output latency" : "--output bandwidth");
         List<String> command = new ArrayList<>(List.of(launcher.toString(), "run"));
         command.addAll(runOptions);
         command.addAll(List.of(
-                "--", "bash", "-c", String.format(Locale.ROOT, SCRIPT, whole(times.warmUp()), whole(times.measured()), test, port)));
+                "--",
+                "bash",
+                "-c",
+                String.format(Locale.ROOT, SCRIPT, whole(times.warmUp()), whole(times.measured()), test, port)));
         try (Child run = new Child(command, Map.of())) {
             return parse(run.output(times.deadline()));
         }

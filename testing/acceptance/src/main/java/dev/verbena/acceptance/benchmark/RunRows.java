@@ -34,7 +34,8 @@ final class RunRows {
                         .ratio(RUN_TRUE, VERSION));
     }
 
-    private static List<Trial> perftest(Path launcher, List<String> runOptions, String program, int size, String options) {
+    private static List<Trial> perftest(
+            Path launcher, List<String> runOptions, String program, int size, String options) {
         return Machine.hasProgram(program)
                 ? List.of(new PerftestTrial(launcher, runOptions, program, size, options))
                 : List.of();

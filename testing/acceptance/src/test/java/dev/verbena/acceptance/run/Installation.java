@@ -135,7 +135,8 @@ public final class Installation {
 
     static void delete(Path top) {
         try {
-            for (Path file : tree(top).stream().sorted(Comparator.reverseOrder()).toList()) {
+            for (Path file :
+                    tree(top).stream().sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
             }
         } catch (IOException e) {

@@ -123,12 +123,17 @@ public final class NativeRun implements AutoCloseable {
         builder.environment().clear();
         builder.environment()
                 .putAll(Map.of(
-                        "PATH", installation.launcher().getParent() + ":" + Programs.PATH,
-                        "HOME", folder.toString(),
-                        "JAVA_HOME", System.getProperty("java.home"),
-                        "VERBENA_AOT", "off",
+                        "PATH",
+                        installation.launcher().getParent() + ":" + Programs.PATH,
+                        "HOME",
+                        folder.toString(),
+                        "JAVA_HOME",
+                        System.getProperty("java.home"),
+                        "VERBENA_AOT",
+                        "off",
                         // In runs this short, the optimising compiler takes more time than it saves.
-                        "VERBENA_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
+                        "VERBENA_JAVA_OPTS",
+                        "-XX:TieredStopAtLevel=1"));
         started.add(new Running(script, builder, nextFiles(), deadline));
         return started.getLast();
     }

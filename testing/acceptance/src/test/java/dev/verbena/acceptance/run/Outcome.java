@@ -24,12 +24,15 @@ public record Outcome(String script, int status, String out, String err, JsonNod
 
     public long counter(String name) {
         JsonNode counter = report.path("counters").path(name);
-        assertThat(counter.isNumber()).as("that %s is counted by %s", name, this).isTrue();
+        assertThat(counter.isNumber())
+                .as("that %s is counted by %s", name, this)
+                .isTrue();
         return counter.asLong();
     }
 
     @Override
     public String toString() {
-        return script + "\n--- status " + status + ", output:\n" + out + "--- errors:\n" + err + "--- report:\n" + report;
+        return script + "\n--- status " + status + ", output:\n" + out + "--- errors:\n" + err + "--- report:\n"
+                + report;
     }
 }

@@ -42,7 +42,8 @@ public final class Programs {
 
     /** @param name that of a program on the path, or the absolute path of any file */
     public static void require(String name, String debianPackage) {
-        assertThat(Stream.of(PATH.split(":", -1)).anyMatch(folder -> Files.exists(Path.of(folder).resolve(name))))
+        assertThat(Stream.of(PATH.split(":", -1))
+                        .anyMatch(folder -> Files.exists(Path.of(folder).resolve(name))))
                 .withFailMessage("%s is missing. Install Debian's package %s, as .ci/run does.", name, debianPackage)
                 .isTrue();
     }

@@ -55,7 +55,9 @@ class RunHostTest {
                   verbena devices --provider ibverbs'
                 """);
 
-        assertThat(outcome.assertStatus(0).out()).contains("rxe0", "uverbs0").doesNotContain("mlx5", "uverbs7", "umad7");
+        assertThat(outcome.assertStatus(0).out())
+                .contains("rxe0", "uverbs0")
+                .doesNotContain("mlx5", "uverbs7", "umad7");
     }
 
     @Test
@@ -100,8 +102,8 @@ class RunHostTest {
 
         Outcome stranger = run.startPrivilegedShell("setpriv --reuid 65533 test -e " + shim.resolveSibling("socket"))
                 .finish();
-        Outcome root = run.startPrivilegedShell("LD_PRELOAD=" + shim + " ibv_devinfo")
-                .finish();
+        Outcome root =
+                run.startPrivilegedShell("LD_PRELOAD=" + shim + " ibv_devinfo").finish();
 
         assertThat(shim.resolveSibling("socket")).exists();
         assertThat(stranger.assertStatus(1).err()).isEmpty();

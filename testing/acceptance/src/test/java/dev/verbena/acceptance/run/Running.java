@@ -52,7 +52,9 @@ public final class Running {
     /** Waits for a match on standard output or error. C programs buffer the first, unless under {@code stdbuf -oL}. */
     public MatchResult awaitOutput(String regex) throws Exception {
         Pattern pattern = Pattern.compile(regex);
-        await("output like " + regex, () -> !process.isAlive() || pattern.matcher(printed()).find());
+        await(
+                "output like " + regex,
+                () -> !process.isAlive() || pattern.matcher(printed()).find());
         return pattern.matcher(printed())
                 .results()
                 .findFirst()
@@ -76,7 +78,8 @@ public final class Running {
             throw new AssertionError("The deadline passed before the end of " + describe());
         }
         String json = Files.exists(file(files, "json")) ? read("json") : "";
-        JsonNode report = json.isEmpty() ? MissingNode.getInstance() : JsonMapper.shared().readTree(json);
+        JsonNode report =
+                json.isEmpty() ? MissingNode.getInstance() : JsonMapper.shared().readTree(json);
         return new Outcome(script, process.exitValue(), read("out"), read("err"), report);
     }
 
