@@ -42,6 +42,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  *   <li>{@code patience}: the seconds after which a wait counts as a hang, 30 by default
  *   <li>{@code effort}: the percentage of their repeats that the long tests make, 100 by default
  *   <li>{@code regionGib}: the size of the largest region, which an adapter pins; at least 2, and 4 by default
+ *   <li>{@code kernelFaults}: {@code false} for a device that is named {@code rxe0} but is not Linux's
  * </ul>
  */
 public final class Fabric implements AfterEachCallback {

@@ -88,6 +88,7 @@ enum KernelFault {
 
     /** A device is taken to be named after its driver, as {@code rxe0} is. */
     boolean afflicts(Device device) {
-        return device.info().name().regionMatches(true, 0, name(), 0, name().indexOf('_'));
+        return Boolean.parseBoolean(Fabric.property("kernelFaults", "true"))
+                && device.info().name().regionMatches(true, 0, name(), 0, name().indexOf('_'));
     }
 }

@@ -1,5 +1,6 @@
 package dev.verbena.acceptance.interop;
 
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
@@ -16,10 +17,18 @@ public final class SuiteRun {
 
     /** Runs the suite, with its report in the folder. */
     public SuiteRun(Path folder, List<String> flags) throws Exception {
-        Path report = folder.resolve("report.tsv");
+        this(runSuite(folder.resolve("report.tsv"), flags));
+    }
+
+    private static Path runSuite(Path report, List<String> flags) throws Exception {
         try (ChildJvm suite = new ChildJvm(SuiteLauncher.class, flags, report.toString(), ".")) {
             var _ = suite.finish();
         }
+        return report;
+    }
+
+    /** Reads what a {@link SuiteLauncher} has reported. */
+    public SuiteRun(Path report) throws IOException {
         results = Files.readAllLines(report).stream()
                 .map(line -> line.split("\t", 4))
                 .toList();

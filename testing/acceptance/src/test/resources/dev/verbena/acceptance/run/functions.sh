@@ -18,3 +18,15 @@ await_text() {
     sleep 0.02
   done
 }
+
+# await_rdma PORT [SPACE]
+# Waits until this run has bound the port of the RDMA CM, in RDMA_PS_TCP or in the port space given in hex. It fails if
+# the last job in the background ends first.
+await_rdma() {
+  local gid
+  gid=$(tr -d : </sys/class/infiniband/rxe0/ports/1/gids/0)
+  until grep -qsiE "@verbena-run/$EUID/${2:-106}$(printf %04x "$1")/[0-9a-f]*${gid: -8}$" /proc/net/unix; do
+    kill -0 $! || return
+    sleep 0.02
+  done
+}
