@@ -19,8 +19,8 @@ import java.util.concurrent.TimeUnit;
  * while. Programs such as qperf tell their peer the port before they listen, and on Linux win that race only by being quicker.
  */
 final class IncomingCalls {
-    static final long HOLD_NANOS = TimeUnit.SECONDS.toNanos(2);
-    static final int MAX_HELD = 1024;
+    private static final long HOLD_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final int MAX_HELD = 1024;
 
     private record Held(CmRequest request, long deadline) {}
 

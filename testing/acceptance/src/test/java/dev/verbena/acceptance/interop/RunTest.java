@@ -115,8 +115,9 @@ class RunTest {
 
     @Test
     void sidrIsUnderstoodInBothDirections(Lab lab) throws Exception {
-        InetSocketAddress address = lab.freshPort(LINK.guest());
-        String udaddy = "udaddy -c 2 -C 5 -S 500 -p " + address.getPort();
+        // Its port is fixed.
+        InetSocketAddress address = new InetSocketAddress(LINK.guest(), 7174);
+        String udaddy = "udaddy -c 2 -C 5 -S 500";
 
         weCall(LINK, lab.guestServer(address, udaddy + " -b " + THEIRS), udaddy + " -s " + THEIRS)
                 .ours()

@@ -70,9 +70,13 @@ class RdmaCmProgramsTest {
 
     @Test
     void udaddyResolvesItsPeersQueuePairsWithSidr(NativeRun run) throws Exception {
-        String udaddy = "udaddy -c 4 -C 10 -S 1000 -p " + port;
-        Outcome outcome = runCmPair(run, "111", udaddy, udaddy + " -s 127.0.0.1", "--yield")
-                .assertSuccessAndSent(2 * 4 * 10 * 1000);
+        // Its port is fixed.
+        Outcome outcome = run.run("""
+                udaddy -c 4 -C 10 -S 1000 &
+                await_rdma 7174 111
+                udaddy -c 4 -C 10 -S 1000 -s 127.0.0.1
+                wait $!
+                """, "--yield").assertSuccessAndSent(2 * 4 * 10 * 1000);
 
         assertThat(outcome.out().lines()).filteredOn("return status 0"::equals).hasSize(2);
     }
