@@ -53,7 +53,6 @@ public final class IbDevice implements AutoCloseable {
     private long heapBudget = Runtime.getRuntime().maxMemory() / 2;
 
     private IbMonitor monitor = new IbMonitor() {};
-    private IntConsumer firstPacketHandler = _ -> {};
 
     private IbDevice(Network network, InetAddress address, DeviceOptions options, RandomKeys random)
             throws IOException {
@@ -146,11 +145,6 @@ public final class IbDevice implements AutoCloseable {
         eventHandlers.remove(handler);
     }
 
-    /** Tells a connection manager the number of each connected queue pair that gets its first packet while in RTR. */
-    public void setFirstPacketHandler(IntConsumer handler) {
-        firstPacketHandler = handler;
-    }
-
     public void setMonitor(IbMonitor monitor) {
         this.monitor = monitor;
     }
@@ -224,10 +218,6 @@ public final class IbDevice implements AutoCloseable {
             throw new IbException(
                     IbException.ENETUNREACH, String.join(" ", e.failure().facts()));
         }
-    }
-
-    void onFirstPacket(int qpNum) {
-        firstPacketHandler.accept(qpNum);
     }
 
     IbMonitor monitor() {

@@ -231,7 +231,6 @@ public final class IbQp {
     void onFirstPacket() {
         if (state == IbQpState.RTR) {
             init.eventHandler().accept(IbEvent.COMM_EST);
-            device.onFirstPacket(qpNum);
         }
     }
 

@@ -51,8 +51,6 @@ class IbQpStateTest {
 
     @Test
     void aQueuePairInRtrAnswersButTakesNoSends() throws Exception {
-        List<Integer> heard = new ArrayList<>();
-        server.program.device.setFirstPacketHandler(heard::add);
         client.toRts(server);
         server.toRtr(client);
         assertThat(server.send(0, 8)).isFalse();
@@ -61,7 +59,6 @@ class IbQpStateTest {
         rig.run();
         assertThat(client.statuses()).containsExactly(Status.SUCCESS);
         assertThat(server.events).containsExactly(IbEvent.COMM_EST);
-        assertThat(heard).containsExactly(server.qp.qpNum());
     }
 
     @Test
