@@ -205,11 +205,12 @@ static int call(int fd, const void *command, size_t length)
 {
     int fds[] = {fd, -1}, received = -1;
     struct reply reply = {.wanted_fd = -1};
+    uint64_t kind = WRITE | (uint64_t)syscall(SYS_gettid) << 32;
     int cancellation = enter();
     int error = is_open(calls) ? 0 : introduce_process();
-    error = error ?: send_request(calls.fd, WRITE, command, length, fds, 1) ?: receive_reply(calls.fd, &reply, &received);
+    error = error ?: send_request(calls.fd, kind, command, length, fds, 1) ?: receive_reply(calls.fd, &reply, &received);
     if (!error && (fds[1] = reply.wanted_fd) >= 0)
-        error = send_request(calls.fd, WRITE, command, length, fds, 2) ?: receive_reply(calls.fd, &reply, &received);
+        error = send_request(calls.fd, kind, command, length, fds, 2) ?: receive_reply(calls.fd, &reply, &received);
     leave(cancellation);
     if (received >= 0)
         memcpy((void *)(uintptr_t)reply.fd_address, &received, sizeof received);
@@ -315,8 +316,10 @@ ssize_t write(int fd, const void *bytes, size_t length)
         return length;
     int error;
     /* Like Linux's wait for an event, this peek obeys O_NONBLOCK and SA_RESTART, and can be cancelled. */
-    while ((error = call(fd, bytes, length)) == EAGAIN && !context)
-        if (recv(fd, &(char){0}, 1, MSG_PEEK) < 0)
+    while ((error = call(fd, bytes, length)) == ERESTART || (error == EAGAIN && !context))
+        if (error == ERESTART)
+            usleep(200);
+        else if (recv(fd, &(char){0}, 1, MSG_PEEK) < 0)
             return -1;
     if (error)
         errno = error;

@@ -12,6 +12,11 @@ public interface Call {
     /** The writer. A response is written straight to its memory. */
     Caller caller();
 
+    /** Tells the writer's threads apart. The program may have made it up. */
+    default int thread() {
+        return 0;
+    }
+
     /** Our copy of the descriptor that the program wrote to. It is closed after the call. */
     int descriptor();
 

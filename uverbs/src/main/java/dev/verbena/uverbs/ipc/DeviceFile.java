@@ -4,7 +4,10 @@ import dev.verbena.uverbs.linux.ErrnoException;
 
 /** One open of {@code /dev/infiniband/uverbs0} or {@code rdma_cm}. Several processes may share it, after a fork. */
 public interface DeviceFile {
-    /** Runs a command. An EAGAIN from rdma_cm makes a program that blocks wait until its descriptor is readable. */
+    /**
+     * Runs a command. An EAGAIN from rdma_cm makes a program that blocks wait until its descriptor is readable. An ERESTART
+     * has the shim repeat the command after a short pause.
+     */
     void write(Call call) throws ErrnoException;
 
     /** Every descriptor for it has been closed, or its processes have ended. */

@@ -29,7 +29,7 @@ public final class ShimServer implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 1 << 16;
     private static final int MAX_COMMAND_BYTES = 1 << 16;
 
-    // The first 8 bytes of a request.
+    // The first 8 bytes of a request. A write has the id of its thread in the upper half.
     private static final long NEW_PROCESS = 1;
     private static final long OPEN_UVERBS = 2;
     private static final long OPEN_RDMA_CM = 3;
@@ -155,8 +155,8 @@ public final class ShimServer implements AutoCloseable {
             try {
                 if (caller == null) {
                     open(kind);
-                } else if (kind == WRITE && !request.isTruncated()) {
-                    write(caller, request.bytes().asSlice(Long.BYTES, length));
+                } else if ((int) kind == WRITE && !request.isTruncated()) {
+                    write(caller, (int) (kind >>> 32), request.bytes().asSlice(Long.BYTES, length));
                 } else {
                     error = Errno.EINVAL;
                 }
@@ -198,12 +198,12 @@ public final class ShimServer implements AutoCloseable {
             id = opened;
         }
 
-        private void write(Caller writer, MemorySegment command) throws ErrnoException {
+        private void write(Caller writer, int thread, MemorySegment command) throws ErrnoException {
             DeviceFile target = files.get(FileId.of(request.descriptor(0)));
             if (target == null) {
                 throw new ErrnoException(Errno.EIO, "The device file has been closed");
             }
-            target.write(new ShimCall(writer, command, request, reply, files));
+            target.write(new ShimCall(writer, thread, command, request, reply, files));
         }
 
         void close() {

@@ -15,11 +15,12 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Gives each request from the network to its listener. A request for a port that is bound but not yet listening is held for a
- * while. Programs such as qperf tell their peer the port before they listen, and on Linux win that race only by being quicker.
+ * Gives each request from the network to its listener. A request for a port that is about to listen is held for a while.
+ * qperf tells its peer the port between its bind and its listen, and perftest replaces its listener while its peer calls again.
+ * On Linux they win those races only because the calls are quicker.
  */
 final class IncomingCalls {
-    private static final long HOLD_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long HOLD_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final int MAX_HELD = 1024;
 
     private record Held(CmRequest request, long deadline) {}
@@ -58,7 +59,9 @@ final class IncomingCalls {
             caller = request.peer().host;
         }
         RdmaId id = ports.find(request.serviceId(), called).orElse(null);
-        if (id == null || id.isDatagram() != request instanceof IncomingSidrReq) {
+        if (id == null && ports.isBetweenListeners(request.serviceId())) {
+            hold(new Held(request, deadline));
+        } else if (id == null || id.isDatagram() != request instanceof IncomingSidrReq) {
             request.refuse();
         } else if (!id.isListening()) {
             hold(new Held(request, deadline));
@@ -80,7 +83,7 @@ final class IncomingCalls {
         timer.armIn(held.getFirst().deadline() - group.now());
     }
 
-    /** An ID has begun to listen, or has given up its port. */
+    /** An ID has begun to listen. */
     void retryHeld() {
         List<Held> calls = List.copyOf(held);
         held.clear();

@@ -21,6 +21,9 @@ final class PortTable {
     private final Map<Long, List<RdmaId>> owners = new HashMap<>();
     private final Map<Long, Runnable> advertised = new HashMap<>();
 
+    /** How many IDs that came from each port's listeners still exist. */
+    private final Map<Long, Integer> passiveIds = new HashMap<>();
+
     PortTable(Host host, IntSupplier ephemeralPorts) {
         this.host = host;
         this.ephemeralPorts = ephemeralPorts;
@@ -79,9 +82,24 @@ final class PortTable {
         updateAdvertisement(serviceId);
     }
 
-    /** Other runs are told of a port for as long as any ID on it takes calls. */
+    /** Counts an ID that a listener has made, or with -1, its end. */
+    void countPassive(long serviceId, int change) {
+        passiveIds.merge(serviceId, change, (count, more) -> count + more == 0 ? null : count + more);
+        updateAdvertisement(serviceId);
+    }
+
+    /** Whether a server on the port has no listener just now, but is still at work and may listen again. */
+    boolean isBetweenListeners(long serviceId) {
+        return passiveIds.containsKey(serviceId) && !takesCalls(serviceId);
+    }
+
+    private boolean takesCalls(long serviceId) {
+        return owners.getOrDefault(serviceId, List.of()).stream().anyMatch(RdmaId::takesCalls);
+    }
+
+    /** Other runs are told of a port for as long as a call to it would be taken or held. */
     void updateAdvertisement(long serviceId) {
-        if (owners.getOrDefault(serviceId, List.of()).stream().anyMatch(RdmaId::takesCalls)) {
+        if (takesCalls(serviceId) || passiveIds.containsKey(serviceId)) {
             advertised.computeIfAbsent(serviceId, host::advertise);
         } else if (advertised.containsKey(serviceId)) {
             advertised.remove(serviceId).run();

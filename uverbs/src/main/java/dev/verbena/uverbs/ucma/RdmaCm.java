@@ -32,6 +32,6 @@ public final class RdmaCm {
 
     /** @param socket as for {@link DeviceFile.Opener#openRdmaCm} */
     public DeviceFile open(int socket) {
-        return new UcmaFile(this, new EventChannel(socket));
+        return new UcmaFile(this, new EventChannel(socket, device.group()::now));
     }
 }

@@ -55,6 +55,7 @@ final class RdmaId {
     private @Nullable InetSocketAddress remote;
     private @Nullable Exchange exchange;
     private boolean holdsPort;
+    private boolean passive;
     private int backlog;
     private int eventsUnread;
     private int eventsReported;
@@ -104,6 +105,8 @@ final class RdmaId {
         created.state = State.CONNECT;
         created.local = new InetSocketAddress(called, requireNonNull(local).getPort());
         created.remote = caller;
+        created.passive = true;
+        cm.ports.countPassive(serviceId(), 1);
         created.options.typeOfService = options.typeOfService;
         created.exchange = Exchange.of(created, request);
         add(new CmEvent(this, created, RDMA_CM_EVENT_CONNECT_REQUEST, 0, EventParameters.of(request)));
@@ -147,8 +150,8 @@ final class RdmaId {
         require(state == State.ROUTE_RESOLVED, "connect");
         InetAddress called = requireNonNull(remote).getAddress();
         long service = PortTable.serviceId(portSpace, remote.getPort());
-        InetAddress device =
-                cm.router.deviceFor(called, service, cm.ports.find(service, called).isPresent());
+        boolean boundHere = cm.ports.find(service, called).isPresent() || cm.ports.isBetweenListeners(service);
+        InetAddress device = cm.router.deviceFor(called, service, boundHere);
         // A peer that is not a run knows only the address that our packets come from.
         boolean direct = device.equals(called) && !device.equals(cm.router.device());
         byte[] data = CmaHeader.withHeader(
@@ -217,7 +220,8 @@ final class RdmaId {
         }
         if (holdsPort) {
             cm.ports.unbind(this, serviceId());
-            cm.incoming.retryHeld();
+        } else if (passive) {
+            cm.ports.countPassive(serviceId(), -1);
         }
     }
 

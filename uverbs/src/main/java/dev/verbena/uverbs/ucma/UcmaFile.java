@@ -165,6 +165,9 @@ final class UcmaFile implements DeviceFile {
     private void destroyId(UcmaCommand command, MemorySegment body) throws ErrnoException {
         MemorySegment response = command.newResponse(DestroyIdResp.STRUCT);
         RdmaId id = id(DestroyId.ID, body);
+        if (channel.mayStrandReader(id, command.call())) {
+            throw new ErrnoException(Errno.ERESTART, "Another thread is about to read the ID's event");
+        }
         id.destroy();
         DestroyIdResp.EVENTS_REPORTED.set(response, id.eventsReported());
         command.respond(DestroyId.RESPONSE.get(body), response);
@@ -188,7 +191,7 @@ final class UcmaFile implements DeviceFile {
 
     private void getEvent(UcmaCommand command, MemorySegment body) throws ErrnoException {
         MemorySegment response = command.newResponse(EventResp.STRUCT, EventResp.RESERVED);
-        CmEvent event = channel.first();
+        CmEvent event = channel.firstFor(command.call().thread());
         if (event == null) {
             throw new ErrnoException(Errno.EAGAIN, "No event is waiting");
         }

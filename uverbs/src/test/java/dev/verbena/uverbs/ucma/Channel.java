@@ -55,6 +55,7 @@ final class Channel implements Call, AutoCloseable {
     private final Caller caller;
     private MemorySegment command;
     private boolean closed;
+    int thread = 1;
 
     Channel(RdmaCm cm, List<Channel> all) throws ErrnoException {
         this.cm = cm;
@@ -233,6 +234,11 @@ final class Channel implements Call, AutoCloseable {
     @Override
     public Caller caller() {
         return caller;
+    }
+
+    @Override
+    public int thread() {
+        return thread;
     }
 
     @Override

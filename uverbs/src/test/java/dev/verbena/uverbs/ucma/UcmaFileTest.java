@@ -175,6 +175,20 @@ class UcmaFileTest {
     }
 
     @Test
+    void aCallWaitsWhileAServerThatHasAConnectionReplacesItsListener() throws Exception {
+        int first = listen();
+        call();
+        takeRequest();
+        server.destroy(first);
+        call();
+        client.connect(client.create(), "127.0.0.1", PORT + 1, 0);
+        assertThat(rejectReason()).isEqualTo(NOTHING_LISTENS);
+        listen();
+
+        assertThat(server.isReadable()).isTrue();
+    }
+
+    @Test
     @Tag("extended")
     void aCallToAPortThatNeverListensIsRejectedInTheEnd() throws Exception {
         server.bind(server.create(), "0.0.0.0", PORT);
@@ -260,6 +274,24 @@ class UcmaFileTest {
         server.await(RDMA_CM_EVENT_ADDR_RESOLVED);
         assertThat(errnoOf(() -> client.destroy(id))).isEqualTo(Errno.EINVAL);
         assertThat(server.destroy(id)).isEqualTo(1);
+    }
+
+    @Test
+    void anEventThreadGetsAWhileToReadWhatAnotherThreadWouldDestroy() throws Exception {
+        client.resolve(client.create(), "127.0.0.1", PORT);
+        client.await(RDMA_CM_EVENT_ADDR_RESOLVED);
+        client.thread = 2;
+        int id = client.create();
+        long before = System.nanoTime();
+        client.resolve(id, "127.0.0.1", PORT);
+        int errno;
+        do {
+            errno = errnoOf(() -> client.destroy(id));
+        } while (errno == Errno.ERESTART && System.nanoTime() - before < 30_000_000_000L);
+
+        assertThat(errno).isZero();
+        assertThat(System.nanoTime() - before).isGreaterThanOrEqualTo(200_000_000);
+        assertThat(client.isReadable()).isFalse();
     }
 
     @Test
