@@ -9,7 +9,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A call that came from the shim. */
-record ShimCall(Caller caller, int thread, MemorySegment command, Message request, Reply reply, Map<FileId, DeviceFile> files)
+record ShimCall(
+        Caller caller, int thread, MemorySegment command, Message request, Reply reply, Map<FileId, DeviceFile> files)
         implements Call {
     @Override
     public int descriptor() {

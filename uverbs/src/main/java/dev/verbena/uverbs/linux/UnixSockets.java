@@ -1,14 +1,14 @@
 package dev.verbena.uverbs.linux;
 
-import java.nio.charset.StandardCharsets;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.nio.charset.Charset;
-import java.nio.file.Path;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 
 /** Unix sockets that keep message boundaries, which the JDK does not offer. */
 public final class UnixSockets {

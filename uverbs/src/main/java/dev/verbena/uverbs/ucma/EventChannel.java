@@ -1,8 +1,6 @@
 package dev.verbena.uverbs.ucma;
 
 import dev.verbena.uverbs.ipc.Call;
-import java.util.function.LongSupplier;
-import java.util.concurrent.TimeUnit;
 import dev.verbena.uverbs.linux.Syscall;
 import dev.verbena.uverbs.linux.UnixSockets;
 import java.lang.foreign.Arena;
@@ -10,6 +8,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**

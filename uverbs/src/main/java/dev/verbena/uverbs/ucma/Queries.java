@@ -39,7 +39,8 @@ final class Queries {
             return;
         }
         QueryRouteResp.NODE_GUID.setBytes(
-                response, ByteBuffer.allocate(Long.BYTES).putLong(cm.device.nodeGuid()).array());
+                response,
+                ByteBuffer.allocate(Long.BYTES).putLong(cm.device.nodeGuid()).array());
         QueryRouteResp.PORT_NUM.set(response, IbDevice.PORT_NUM);
         MemorySegment path = QueryRouteResp.IB_ROUTE.slice(response);
         PathRec.SGID.setBytes(path, cm.device.gid());

@@ -127,7 +127,9 @@ final class RdmaId {
         }
         try {
             InetAddress chosen = cm.router.sourceFor(host);
-            local = unspecified ? new InetSocketAddress(chosen, requireNonNull(local).getPort()) : local;
+            local = unspecified
+                    ? new InetSocketAddress(chosen, requireNonNull(local).getPort())
+                    : local;
         } catch (ErrnoException e) {
             cm.notes.add(pid, requireNonNull(e.getMessage()));
             raise(RDMA_CM_EVENT_ADDR_ERROR, -e.errno());

@@ -1,5 +1,6 @@
 package dev.verbena.uverbs.ucma;
 
+import static dev.verbena.uverbs.abi.RdmaCma.IBV_EVENT_COMM_EST;
 import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_PS_IB;
 import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_PS_IPOIB;
 import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_PS_TCP;
@@ -29,34 +30,34 @@ import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_USER_CM_CMD_RESOLVE_ROUTE;
 import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_USER_CM_CMD_SET_OPTION;
 import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_RC;
 import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_UD;
-import static dev.verbena.uverbs.abi.RdmaCma.IBV_EVENT_COMM_EST;
+
+import dev.verbena.soft.roce.cm.CmParameters;
+import dev.verbena.soft.roce.wire.CmOptions;
+import dev.verbena.soft.roce.wire.CmRej;
+import dev.verbena.uverbs.abi.Member;
+import dev.verbena.uverbs.abi.RdmaUserCm.Accept;
+import dev.verbena.uverbs.abi.RdmaUserCm.BindIp;
+import dev.verbena.uverbs.abi.RdmaUserCm.ConnParam;
+import dev.verbena.uverbs.abi.RdmaUserCm.Connect;
 import dev.verbena.uverbs.abi.RdmaUserCm.CreateId;
 import dev.verbena.uverbs.abi.RdmaUserCm.CreateIdResp;
 import dev.verbena.uverbs.abi.RdmaUserCm.DestroyId;
 import dev.verbena.uverbs.abi.RdmaUserCm.DestroyIdResp;
-import dev.verbena.uverbs.abi.RdmaUserCm.BindIp;
-import dev.verbena.uverbs.abi.RdmaUserCm.ResolveIp;
-import dev.verbena.uverbs.abi.RdmaUserCm.ResolveRoute;
-import dev.verbena.uverbs.abi.RdmaUserCm.Query;
-import dev.verbena.uverbs.abi.RdmaUserCm.QueryRouteResp;
-import dev.verbena.uverbs.abi.RdmaUserCm.ConnParam;
-import dev.verbena.uverbs.abi.RdmaUserCm.Connect;
-import dev.verbena.uverbs.abi.RdmaUserCm.Listen;
-import dev.verbena.uverbs.abi.RdmaUserCm.Accept;
-import dev.verbena.uverbs.abi.RdmaUserCm.Reject;
 import dev.verbena.uverbs.abi.RdmaUserCm.Disconnect;
-import dev.verbena.uverbs.abi.RdmaUserCm.InitQpAttr;
-import dev.verbena.uverbs.abi.RdmaUserCm.Notify;
-import dev.verbena.uverbs.abi.RdmaUserCm.GetEvent;
 import dev.verbena.uverbs.abi.RdmaUserCm.EventResp;
-import dev.verbena.uverbs.abi.RdmaUserCm.SetOption;
+import dev.verbena.uverbs.abi.RdmaUserCm.GetEvent;
+import dev.verbena.uverbs.abi.RdmaUserCm.InitQpAttr;
+import dev.verbena.uverbs.abi.RdmaUserCm.Listen;
 import dev.verbena.uverbs.abi.RdmaUserCm.MigrateId;
 import dev.verbena.uverbs.abi.RdmaUserCm.MigrateResp;
+import dev.verbena.uverbs.abi.RdmaUserCm.Notify;
 import dev.verbena.uverbs.abi.RdmaUserCm.QpAttr;
-import dev.verbena.uverbs.abi.Member;
-import dev.verbena.soft.roce.cm.CmParameters;
-import dev.verbena.soft.roce.wire.CmOptions;
-import dev.verbena.soft.roce.wire.CmRej;
+import dev.verbena.uverbs.abi.RdmaUserCm.Query;
+import dev.verbena.uverbs.abi.RdmaUserCm.QueryRouteResp;
+import dev.verbena.uverbs.abi.RdmaUserCm.Reject;
+import dev.verbena.uverbs.abi.RdmaUserCm.ResolveIp;
+import dev.verbena.uverbs.abi.RdmaUserCm.ResolveRoute;
+import dev.verbena.uverbs.abi.RdmaUserCm.SetOption;
 import dev.verbena.uverbs.ipc.Call;
 import dev.verbena.uverbs.ipc.DeviceFile;
 import dev.verbena.uverbs.linux.Errno;
@@ -120,7 +121,8 @@ final class UcmaFile implements DeviceFile {
             // librdmacm tries BIND once, with AF_IB. When that fails, it uses none of these three again.
             case RDMA_USER_CM_CMD_BIND, RDMA_USER_CM_CMD_RESOLVE_ADDR, RDMA_USER_CM_CMD_QUERY ->
                 throw new ErrnoException(Errno.EAFNOSUPPORT, "The commands for AF_IB are not served");
-            case RDMA_USER_CM_CMD_GET_OPTION -> throw new ErrnoException(Errno.ENOSYS, "Linux has no GET_OPTION either");
+            case RDMA_USER_CM_CMD_GET_OPTION ->
+                throw new ErrnoException(Errno.ENOSYS, "Linux has no GET_OPTION either");
             default -> throw new ErrnoException(Errno.EINVAL, "There is no command " + command.code());
         }
     }
@@ -137,13 +139,12 @@ final class UcmaFile implements DeviceFile {
     private void createId(UcmaCommand command, MemorySegment body) throws ErrnoException {
         MemorySegment response = command.newResponse(CreateIdResp.STRUCT);
         int portSpace = CreateId.PS.getInt(body);
-        int type =
-                switch (portSpace) {
-                    case RDMA_PS_TCP -> IBV_QPT_RC;
-                    case RDMA_PS_UDP, RDMA_PS_IPOIB -> IBV_QPT_UD;
-                    case RDMA_PS_IB -> CreateId.QP_TYPE.getInt(body);
-                    default -> throw new ErrnoException(Errno.EINVAL, "There is no port space " + portSpace);
-                };
+        int type = switch (portSpace) {
+            case RDMA_PS_TCP -> IBV_QPT_RC;
+            case RDMA_PS_UDP, RDMA_PS_IPOIB -> IBV_QPT_UD;
+            case RDMA_PS_IB -> CreateId.QP_TYPE.getInt(body);
+            default -> throw new ErrnoException(Errno.EINVAL, "There is no port space " + portSpace);
+        };
         if (type != IBV_QPT_RC && type != IBV_QPT_UD) {
             throw noted(command, Errno.EOPNOTSUPP, "The RDMA CM serves only RC and UD queue pairs.");
         }

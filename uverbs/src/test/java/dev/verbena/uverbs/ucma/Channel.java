@@ -214,7 +214,9 @@ final class Channel implements Call, AutoCloseable {
     void awaitReadable() {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
         while (!isReadable()) {
-            assertThat(deadline - System.nanoTime()).as("the time left for an event").isPositive();
+            assertThat(deadline - System.nanoTime())
+                    .as("the time left for an event")
+                    .isPositive();
             LockSupport.parkNanos(200_000);
         }
     }

@@ -1,6 +1,5 @@
 package dev.verbena.uverbs.ucma;
 
-import org.junit.jupiter.api.Tag;
 import static dev.verbena.uverbs.abi.RdmaCma.RDMA_CM_EVENT_ADDR_ERROR;
 import static dev.verbena.uverbs.abi.RdmaCma.RDMA_CM_EVENT_ADDR_RESOLVED;
 import static dev.verbena.uverbs.abi.RdmaCma.RDMA_CM_EVENT_CONNECT_REQUEST;
@@ -37,6 +36,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;

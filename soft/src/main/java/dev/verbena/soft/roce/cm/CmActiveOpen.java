@@ -1,22 +1,16 @@
 package dev.verbena.soft.roce.cm;
 
-import dev.verbena.soft.roce.wire.CmOptions;
 import dev.verbena.soft.engine.QueuePairTransport;
 import dev.verbena.soft.engine.SoftQueuePair;
-import dev.verbena.soft.loop.Counter;
-import dev.verbena.soft.roce.mad.MadRetransmitter;
-import dev.verbena.soft.roce.port.MadDemux;
-import dev.verbena.soft.roce.port.MadHandler;
 import dev.verbena.soft.roce.port.PortWorker;
 import dev.verbena.soft.roce.rc.RcAttributes;
 import dev.verbena.soft.roce.wire.AddressVector;
-import dev.verbena.soft.roce.wire.CmMessage;
+import dev.verbena.soft.roce.wire.CmOptions;
 import dev.verbena.soft.roce.wire.CmRej;
 import dev.verbena.soft.roce.wire.CmRep;
 import dev.verbena.soft.roce.wire.CmReq;
 import dev.verbena.soft.roce.wire.CmaHeader;
 import dev.verbena.soft.roce.wire.Mad;
-import dev.verbena.soft.roce.wire.PathMtus;
 import dev.verbena.soft.roce.wire.Psn;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;

@@ -67,7 +67,13 @@ final class CmChannel implements MadHandler {
     private boolean disconnecting;
 
     CmChannel(
-            PortWorker worker, AddressVector peer, int id, Mad opening, int queuePair, int remoteQueuePair, Owner owner) {
+            PortWorker worker,
+            AddressVector peer,
+            int id,
+            Mad opening,
+            int queuePair,
+            int remoteQueuePair,
+            Owner owner) {
         this.worker = worker;
         lingeringCloses = worker.group().lingeringCloses();
         this.peer = peer;

@@ -1,21 +1,14 @@
 package dev.verbena.soft.roce.cm;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.verbena.soft.engine.SoftQueuePair;
 import dev.verbena.soft.engine.TransportFaults;
 import dev.verbena.soft.loop.Counter;
-import dev.verbena.soft.loop.LingeringCloses;
-import dev.verbena.soft.roce.mad.MadRetransmitter;
-import dev.verbena.soft.roce.port.MadDemux;
-import dev.verbena.soft.roce.port.MadHandler;
 import dev.verbena.soft.roce.port.PortWorker;
 import dev.verbena.soft.roce.rc.MtuMismatch;
 import dev.verbena.soft.roce.rc.RcAttributes;
 import dev.verbena.soft.roce.rc.RcConnection;
 import dev.verbena.soft.roce.wire.AddressVector;
 import dev.verbena.soft.roce.wire.CmMessage;
-import dev.verbena.soft.roce.wire.CmRej;
 import dev.verbena.soft.roce.wire.Mad;
 import dev.verbena.soft.roce.wire.PathMtus;
 import dev.verbena.verbs.Cause;
@@ -24,10 +17,7 @@ import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.ConnectionParameters;
 import dev.verbena.verbs.support.Timeouts;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** Ties a queue pair to its {@link CmChannel}: the end of either ends the other. */
 final class CmConnection implements CmChannel.Owner, RcConnection.Owner {

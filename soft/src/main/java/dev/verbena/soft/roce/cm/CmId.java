@@ -338,8 +338,8 @@ public final class CmId implements CmRequest {
         public void onDisconnected(boolean answered) {
             state = State.ENDED;
             if (events != null) {
-                timeWait.armIn(InfinibandCodes.timeoutNanos(
-                        Math.min(request.options().ackTimeout() + 1, LONGEST_TIME_WAIT)));
+                timeWait.armIn(
+                        InfinibandCodes.timeoutNanos(Math.min(request.options().ackTimeout() + 1, LONGEST_TIME_WAIT)));
                 events.onDisconnected(!answered);
             }
         }

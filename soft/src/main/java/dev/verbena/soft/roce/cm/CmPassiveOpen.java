@@ -1,17 +1,13 @@
 package dev.verbena.soft.roce.cm;
 
-import dev.verbena.soft.roce.wire.CmOptions;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbena.soft.engine.SoftQueuePair;
-import dev.verbena.soft.loop.Counter;
 import dev.verbena.soft.loop.Timer;
-import dev.verbena.soft.roce.port.MadDemux;
-import dev.verbena.soft.roce.port.MadHandler;
 import dev.verbena.soft.roce.port.PortWorker;
 import dev.verbena.soft.roce.rc.RcAttributes;
 import dev.verbena.soft.roce.wire.AddressVector;
-import dev.verbena.soft.roce.wire.CmMessage;
+import dev.verbena.soft.roce.wire.CmOptions;
 import dev.verbena.soft.roce.wire.CmRej;
 import dev.verbena.soft.roce.wire.CmRep;
 import dev.verbena.soft.roce.wire.CmReq;

@@ -48,7 +48,8 @@ public final class CmMessage {
     /** A message receipt acknowledgement: the REQ or REP has arrived, and its answer may take this long. */
     public static Mad mra(Mad request, int ownId, Duration wait) {
         Mad mad = message(MRA, request.transaction(), ownId, senderId(request));
-        mad.body.put(8, (byte) (request.attribute() == REP ? 1 << 6 : 0)).put(9, (byte) (InfinibandCodes.timeoutCode(wait) << 3));
+        mad.body.put(8, (byte) (request.attribute() == REP ? 1 << 6 : 0)).put(9, (byte)
+                (InfinibandCodes.timeoutCode(wait) << 3));
         return mad;
     }
 

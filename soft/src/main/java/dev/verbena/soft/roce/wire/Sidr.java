@@ -17,8 +17,7 @@ public final class Sidr {
     @SuppressWarnings("ArrayRecordComponent") // Never changed, and never compared.
     public record Reply(int status, int queuePair, int queueKey, byte[] privateData) {
         public static Reply of(Mad mad) {
-            return new Reply(
-                    mad.byteAt(4), mad.threeBytesAt(8), mad.body.getInt(20), mad.slice(96, REP_PRIVATE_BYTES));
+            return new Reply(mad.byteAt(4), mad.threeBytesAt(8), mad.body.getInt(20), mad.slice(96, REP_PRIVATE_BYTES));
         }
 
         public Mad encode(Mad request) {

@@ -94,7 +94,8 @@ class RunTest {
         try (Loss loss = new Loss(lab, percent)) {
             Ends ends = overTcp(lab, weCall, "ibv_rc_pingpong -d rxe0 -g %d -p %d -c -e -n " + ROUNDS);
 
-            assertThat(ends.ours().assertSuccessAndSent(ROUNDS * 4096).out() + ends.linux().output())
+            assertThat(ends.ours().assertSuccessAndSent(ROUNDS * 4096).out()
+                            + ends.linux().output())
                     .contains(ROUNDS + " iters")
                     .doesNotContain("invalid data");
             assertLoss(loss, percent);
@@ -105,7 +106,8 @@ class RunTest {
     @CsvSource({"true, 0", "false, 0", "true, 2", "false, 2"})
     void perftestWritesEveryMessage(boolean weCall, int percent, Lab lab) throws Exception {
         try (Loss loss = new Loss(lab, percent)) {
-            Ends ends = overTcp(lab, weCall, "ib_write_bw -d rxe0 -x %d -p %d -F -m 1024 -s 16384 -t 8 -u 17 -n " + ROUNDS);
+            Ends ends =
+                    overTcp(lab, weCall, "ib_write_bw -d rxe0 -x %d -p %d -F -m 1024 -s 16384 -t 8 -u 17 -n " + ROUNDS);
 
             assertThat(ends.ours().assertStatus(0).counter(weCall ? "bytes_sent" : "bytes_received"))
                     .isGreaterThanOrEqualTo(ROUNDS * 16_384);

@@ -59,7 +59,8 @@ class AddressesTest {
         String call = "read -r\n" + rping(1000) + " -c -v -a 127.0.0.1";
         List<Running> runs = List.of(startServer(run, call), startServer(run, call));
 
-        // The first finishes while the second's server still waits, so a call that went astray would show in the counts.
+        // The first finishes while the second's server still waits, so a call that went astray would show in the
+        // counts.
         for (Running one : runs) {
             one.type("\n");
             Outcome outcome = one.finish().assertSuccessAndSent(2 * 5 * 1000);

@@ -62,8 +62,7 @@ class RdmaCmProgramsTest {
     @ValueSource(strings = {"-c 8", "-c 8 -m -t 32 -a 18"})
     void ucmatoseConnectsAndDisconnectsAlsoAfterMigratingItsIds(String flags, NativeRun run) throws Exception {
         String ucmatose = "ucmatose -C 10 -S 1000 -p " + port + " " + flags;
-        Outcome outcome =
-                runCmPair(run, ucmatose, ucmatose + " -s 127.0.0.1").assertSuccessAndSent(2 * 8 * 10 * 1000);
+        Outcome outcome = runCmPair(run, ucmatose, ucmatose + " -s 127.0.0.1").assertSuccessAndSent(2 * 8 * 10 * 1000);
 
         assertThat(outcome.out().lines()).filteredOn("return status 0"::equals).hasSize(2);
     }
@@ -84,8 +83,7 @@ class RdmaCmProgramsTest {
     @Test
     void rstreamVerifiesItsDataOverRsockets(NativeRun run) throws Exception {
         String rstream = "rstream -T v -I 10 -C 5 -S 20000 -p " + port;
-        Outcome outcome =
-                runCmPair(run, rstream, rstream + " -s 127.0.0.1").assertSuccessAndSent(2 * 10 * 5 * 20_000);
+        Outcome outcome = runCmPair(run, rstream, rstream + " -s 127.0.0.1").assertSuccessAndSent(2 * 10 * 5 * 20_000);
 
         assertThat(outcome.out()).contains("custom").doesNotContain("verification failed");
     }
@@ -140,7 +138,8 @@ class RdmaCmProgramsTest {
     @ValueSource(strings = {"msg", "rdm", "dgram"})
     void libfabricChecksItsData(String endpoint, NativeRun run) throws Exception {
         String pingpong = "fi_pingpong -p verbs -c -I 20 -S 1024 -e " + endpoint;
-        Outcome outcome = run.runPair(port, pingpong + " -B " + port, pingpong + " -P " + port + " 127.0.0.1", "--yield")
+        Outcome outcome = run.runPair(
+                        port, pingpong + " -B " + port, pingpong + " -P " + port + " 127.0.0.1", "--yield")
                 .assertSuccessAndSent(2 * 20 * 1024);
 
         assertThat(outcome.out()).containsPattern("1k +20 +=20");
