@@ -33,6 +33,7 @@ module dev.verbena.verbs {
             dev.verbena.sdp,
             dev.verbena.explain,
             dev.verbena.testkit,
+            dev.verbena.uverbs,
             dev.verbena.cli;
 
     uses dev.verbena.verbs.spi.Provider;
