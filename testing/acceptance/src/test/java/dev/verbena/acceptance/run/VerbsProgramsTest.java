@@ -45,6 +45,16 @@ class VerbsProgramsTest {
         assertThat(outcome.out()).contains(ITERATIONS + " iters in").doesNotContain("invalid data");
     }
 
+    @Test
+    void aPingpongWithNoGidIsToldWhyItCannotConnect(NativeRun run) throws Exception {
+        int port = NativeRun.freePort();
+        String server = "ibv_rc_pingpong --port " + port;
+
+        Outcome outcome = run.runPair(port, server, server + " 127.0.0.1");
+
+        assertThat(outcome.assertStatus(1).err()).contains("ibv_modify_qp", "RoCE needs an address with a GID");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "ib_write_bw -s 65536 -q 2, 65536",
