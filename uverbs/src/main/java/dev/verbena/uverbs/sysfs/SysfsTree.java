@@ -11,7 +11,7 @@ import java.util.StringJoiner;
 /**
  * What Linux shows of an rxe device with one port (Documentation/ABI/stable/sysfs-class-infiniband).
  *
- * @param gids the port's GID table, with 16 bytes in each entry
+ * @param gids the port's GIDs, of 16 bytes each. One empty entry follows them in its table
  * @param netdev the name of the network interface that has the device's address
  */
 public record SysfsTree(long nodeGuid, List<byte[]> gids, String netdev) {
@@ -49,7 +49,7 @@ public record SysfsTree(long nodeGuid, List<byte[]> gids, String netdev) {
         write(port, "state", "4: ACTIVE");
         write(port, "phys_state", "5: LinkUp");
         write(port, "link_layer", "Ethernet");
-        write(port, "rate", "2.5 Gb/sec (1X SDR)");
+        write(port, "rate", "25 Gb/sec (1X EDR)");
         write(port, "lid", "0x0");
         write(port, "pkeys/0", "0xffff");
         for (int index = 0; index < gids.size(); index++) {
@@ -57,6 +57,9 @@ public record SysfsTree(long nodeGuid, List<byte[]> gids, String netdev) {
             write(port, "gid_attrs/types/" + index, "RoCE v2");
             write(port, "gid_attrs/ndevs/" + index, netdev);
         }
+        // Linux's table has empty entries too. Their type cannot be read there, which libibverbs takes for this one.
+        write(port, "gids/" + gids.size(), groups(new byte[16]));
+        write(port, "gid_attrs/types/" + gids.size(), "IB/RoCE v1");
     }
 
     private static String groups(byte[] bytes) {

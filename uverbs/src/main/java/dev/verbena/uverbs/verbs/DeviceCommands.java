@@ -33,6 +33,9 @@ final class DeviceCommands {
     private static final int PHYS_STATE_DISABLED = 3;
     private static final int PHYS_STATE_LINK_UP = 5;
 
+    /** The device's address, and the empty entry that follows it in sysfs. */
+    private static final int GID_TABLE_LENGTH = 2;
+
     private DeviceCommands() {}
 
     static void queryDevice(UverbsDevice shared, Command command) throws ErrnoException {
@@ -94,7 +97,7 @@ final class DeviceCommands {
         QueryPortResp.MAX_MSG_SZ.set(response, IbDevice.MAX_MSG_SIZE);
         QueryPortResp.MAX_MTU.set(response, Verbs.IBV_MTU_4096);
         QueryPortResp.ACTIVE_MTU.set(response, Verbs.IBV_MTU_4096 - Integer.numberOfTrailingZeros(4096 / device.activeMtu()));
-        QueryPortResp.GID_TBL_LEN.set(response, 1);
+        QueryPortResp.GID_TBL_LEN.set(response, GID_TABLE_LENGTH);
         QueryPortResp.PKEY_TBL_LEN.set(response, 1);
         QueryPortResp.MAX_VL_NUM.set(response, 1);
         QueryPortResp.ACTIVE_WIDTH.set(response, WIDTH_1X);

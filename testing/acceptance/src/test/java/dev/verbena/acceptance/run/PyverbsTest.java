@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** rdma-core's own Python tests. Most of those that skip are for one vendor's adapters. */
@@ -13,12 +12,8 @@ import org.junit.jupiter.api.Test;
 class PyverbsTest {
     private static final String SUITE = "/usr/share/doc/rdma-core/tests";
 
-    /** The tests that may fail, each with the reason. */
-    private static final Map<String, String> EXCUSED = Map.of(
-            "tests.test_shared_pd.SharedPDTestCase.test_imported_rc_ex_rdma_write", "Importing a device needs ioctl.");
-
     @Test
-    void allThatPassOnRxePassAndNoOtherFailsWithoutAReason(NativeRun run) throws Exception {
+    void allThatPassOnRxePassAndNoOtherFails(NativeRun run) throws Exception {
         Programs.require(SUITE + "/run_tests.py", "python3-pyverbs");
         run.copy("pyverbs_suite.py");
         run.copy("pyverbs-required.txt");
@@ -31,7 +26,7 @@ class PyverbsTest {
         List<String> required = Files.readAllLines(run.folder().resolve("pyverbs-required.txt")).stream()
                 .filter(line -> !line.isEmpty() && !line.startsWith("#"))
                 .toList();
-        assertThat(named("failed", results)).as("the failures of %s", outcome).isSubsetOf(EXCUSED.keySet());
+        assertThat(named("failed", results)).as("the failures of %s", outcome).isEmpty();
         assertThat(named("passed", results)).as("the passes of %s", outcome).containsAll(required);
     }
 

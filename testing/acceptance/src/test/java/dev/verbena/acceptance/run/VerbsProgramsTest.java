@@ -70,7 +70,7 @@ class VerbsProgramsTest {
     })
     void perftestRunsWithoutTheConnectionManager(String program, int size, NativeRun run) throws Exception {
         int port = NativeRun.freePort();
-        String server = "%s -x 0 -F -p %d -n %d".formatted(program, port, ITERATIONS);
+        String server = "%s -F -p %d -n %d".formatted(program, port, ITERATIONS);
 
         Outcome outcome = run.runPair(port, server, server + " 127.0.0.1", "--yield");
 
