@@ -117,7 +117,8 @@ final class Command {
         // A newer library may send a longer struct, but must not use the members that we do not know.
         for (int at = struct.size(); extended && at < requestBytes; at++) {
             if (body.get(JAVA_BYTE, at) != 0) {
-                throw new ErrnoException(Errno.EOPNOTSUPP, "The command uses members beyond struct " + struct.name() + ".");
+                throw new ErrnoException(
+                        Errno.EOPNOTSUPP, "The command uses members beyond struct " + struct.name() + ".");
             }
         }
         return body.asSlice(0, struct.size());

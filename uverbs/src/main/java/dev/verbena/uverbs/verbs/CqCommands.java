@@ -32,7 +32,8 @@ final class CqCommands {
     }
 
     /** Past its response's address, the legacy request is laid out as the start of the extended one. */
-    static void create(Context context, CompletionChannels channels, Command command) throws ErrnoException, IbException {
+    static void create(Context context, CompletionChannels channels, Command command)
+            throws ErrnoException, IbException {
         MemorySegment request = command.request(CreateCq.STRUCT).asSlice(CreateCq.USER_HANDLE.offset());
         create(context, channels, command, request, command.response(CreateCqResp.STRUCT));
     }
@@ -44,17 +45,27 @@ final class CqCommands {
         if (ExCreateCq.FLAGS.get(request) != 0) {
             throw new ErrnoException(Errno.EOPNOTSUPP, "The device has no timestamps, and does not ignore overruns.");
         }
-        create(context, channels, command, request, command.extendedResponse(ExCreateCqResp.STRUCT, ExCreateCqResp.RESPONSE_LENGTH));
+        create(
+                context,
+                channels,
+                command,
+                request,
+                command.extendedResponse(ExCreateCqResp.STRUCT, ExCreateCqResp.RESPONSE_LENGTH));
     }
 
     private static void create(
-            Context context, CompletionChannels channels, Command command, MemorySegment request, MemorySegment response)
+            Context context,
+            CompletionChannels channels,
+            Command command,
+            MemorySegment request,
+            MemorySegment response)
             throws ErrnoException, IbException {
         MemorySegment mminfo = command.driverResponse(Mminfo.STRUCT);
         int entries = Limits.check("cqe", ExCreateCq.CQE.get(request), 1, Limits.MAX_CQE);
         Limits.check("comp_vector", ExCreateCq.COMP_VECTOR.get(request), 0, Limits.COMPLETION_VECTORS - 1);
         int named = ExCreateCq.COMP_CHANNEL.getInt(request);
-        CompletionChannels.Channel channel = named < 0 ? null : channels.acquire(command.call().takeNamedDescriptor(named));
+        CompletionChannels.Channel channel =
+                named < 0 ? null : channels.acquire(command.call().takeNamedDescriptor(named));
         int handle;
         try {
             handle = context.cqs.add(_ -> new UserCq(context, entries, channel, ExCreateCq.USER_HANDLE.get(request)));
@@ -74,7 +85,8 @@ final class CqCommands {
         MemorySegment request = command.request(ResizeCq.STRUCT);
         MemorySegment response = command.response(ResizeCqResp.STRUCT);
         MemorySegment mminfo = command.driverResponse(Mminfo.STRUCT);
-        CompletionRing ring = context.cqs.get(ResizeCq.CQ_HANDLE.getInt(request)).ring();
+        CompletionRing ring =
+                context.cqs.get(ResizeCq.CQ_HANDLE.getInt(request)).ring();
         ring.resize(Limits.check("cqe", ResizeCq.CQE.get(request), 1, Limits.MAX_CQE));
         ResizeCqResp.CQE.set(response, ring.capacity());
         ring.describe(mminfo);

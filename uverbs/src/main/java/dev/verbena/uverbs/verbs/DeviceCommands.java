@@ -55,7 +55,9 @@ final class DeviceCommands {
 
     private static void describe(UverbsDevice shared, MemorySegment response) {
         Limits limits = shared.limits;
-        byte[] guid = ByteBuffer.allocate(Long.BYTES).putLong(shared.device.nodeGuid()).array();
+        byte[] guid = ByteBuffer.allocate(Long.BYTES)
+                .putLong(shared.device.nodeGuid())
+                .array();
         QueryDeviceResp.NODE_GUID.setBytes(response, guid);
         QueryDeviceResp.SYS_IMAGE_GUID.setBytes(response, guid);
         QueryDeviceResp.VENDOR_ID.set(response, VENDOR_ID);
@@ -96,7 +98,8 @@ final class DeviceCommands {
         QueryPortResp.LINK_LAYER.set(response, Verbs.IBV_LINK_LAYER_ETHERNET);
         QueryPortResp.MAX_MSG_SZ.set(response, IbDevice.MAX_MSG_SIZE);
         QueryPortResp.MAX_MTU.set(response, Verbs.IBV_MTU_4096);
-        QueryPortResp.ACTIVE_MTU.set(response, Verbs.IBV_MTU_4096 - Integer.numberOfTrailingZeros(4096 / device.activeMtu()));
+        QueryPortResp.ACTIVE_MTU.set(
+                response, Verbs.IBV_MTU_4096 - Integer.numberOfTrailingZeros(4096 / device.activeMtu()));
         QueryPortResp.GID_TBL_LEN.set(response, GID_TABLE_LENGTH);
         QueryPortResp.PKEY_TBL_LEN.set(response, 1);
         QueryPortResp.MAX_VL_NUM.set(response, 1);

@@ -56,7 +56,8 @@ final class DomainCommands {
         if ((access & IbAccess.ON_DEMAND) != 0) {
             throw new ErrnoException(Errno.EOPNOTSUPP, "The device has no on-demand paging.");
         }
-        Command.require(((start ^ iova) & PAGE_OFFSET) == 0, "The address and the iova must have the same offset in a page.");
+        Command.require(
+                ((start ^ iova) & PAGE_OFFSET) == 0, "The address and the iova must have the same offset in a page.");
         Command.require(length >= 0 && length <= IbDevice.MAX_MR_SIZE, "The region is longer than max_mr_size.");
         Caller caller = command.call().caller();
         Protections.check(caller, start, length, (access & WRITING) != 0);

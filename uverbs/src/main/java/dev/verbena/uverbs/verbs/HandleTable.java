@@ -54,7 +54,8 @@ final class HandleTable<T> {
         T object = find(handle);
         if (object == null) {
             throw new ErrnoException(
-                    Errno.EINVAL, "The context has no " + quota.kind() + " with handle " + Integer.toUnsignedString(handle) + ".");
+                    Errno.EINVAL,
+                    "The context has no " + quota.kind() + " with handle " + Integer.toUnsignedString(handle) + ".");
         }
         return object;
     }

@@ -29,12 +29,15 @@ final class Limits {
     /** Returns a size from a command, if it is in the range. */
     static int check(String name, long value, int least, int most) throws ErrnoException {
         if (value < least || value > most) {
-            throw new ErrnoException(Errno.EINVAL, name + " is " + value + ", and must be from " + least + " to " + most + ".");
+            throw new ErrnoException(
+                    Errno.EINVAL, name + " is " + value + ", and must be from " + least + " to " + most + ".");
         }
         return (int) value;
     }
 
     int objectsInUse() {
-        return List.of(contexts, pds, mrs, mws, ahs, cqs, qps, srqs).stream().mapToInt(Quota::used).sum();
+        return List.of(contexts, pds, mrs, mws, ahs, cqs, qps, srqs).stream()
+                .mapToInt(Quota::used)
+                .sum();
     }
 }

@@ -80,6 +80,7 @@ final class Protections {
     }
 
     private static ErrnoException fault(long address, String needed) {
-        return new ErrnoException(Errno.EFAULT, "The memory at 0x" + Long.toHexString(address) + " is not " + needed + ".");
+        return new ErrnoException(
+                Errno.EFAULT, "The memory at 0x" + Long.toHexString(address) + " is not " + needed + ".");
     }
 }

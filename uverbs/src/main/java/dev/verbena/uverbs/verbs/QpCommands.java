@@ -39,7 +39,11 @@ final class QpCommands {
         if (ExCreateQp.COMP_MASK.get(request) != 0 || ExCreateQp.CREATE_FLAGS.get(request) != 0) {
             throw new ErrnoException(Errno.EOPNOTSUPP, "The device has no indirection tables and no creation flags.");
         }
-        create(context, command, request, command.extendedResponse(ExCreateQpResp.STRUCT, ExCreateQpResp.RESPONSE_LENGTH));
+        create(
+                context,
+                command,
+                request,
+                command.extendedResponse(ExCreateQpResp.STRUCT, ExCreateQpResp.RESPONSE_LENGTH));
     }
 
     private static void create(Context context, Command command, MemorySegment request, MemorySegment response)
@@ -63,7 +67,8 @@ final class QpCommands {
         created.describeRings(driver);
     }
 
-    private static UserQp.Settings readSettings(Context context, MemorySegment request) throws ErrnoException, IbException {
+    private static UserQp.Settings readSettings(Context context, MemorySegment request)
+            throws ErrnoException, IbException {
         IbQpType type = IbQpType.of(ExCreateQp.QP_TYPE.getInt(request));
         boolean shares = ExCreateQp.IS_SRQ.get(request) != 0;
         IbQpCap cap = new IbQpCap(
@@ -94,7 +99,9 @@ final class QpCommands {
     }
 
     static void query(Context context, Command command) throws ErrnoException {
-        IbQp qp = context.qps.get(QueryQp.QP_HANDLE.getInt(command.request(QueryQp.STRUCT))).qp();
+        IbQp qp = context.qps
+                .get(QueryQp.QP_HANDLE.getInt(command.request(QueryQp.STRUCT)))
+                .qp();
         QpAttributes.write(qp.query(), qp.initAttr(), command.response(QueryQpResp.STRUCT));
     }
 

@@ -26,7 +26,13 @@ final class SrqCommands {
     static void create(Context context, Command command) throws ErrnoException, IbException {
         MemorySegment request = command.request(CreateSrq.STRUCT);
         IbPd pd = context.pds.get(CreateSrq.PD_HANDLE.getInt(request));
-        create(context, command, pd, CreateSrq.MAX_WR.get(request), CreateSrq.MAX_SGE.get(request), CreateSrq.USER_HANDLE.get(request));
+        create(
+                context,
+                command,
+                pd,
+                CreateSrq.MAX_WR.get(request),
+                CreateSrq.MAX_SGE.get(request),
+                CreateSrq.USER_HANDLE.get(request));
     }
 
     static void createWithType(Context context, Command command) throws ErrnoException, IbException {
@@ -35,7 +41,13 @@ final class SrqCommands {
             throw new ErrnoException(Errno.EOPNOTSUPP, "The device has no XRC and no tag matching.");
         }
         IbPd pd = context.pds.get(CreateXsrq.PD_HANDLE.getInt(request));
-        create(context, command, pd, CreateXsrq.MAX_WR.get(request), CreateXsrq.MAX_SGE.get(request), CreateXsrq.USER_HANDLE.get(request));
+        create(
+                context,
+                command,
+                pd,
+                CreateXsrq.MAX_WR.get(request),
+                CreateXsrq.MAX_SGE.get(request),
+                CreateXsrq.USER_HANDLE.get(request));
     }
 
     private static void create(Context context, Command command, IbPd pd, long maxWr, long maxSge, long userHandle)
@@ -56,15 +68,19 @@ final class SrqCommands {
         MemorySegment request = command.request(ModifySrq.STRUCT);
         UserSrq queue = context.srqs.get(ModifySrq.SRQ_HANDLE.getInt(request));
         int mask = ModifySrq.ATTR_MASK.getInt(request);
-        Command.require((mask & ~(Verbs.IBV_SRQ_MAX_WR | Verbs.IBV_SRQ_LIMIT)) == 0, "The mask has unknown attributes.");
+        Command.require(
+                (mask & ~(Verbs.IBV_SRQ_MAX_WR | Verbs.IBV_SRQ_LIMIT)) == 0, "The mask has unknown attributes.");
         boolean resizing = (mask & Verbs.IBV_SRQ_MAX_WR) != 0;
         int entries = resizing
                 ? Limits.check("max_wr", ModifySrq.MAX_WR.get(request), 1, Limits.MAX_WR)
                 : queue.ring().capacity();
-        long limit = (mask & Verbs.IBV_SRQ_LIMIT) != 0 ? ModifySrq.SRQ_LIMIT.get(request) : queue.srq().limit();
+        long limit = (mask & Verbs.IBV_SRQ_LIMIT) != 0
+                ? ModifySrq.SRQ_LIMIT.get(request)
+                : queue.srq().limit();
         Limits.check("srq_limit", limit, 0, entries);
         if (resizing) {
-            long address = RxeModifySrqCmd.MMAP_INFO_ADDR.get(command.driverRequest(ModifySrq.STRUCT, RxeModifySrqCmd.STRUCT));
+            long address =
+                    RxeModifySrqCmd.MMAP_INFO_ADDR.get(command.driverRequest(ModifySrq.STRUCT, RxeModifySrqCmd.STRUCT));
             MemorySegment mminfo = command.driverResponseAt(address, Mminfo.STRUCT);
             queue.ring().resize(entries);
             queue.ring().describe(mminfo);
@@ -83,6 +99,7 @@ final class SrqCommands {
     static void destroy(Context context, Command command) throws ErrnoException, IbException {
         int handle = DestroySrq.SRQ_HANDLE.getInt(command.request(DestroySrq.STRUCT));
         MemorySegment response = command.response(DestroySrqResp.STRUCT);
-        DestroySrqResp.EVENTS_REPORTED.set(response, context.srqs.destroy(handle).eventsRead());
+        DestroySrqResp.EVENTS_REPORTED.set(
+                response, context.srqs.destroy(handle).eventsRead());
     }
 }

@@ -23,7 +23,8 @@ final class UserCq {
     private int asyncEventsRead;
 
     /** It releases the channel when it is destroyed. */
-    UserCq(Context context, int entries, CompletionChannels.@Nullable Channel channel, long userHandle) throws ErrnoException {
+    UserCq(Context context, int entries, CompletionChannels.@Nullable Channel channel, long userHandle)
+            throws ErrnoException {
         this.channel = channel;
         ring = new CompletionRing(context.rings, entries, context.device.address() instanceof Inet4Address);
         completionEvents = channel == null ? null : channel.newSource(userHandle);

@@ -26,7 +26,14 @@ import org.jspecify.annotations.Nullable;
 final class UserQp {
     /** What CREATE_QP asks for. The sizes have been checked. */
     record Settings(
-            IbPd pd, IbQpType type, IbCq sendCq, IbCq recvCq, @Nullable IbSrq srq, IbQpCap cap, boolean signalAll, long userHandle) {}
+            IbPd pd,
+            IbQpType type,
+            IbCq sendCq,
+            IbCq recvCq,
+            @Nullable IbSrq srq,
+            IbQpCap cap,
+            boolean signalAll,
+            long userHandle) {}
 
     private final MemorySegment doorbell;
 
@@ -45,7 +52,8 @@ final class UserQp {
         doorbell = context.rings.memory().asSlice(handle, 1);
         events = context.events.newSource(settings.userHandle);
         int sendSge = Math.max(asked.maxSendSge(), Math.ceilDiv(asked.maxInlineData(), Sge.STRUCT.size()));
-        sendRing = new SendRing(context.rings, asked.maxSendWr(), sendSge, settings.type == IbQpType.UD ? context::findAh : null);
+        sendRing = new SendRing(
+                context.rings, asked.maxSendWr(), sendSge, settings.type == IbQpType.UD ? context::findAh : null);
         ReceiveRing receives = null;
         try {
             if (settings.srq == null) {
@@ -68,7 +76,16 @@ final class UserQp {
                 receives == null ? 0 : receives.maxSge(),
                 sendRing.maxInline());
         return new IbQpInitAttr(
-                settings.type, settings.sendCq, settings.recvCq, settings.srq, cap, settings.signalAll, sendRing, receives, events::raise, this::resetDoorbell);
+                settings.type,
+                settings.sendCq,
+                settings.recvCq,
+                settings.srq,
+                cap,
+                settings.signalAll,
+                sendRing,
+                receives,
+                events::raise,
+                this::resetDoorbell);
     }
 
     IbQp qp() {

@@ -1,6 +1,5 @@
 package dev.verbena.uverbs.verbs;
 
-import org.jspecify.annotations.Nullable;
 import dev.verbena.soft.ib.IbDevice;
 import dev.verbena.uverbs.ipc.DeviceFile;
 import dev.verbena.uverbs.linux.ErrnoException;
@@ -8,6 +7,7 @@ import dev.verbena.uverbs.linux.EventLoop;
 import dev.verbena.uverbs.verbs.event.CompletionChannels;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** What the open files of {@code uverbs0} share: the device, its limits and its completion channels. */
 public final class UverbsDevice implements AutoCloseable {

@@ -119,7 +119,8 @@ final class UverbsFile implements DeviceFile.Uverbs {
 
     private void run(Context context, Command command) throws ErrnoException, IbException {
         switch (command.number()) {
-            case IB_USER_VERBS_CMD_GET_CONTEXT -> throw new ErrnoException(Errno.EINVAL, "The file already has a context.");
+            case IB_USER_VERBS_CMD_GET_CONTEXT ->
+                throw new ErrnoException(Errno.EINVAL, "The file already has a context.");
             case IB_USER_VERBS_CMD_QUERY_DEVICE -> DeviceCommands.queryDevice(shared, command);
             case IB_USER_VERBS_CMD_QUERY_PORT -> DeviceCommands.queryPort(shared.device, command);
             case IB_USER_VERBS_CMD_ALLOC_PD -> DomainCommands.allocPd(context, command);
@@ -162,7 +163,8 @@ final class UverbsFile implements DeviceFile.Uverbs {
     private static ErrnoException unsupported(Command command) {
         return new ErrnoException(
                 Errno.EOPNOTSUPP,
-                "The device does not serve command " + command.number() + ". It has no multicast, XRC or flow steering.");
+                "The device does not serve command " + command.number()
+                        + ". It has no multicast, XRC or flow steering.");
     }
 
     @Override

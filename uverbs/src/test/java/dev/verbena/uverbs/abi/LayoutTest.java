@@ -87,7 +87,8 @@ class LayoutTest {
                 case Long constant -> claims.add(declaration.getName() + " == " + constant + "LL");
                 case Struct struct -> claims.add("sizeof(struct " + struct.name() + ") == " + struct.size());
                 case Member member -> {
-                    String struct = "struct " + ((Struct) type.getField("STRUCT").get(null)).name();
+                    String struct =
+                            "struct " + ((Struct) type.getField("STRUCT").get(null)).name();
                     claims.add("offsetof(" + struct + ", " + member.name() + ") == " + member.offset());
                     claims.add("sizeof(((" + struct + " *) 0)->" + member.name() + ") == " + member.size());
                 }

@@ -55,7 +55,9 @@ class UverbsFileTest {
     @BeforeEach
     void open() throws Exception {
         // An address of its own keeps it clear of other users of RoCE's one UDP port.
-        byte[] address = ByteBuffer.allocate(4).putInt(0x7F01_0001 + 2 * ThreadLocalRandom.current().nextInt(1 << 22)).array();
+        byte[] address = ByteBuffer.allocate(4)
+                .putInt(0x7F01_0001 + 2 * ThreadLocalRandom.current().nextInt(1 << 22))
+                .array();
         device = IbDevice.open(InetAddress.getByAddress(address), DeviceOptions.defaults());
         device.group().lock();
         loop = new EventLoop();
@@ -77,7 +79,10 @@ class UverbsFileTest {
     }
 
     private static void assertFails(int errno, ThrowingCallable call) {
-        assertThatThrownBy(call).isInstanceOfSatisfying(ErrnoException.class, e -> assertThat(e.errno()).as(e.getMessage()).isEqualTo(errno));
+        assertThatThrownBy(call)
+                .isInstanceOfSatisfying(
+                        ErrnoException.class,
+                        e -> assertThat(e.errno()).as(e.getMessage()).isEqualTo(errno));
     }
 
     @Test
@@ -167,15 +172,19 @@ class UverbsFileTest {
             long offset = Mminfo.OFFSET.get(program.response(), CreateCqResp.STRUCT.size());
             assertThat(indexMaskAt(offset)).isEqualTo(Limits.MAX_CQE);
 
-            program.create(IB_USER_VERBS_CMD_DESTROY_CQ, DestroyCq.STRUCT, request -> DestroyCq.CQ_HANDLE.set(request, cq));
+            program.create(
+                    IB_USER_VERBS_CMD_DESTROY_CQ, DestroyCq.STRUCT, request -> DestroyCq.CQ_HANDLE.set(request, cq));
 
-            assertThat(indexMaskAt(offset)).as("what a hole in the file reads as").isZero();
+            assertThat(indexMaskAt(offset))
+                    .as("what a hole in the file reads as")
+                    .isZero();
         }
     }
 
     private long indexMaskAt(long offset) {
         MemorySegment header = Arena.ofAuto().allocate(QueueBuf.STRUCT.size());
-        assertThat(new ProcessMemory(program.memfd()).read(offset, header, 0, QueueBuf.STRUCT.size())).isTrue();
+        assertThat(new ProcessMemory(program.memfd()).read(offset, header, 0, QueueBuf.STRUCT.size()))
+                .isTrue();
         return QueueBuf.INDEX_MASK.get(header);
     }
 

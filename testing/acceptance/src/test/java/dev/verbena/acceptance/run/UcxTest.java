@@ -37,11 +37,13 @@ class UcxTest {
 
         Outcome outcome = run.run(
                 "mpirun -n 4 --oversubscribe --bind-to none --mca oob_tcp_if_include lo --mca btl self"
-                        + " --mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any " + ONLY_VERBS + "./allreduce",
+                        + " --mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any " + ONLY_VERBS
+                        + "./allreduce",
                 "--yield");
 
         // Each rank must send at least its share of the longest vector, which has 1 MiB.
         outcome.assertSuccessAndSent(3 << 20);
-        assertThat(outcome.out().lines().filter(line -> line.endsWith("of 4 has the right sums"))).hasSize(4);
+        assertThat(outcome.out().lines().filter(line -> line.endsWith("of 4 has the right sums")))
+                .hasSize(4);
     }
 }

@@ -36,7 +36,8 @@ class VerbsProgramsTest {
     })
     void aPingpongPassesItsDataCheck(String program, int size, NativeRun run) throws Exception {
         int port = NativeRun.freePort();
-        String server = "%s --gid-idx 0 --chk --port %d --size %d --iters %d".formatted(program, port, size, ITERATIONS);
+        String server =
+                "%s --gid-idx 0 --chk --port %d --size %d --iters %d".formatted(program, port, size, ITERATIONS);
 
         Outcome outcome = run.runPair(port, server, server + " 127.0.0.1", "--yield");
 

@@ -55,7 +55,7 @@ public final class ReceiveRing implements IbRecvRing {
         MemorySegment memory = ring.memory();
         long at = ring.slot(index);
         into.wrId = RecvWqe.WR_ID.get(memory, at);
-            WorkQueueEntries.readSges(memory, at + RecvWqe.STRUCT.size(), RecvWqe.NUM_SGE.get(memory, at), maxSge, into);
+        WorkQueueEntries.readSges(memory, at + RecvWqe.STRUCT.size(), RecvWqe.NUM_SGE.get(memory, at), maxSge, into);
     }
 
     @Override

@@ -39,7 +39,8 @@ final class Ring {
     /** Returns a ring that begins with {@code count} entries of this one, which is freed. */
     Ring resize(int entries, int first, int count) throws ErrnoException {
         if (count > entries) {
-            throw new ErrnoException(Errno.EINVAL, "The queue holds " + count + " entries, so it cannot shrink to " + entries + ".");
+            throw new ErrnoException(
+                    Errno.EINVAL, "The queue holds " + count + " entries, so it cannot shrink to " + entries + ".");
         }
         int slotBytes = 1 << log2SlotBytes;
         Ring resized = new Ring(file, entries, slotBytes);
