@@ -126,6 +126,11 @@ public final class RecordedStream implements ByteStream {
     }
 
     @Override
+    public boolean prefersLargeReads() {
+        return stream.prefersLargeReads();
+    }
+
+    @Override
     public void wantWrite(boolean wanted) {
         stream.wantWrite(wanted);
     }

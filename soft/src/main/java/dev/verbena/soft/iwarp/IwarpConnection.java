@@ -85,7 +85,7 @@ public final class IwarpConnection implements QueuePairTransport, ByteStream.Han
                 new RdmapResponder(queuePair, faults, parameters, maxContent, pages, stream.writesInKernel());
         transmitter = new RdmapTransmitter(requester, responder, parameters);
         RdmapReceiver receiver = new RdmapReceiver(queuePair, faults, requester, responder, parameters);
-        rx = new RxPath(stream, new FpduDeframer(receiver, crc), pools);
+        rx = new RxPath(stream, new FpduDeframer(receiver, crc, stream.prefersLargeReads()), pools);
         tx = new TxPath(stream, transmitter, pools);
         stalls = watchForStalls(Timeouts.nanos(options.stallTimeout()));
         firstFrameTimer = pools.group().newTimer(parameters.initiator() ? this::sendEmptyWrite : this::speakFirst);

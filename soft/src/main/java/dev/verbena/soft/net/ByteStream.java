@@ -24,6 +24,11 @@ public interface ByteStream {
     /** The payload of one TCP segment, as far as it can be told. */
     int segmentBytes();
 
+    /** Whether one read of several frames, and a copy of each payload, costs less than reading each into its place. */
+    default boolean prefersLargeReads() {
+        return false;
+    }
+
     /** Returns the bytes read, or -1 at the end. */
     int read(ByteBuffer into) throws IOException;
 

@@ -150,6 +150,12 @@ final class TcpStream implements ByteStream, Selectable {
         return HostInterfaces.segmentBytes(localAddress().getAddress(), remote.getAddress());
     }
 
+    /** Each read takes the socket's lock and may send an ACK, which on loopback holds up the sender too. */
+    @Override
+    public boolean prefersLargeReads() {
+        return true;
+    }
+
     @Override
     public int read(ByteBuffer into) throws IOException {
         return (int) noteRead(channel.read(into));

@@ -11,16 +11,17 @@ import org.jspecify.annotations.Nullable;
  * Cuts a byte stream into FPDUs, checks their CRCs, and places their payloads where a {@link SegmentSink} says (RFC
  * 5044 §6).
  *
- * <p>With CRCs, an FPDU is passed on only when it is whole and checked. Without, a large one is begun as soon as its
- * header has arrived, so that its payload can be read from the socket straight into its place.
+ * <p>With CRCs, an FPDU is passed on only when it is whole and checked. Without, a large one may be begun as soon as
+ * its header has arrived, so that its payload can be read from the stream straight into its place.
  */
 public final class FpduDeframer {
-    /** Below this, a copy costs less than another system call. */
+    /** Below this, a copy costs less than another read. */
     private static final int MIN_DIRECT = 8 * 1024;
 
     private final SegmentSink receiver;
 
     private final boolean crc;
+    private final boolean placesDirectly;
     private final CRC32C checksum = new CRC32C();
     private boolean lastWasLarge;
 
@@ -29,9 +30,10 @@ public final class FpduDeframer {
     private int payloadLeft;
     private int trailerLeft;
 
-    public FpduDeframer(SegmentSink receiver, boolean crc) {
+    public FpduDeframer(SegmentSink receiver, boolean crc, boolean largeReads) {
         this.receiver = receiver;
         this.crc = crc;
+        placesDirectly = !crc && !largeReads;
     }
 
     boolean isMidFrame() {
@@ -109,13 +111,13 @@ public final class FpduDeframer {
         int payload = receiver.begin(in.bytes, at, content);
         place(in, at + content - payload, payload);
         receiver.end();
-        lastWasLarge = !crc && payload >= MIN_DIRECT;
+        lastWasLarge = placesDirectly && payload >= MIN_DIRECT;
     }
 
     private boolean beginEarly(FrameBuffer in, int at, int end) throws TerminateException, Fault {
         int content = Fpdu.contentBytes(in.bytes, at);
         int missing = at + content - end;
-        if (crc
+        if (!placesDirectly
                 || end - at < Fpdu.UNTAGGED_HEADER
                 || missing < MIN_DIRECT
                 || !Fpdu.isPlaced(Fpdu.opcode(in.bytes, at))) {
