@@ -19,7 +19,8 @@ record Checkout(Path root) {
                 File.pathSeparator,
                 root.resolve("cli/target/verbena.jar").toString(),
                 root.resolve("testkit/target/classes").toString(),
-                JavaPair.OWN_CLASS_PATH);
+                // Not this checkout's jars: the service loader would find providers in them that the other one lacks.
+                JavaPair.OWN_CLASS_PATH.split(File.pathSeparator, 2)[0]);
     }
 
     void build() throws IOException, InterruptedException {
