@@ -10,17 +10,26 @@ import java.util.ArrayDeque;
  * may close first. Any thread may use it.
  */
 final class HandoffQueue {
-    static final int CAPACITY = 512;
+    private static final int LEAST_CAPACITY = 512;
+
+    /** About what Linux charges a socket for a packet, as in {@link PathWindow}. */
+    private static final int CHARGED_BYTES = 2048;
 
     private final ProgressLock lock = new ProgressLock();
     private final ArrayDeque<RocePacket> full = new ArrayDeque<>();
     private final ArrayDeque<RocePacket> spare = new ArrayDeque<>();
     private final Arena arena;
+    private final int capacity;
     private volatile boolean holdsAny;
     private boolean closed;
 
-    HandoffQueue(Arena arena) {
+    /**
+     * A peer's window grows with the socket's buffer, and another group may move all that the socket holds in here
+     * before the owner runs. So the capacity grows with that buffer too.
+     */
+    HandoffQueue(Arena arena, int receiveBufferBytes) {
         this.arena = arena;
+        capacity = Math.max(LEAST_CAPACITY, receiveBufferBytes / CHARGED_BYTES);
     }
 
     boolean holdsAny() {
@@ -37,7 +46,7 @@ final class HandoffQueue {
     /** Keeps a copy of a packet, if there is room. */
     Outcome put(RocePacket packet) {
         try (var _ = lock.hold()) {
-            if (closed || full.size() == CAPACITY) {
+            if (closed || full.size() == capacity) {
                 return Outcome.NO_ROOM;
             }
             RocePacket copy = spare.isEmpty() ? new RocePacket(arena) : spare.removeLast();

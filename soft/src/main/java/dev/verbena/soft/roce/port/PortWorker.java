@@ -52,7 +52,7 @@ public final class PortWorker {
     private final BitSet handedOff = new BitSet();
 
     private final Icrc icrc = new Icrc();
-    private final HandoffQueue handoff = new HandoffQueue(arena);
+    private final HandoffQueue handoff;
     private final List<PacketHandler> endOfBatch = new ArrayList<>(BATCH);
     private final UnmatchedMadHandler unmatchedMads = new UnmatchedMadHandler(this);
     private final DatagramPort.Watch watch;
@@ -71,6 +71,7 @@ public final class PortWorker {
         sender = port.local();
         transmitQueue = new TransmitQueue(group, port, arena);
         received = new ReceivedPackets(port.socket, arena);
+        handoff = new HandoffQueue(arena, port.socket.receiveBufferBytes());
         try {
             watch = network.watch(group, port.socket, this::serve);
         } catch (IOException e) {

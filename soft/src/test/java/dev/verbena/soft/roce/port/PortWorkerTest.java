@@ -12,8 +12,10 @@ import dev.verbena.soft.sim.Simulation;
 import dev.verbena.verbs.DeviceOptions;
 import java.lang.foreign.Arena;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** What becomes of a station's native buffers when its device closes. */
+/** How much a worker's native buffers hold, and what becomes of them when its device closes. */
 class PortWorkerTest {
     @Test
     void closingFreesItsBuffersAtOnceAndALateDatagramIsNotSent() throws Exception {
@@ -24,7 +26,7 @@ class PortWorkerTest {
             ProgressGroup group = network.groups().getFirst();
             PortWorker worker = new PortWorker(network, group, port, keys, DeviceOptions.defaults());
             simulation.datagrams().setFilter(_ -> {
-                throw new AssertionError("A closed station sent a packet");
+                throw new AssertionError("A closed worker sent a packet");
             });
 
             group.run(worker::close);
@@ -35,11 +37,36 @@ class PortWorkerTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {208 << 10, 1664 << 10, 4 << 20})
+    void aHandoffQueueIsBoundedButHoldsAllThatAPeerOnAShortPathHasInFlight(int receiveBufferBytes) {
+        try (Simulation simulation = new Simulation(0);
+                Arena arena = Arena.ofConfined()) {
+            ProgressGroup group = simulation.newNetwork(1).groups().getFirst();
+            SharedSendWindow.Share peer =
+                    new SharedSendWindow(group, receiveBufferBytes, () -> {}).join(1024, () -> {});
+            for (long sentAt = 0; sentAt < 1_000_000; sentAt += 10_000) {
+                peer.hold(peer.room());
+                peer.hold(0);
+                peer.onRoundTrip(sentAt, sentAt + 10_000);
+            }
+            HandoffQueue queue = new HandoffQueue(arena, receiveBufferBytes);
+            RocePacket packet = new RocePacket(arena);
+
+            int held = 0;
+            while (held < 10_000 && queue.put(packet) != HandoffQueue.Outcome.NO_ROOM) {
+                held++;
+            }
+
+            assertThat(held).isBetween(peer.room(), 2048);
+        }
+    }
+
     @Test
     void aClosedHandoffQueueTakesNoPacketFromAnotherDevice() {
         HandoffQueue queue;
         try (Arena arena = Arena.ofShared()) {
-            queue = new HandoffQueue(arena);
+            queue = new HandoffQueue(arena, 208 * 1024);
             assertThat(queue.put(new RocePacket(Arena.ofAuto()))).isEqualTo(HandoffQueue.Outcome.FIRST);
             queue.close();
         }
