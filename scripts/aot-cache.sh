@@ -26,8 +26,11 @@ make_aot_cache() (
   mkdir "$work" || exit 0
   trap 'rm -rf "$work"' EXIT
   trap 'exit 1' HUP INT TERM
+  sh -c 'echo $PPID' >"$work/$HOSTNAME.pid"
   is_current "$jar" "$cache" && exit 0
   touch -r "$jar" "$work/time"
+  # On a file system that rounds times or changes owners, no cache would be current, and every command would make one.
+  is_current "$jar" "$work/time" || exit 0
   unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
   local java=(nice -n "$3" "$JAVA_HOME/bin/java" -XX:+UseSerialGC)
   # Method profiles (JEP 515) are left out, since code that is compiled from them was measured to be slower at its peak.
@@ -39,6 +42,14 @@ make_aot_cache() (
   rm -f "${cache%-*}"-*.aot
   mv -f "$work/new" "$cache"
 )
+
+# is_being_made CACHE
+# Removes the lock of a run on this host that was killed, so that no command waits for it.
+is_being_made() {
+  local pid
+  if read -r pid <"$1.work/$HOSTNAME.pid" && ! kill -0 "$pid"; then rm -rf "$1.work"; fi
+  [[ -d $1.work && -z $(find "$1.work" -prune -mmin +10) ]]
+}
 
 # make_aot_cache_later JAR CACHE
 # Starts once this process has ended, so that it takes no CPU from a measurement. It gives up on a long-lived server.
@@ -71,10 +82,10 @@ find_aot_cache() {
   if ! is_current "$jar" "$cache"; then
     mkdir -p "$folder" 2>/dev/null && [[ -w $folder ]] || return 0
     if [[ ${VERBENA_AOT:-} == wait ]]; then
-      make_aot_cache "$jar" "$cache" 0
+      is_being_made "$cache" || make_aot_cache "$jar" "$cache" 0
       # Another command may be making it.
       local deadline=$((SECONDS + 120))
-      while [[ -d $cache.work ]] && ((SECONDS < deadline)); do sleep 1; done
+      while is_being_made "$cache" && ((SECONDS < deadline)); do sleep 1; done
     else
       make_aot_cache_later "$jar" "$cache"
     fi </dev/null >/dev/null 2>&1 || true

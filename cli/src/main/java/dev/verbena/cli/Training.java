@@ -15,8 +15,8 @@ import picocli.CommandLine.ExitCode;
 
 /**
  * The training run for the JVM's AOT cache, which the launchers make. It runs typical commands in this JVM, so that the
- * cache holds their classes. Its servers run here too, since only one process is recorded, and they
- * listen only on loopback.
+ * cache holds their classes. Its servers run here too, since only one process is recorded, and they listen only on
+ * loopback.
  */
 final class Training {
     static final String OPTION = "--train-aot-cache";
@@ -27,6 +27,11 @@ final class Training {
 
     private static final String BRIEFLY = " --warmup 0 --seconds 0.01";
 
+    /** RoCE has one UDP port for each address, so each run has addresses that no user or other run is likely to want. */
+    private static final String ROCE_SUBNET =
+            "127." + (64 + ProcessHandle.current().pid() / 256 % 64) + "."
+                    + ProcessHandle.current().pid() % 256;
+
     private static final List<Session> SESSIONS = List.of(
             new Session("ping --listen 127.0.0.1:0", "ping ADDR --count 1"),
             new Session(
@@ -34,10 +39,9 @@ final class Training {
                     "bench ADDR" + BRIEFLY,
                     "bench ADDR --no-crc --json --size 64" + BRIEFLY),
             new Session("bench --provider shm --listen 127.0.0.1:0", "bench ADDR --provider shm" + BRIEFLY),
-            // RoCE has one UDP port for each address, so these addresses are ones that a user is unlikely to want.
             new Session(
-                    "bench --provider roce --listen 127.86.66.1:0",
-                    "bench ADDR --provider roce --bind 127.86.66.2" + BRIEFLY),
+                    "bench --provider roce --listen " + ROCE_SUBNET + ".1:0",
+                    "bench ADDR --provider roce --bind " + ROCE_SUBNET + ".2" + BRIEFLY),
             new Session(
                     "target --memory 16m --listen 127.0.0.1:0",
                     "disk info ADDR",

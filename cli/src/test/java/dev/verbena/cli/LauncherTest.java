@@ -120,6 +120,30 @@ class LauncherTest {
     }
 
     @Test
+    void aCommandDoesNotWaitForATrainingRunThatWasKilled() throws Exception {
+        useJvmThatTrains("kill -KILL $PPID");
+        assertThat(output("a")).doesNotContain("AOTCache");
+        assertThat(cacheFiles()).as("the lock").isEmpty();
+
+        useJvmThatTrains("echo classes >\"$output\"");
+
+        assertThat(output("b")).contains("-XX:AOTCache=");
+    }
+
+    @Test
+    void noAotCacheIsMadeOnAFileSystemThatCannotKeepTheJarsTime() throws Exception {
+        useJvmThatTrains("echo classes >\"$output\"");
+        write(temporary.resolve("tools/touch"), """
+                #!/bin/sh
+                if [ "$1" = -r ]; then set -- -t 200001010000 "$3"; fi
+                command -p touch "$@"
+                """);
+
+        assertThat(output("a")).endsWith(" a\n").doesNotContain("AOTCache");
+        assertThat(temporary.resolve("trainings")).doesNotExist();
+    }
+
+    @Test
     void jvmOptionsThatMayDisagreeWithTheAotCacheGoWithoutIt() throws Exception {
         useJvmThatTrains("echo classes >\"$output\"");
         assertThat(output("a")).contains("-XX:AOTCache=");
