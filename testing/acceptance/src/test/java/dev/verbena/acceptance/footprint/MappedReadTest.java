@@ -25,11 +25,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Large Reads of a mapped file, which is sent from the page cache when there is no CRC. */
-@ParameterizedClass(name = "crc {0}")
-@ValueSource(booleans = {true, false})
+/** Large Reads of a mapped file. It is sent from the page cache only over TCP with no CRC, and is otherwise copied. */
+@ParameterizedClass(name = "{0}, crc {1}")
+@CsvSource({"iwarp, true", "iwarp, false", "shm, false"})
 class MappedReadTest {
     private static final int MIB = 1 << 20;
     private static final int LENGTH = 5 * MIB + 123;
@@ -37,7 +37,10 @@ class MappedReadTest {
     @RegisterExtension
     final Fabric fabric = new Fabric(Loopback.IWARP);
 
-    @Parameter
+    @Parameter(0)
+    String provider;
+
+    @Parameter(1)
     boolean crc;
 
     @TempDir
@@ -50,7 +53,7 @@ class MappedReadTest {
     /** Only the third MiB and the last bytes are written. The rest are holes, which no page cache holds yet. */
     @BeforeEach
     void mapASparseFile() throws Exception {
-        fabric.configure(options -> options.withCrc(crc));
+        fabric.configure(options -> options.withProvider(provider).withCrc(crc));
         file = fabric.own(FileChannel.open(folder.resolve("mapped"), CREATE, READ, WRITE));
         fill(2 * MIB, MIB);
         fill(5 * MIB, 123);
