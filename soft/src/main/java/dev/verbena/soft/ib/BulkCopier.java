@@ -29,10 +29,9 @@ final class BulkCopier {
     private long writeOffset;
     private int held;
 
-    /** Returns false if the memory is not mapped. */
+    /** Returns false if the memory is not mapped. Held bytes are of a message that has not ended, so no read is owed them. */
     @SuppressWarnings("ReferenceEquality")
     boolean read(IbMr region, SgeCursor cursor, MemorySegment into, long at, int bytes) {
-        flush();
         long offset = cursor.offset();
         boolean continues =
                 cursor == reader && cursor.isWithinMessage() && region == readRegion && offset == readOffset;

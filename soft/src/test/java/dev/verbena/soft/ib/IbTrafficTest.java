@@ -88,7 +88,8 @@ class IbTrafficTest {
         try (IbRig rig = new IbRig(IbQpType.RC).connect()) {
             for (int round = 0; round < 3; round++) {
                 byte[] served = rig.server.program.fill(round * 5000, 5000, round);
-                rig.client.rdma(IbSendWr.RDMA_READ, 0, 5000, Program.BASE + round * 5000, rig.server.program.mr.rkey());
+                rig.client.rdma(
+                        IbSendWr.RDMA_READ, 0, 5000, Program.BASE + round * 5000L, rig.server.program.mr.rkey());
                 rig.run();
                 assertThat(rig.client.program.bytes(0, 5000)).isEqualTo(served);
             }
