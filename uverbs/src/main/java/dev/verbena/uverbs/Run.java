@@ -19,7 +19,7 @@ public final class Run {
     private final RunOptions options;
     private final Consumer<String> messages;
 
-    /** @param messages takes what is to be said to the user */
+    /** The consumer takes the messages for the user. */
     public Run(RunOptions options, Consumer<String> messages) {
         this.options = options;
         this.messages = messages;

@@ -17,7 +17,7 @@ final class Shim implements AutoCloseable {
     private final Path path;
     private int memfd = -1;
 
-    /** @param yields whether the programs give way while they poll */
+    /** A file beside the library tells it of {@code --yield}. */
     Shim(Path folder, boolean yields) throws IOException {
         path = folder.resolve("libverbena-run.so");
         byte[] library;

@@ -39,6 +39,8 @@ public interface DeviceFile {
         Uverbs openUverbs() throws ErrnoException;
 
         /**
+         * Opens rdma_cm.
+         *
          * @param socket our end of the program's descriptor, which stays the server's to close. A message sent on it
          *     makes the descriptor readable, until it is taken from {@link Call#descriptor}
          */

@@ -22,7 +22,7 @@ public final class EventLoop implements AutoCloseable {
 
     private final int epoll = (int) Syscall.EPOLL_CREATE1.check(EPOLL_CLOEXEC);
     private final MemorySegment event = Arena.ofAuto().allocate(EVENT_BYTES, Long.BYTES);
-    private final MemorySegment ready = Arena.ofAuto().allocate(MOST_EVENTS * EVENT_BYTES, Long.BYTES);
+    private final MemorySegment ready = Arena.ofAuto().allocate((long) MOST_EVENTS * EVENT_BYTES, Long.BYTES);
     private @Nullable Runnable[] handlers = new Runnable[64];
 
     public EventLoop() throws ErrnoException {}

@@ -15,7 +15,7 @@ public final class KillSwitch {
 
     private final int[] ends;
 
-    /** @param pid the process, or 0 for none */
+    /** A process id of 0 stands for no process. */
     public KillSwitch(int pid) throws ErrnoException {
         UnixSockets.Pair pair = UnixSockets.pair();
         ends = new int[] {pair.ours(), pair.theirs()};
