@@ -1,5 +1,7 @@
 package dev.verbena.uverbs.verbs.ring;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.uverbs.linux.Errno;
 import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.linux.Syscall;
@@ -78,15 +80,18 @@ public final class RingFile implements AutoCloseable {
     /** Returns the offset of a range that no other ring has. */
     long allocate(long bytes) throws ErrnoException {
         long needed = align(bytes);
+        long offset = firstFit(needed);
+        long spare = requireNonNull(free.remove(offset)) - needed;
+        if (spare > 0) {
+            free.put(offset + needed, spare);
+        }
+        return offset;
+    }
+
+    private long firstFit(long bytes) throws ErrnoException {
         for (Map.Entry<Long, Long> range : free.entrySet()) {
-            long offset = range.getKey();
-            long spare = range.getValue() - needed;
-            if (spare >= 0) {
-                free.remove(offset);
-                if (spare > 0) {
-                    free.put(offset + needed, spare);
-                }
-                return offset;
+            if (range.getValue() >= bytes) {
+                return range.getKey();
             }
         }
         throw new ErrnoException(Errno.ENOMEM, "The queues of one context may take only " + (BYTES >> 30) + " GiB.");

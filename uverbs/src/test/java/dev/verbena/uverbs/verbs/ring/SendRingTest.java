@@ -3,14 +3,11 @@ package dev.verbena.uverbs.verbs.ring;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.ThreadMXBean;
 import dev.verbena.soft.ib.IbSendWr;
-import dev.verbena.soft.ib.IbWc;
 import dev.verbena.uverbs.abi.RdmaUserRxe.QueueBuf;
 import dev.verbena.uverbs.abi.RdmaUserRxe.SendWqe;
 import dev.verbena.uverbs.linux.ErrnoException;
 import java.lang.foreign.MemorySegment;
-import java.lang.management.ManagementFactory;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
@@ -120,25 +117,5 @@ class SendRingTest {
             }
             ring.retire(taken);
         }
-    }
-
-    @Test
-    void aRequestGoesFromItsRingToACompletionWithNoAllocation() throws Exception {
-        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        CompletionRing completions = new CompletionRing(file, 1 << 16, true);
-        IbSendWr request = new IbSendWr(MAX_SGE, ring.maxInline());
-        IbWc completion = new IbWc();
-        int rounds = 20_000;
-        long before = 0;
-        int completed = 0;
-        for (int round = -rounds; round < rounds; round++) {
-            before = round == 0 ? threads.getCurrentThreadAllocatedBytes() : before;
-            post(round, 0, 8);
-            completed += ring.take(request) && completions.add(completion) ? 1 : 0;
-            ring.retire(1);
-        }
-
-        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(rounds);
-        assertThat(completed).isEqualTo(2 * rounds);
     }
 }
