@@ -41,10 +41,12 @@ public final class ProcessMemory implements IbAddressSpace, AutoCloseable {
     public boolean read(long address, MemorySegment into, long at, int bytes) {
         Objects.checkFromIndexSize(at, bytes, into.byteSize());
         long ours = into.address() + at;
-        boolean whole = (isBulk(bytes) && copyInBulk(Syscall.PROCESS_VM_READV, address, ours, bytes, 0))
-                || copy(Syscall.PREAD, address, ours, bytes);
-        Reference.reachabilityFence(into);
-        return whole;
+        try {
+            return (isBulk(bytes) && copyInBulk(Syscall.PROCESS_VM_READV, address, ours, bytes, 0))
+                    || copy(Syscall.PREAD, address, ours, bytes);
+        } finally {
+            Reference.reachabilityFence(into);
+        }
     }
 
     /**
@@ -59,13 +61,15 @@ public final class ProcessMemory implements IbAddressSpace, AutoCloseable {
         long ours = from.address() + at;
         int tail = (int) Math.min(bytes, ((address + bytes - 1) & (Long.BYTES - 1)) + 1);
         int head = bytes - tail;
-        boolean whole = (isBulk(bytes)
-                        && isSameImage(address)
-                        && copyInBulk(Syscall.PROCESS_VM_WRITEV, address, ours, head, tail))
-                || (copy(Syscall.PWRITE, address, ours, head)
-                        && copy(Syscall.PWRITE, address + head, ours + head, tail));
-        Reference.reachabilityFence(from);
-        return whole;
+        try {
+            return (isBulk(bytes)
+                            && isSameImage(address)
+                            && copyInBulk(Syscall.PROCESS_VM_WRITEV, address, ours, head, tail))
+                    || (copy(Syscall.PWRITE, address, ours, head)
+                            && copy(Syscall.PWRITE, address + head, ours + head, tail));
+        } finally {
+            Reference.reachabilityFence(from);
+        }
     }
 
     private boolean isBulk(int bytes) {
