@@ -58,6 +58,7 @@ static struct context {
 
 static _Atomic int contexts_used;
 static atomic_bool opened_any;
+static _Atomic uint8_t *_Atomic last_doorbell;
 static struct sockaddr_un server;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -228,8 +229,11 @@ static int open_uverbs(int *fd)
     int error = open_link(&context->link, OPEN_UVERBS, -1, fd);
     if (error)
         return error;
-    context->doorbells = mmap(NULL, DOORBELL_STATES, PROT_READ | PROT_WRITE, MAP_SHARED, *fd, 0);
-    if (context->doorbells == MAP_FAILED || !identify(*fd, &status)) {
+    void *doorbells = (void *)context->doorbells;
+    doorbells = mmap(doorbells, DOORBELL_STATES, PROT_READ | PROT_WRITE, MAP_SHARED | (doorbells ? MAP_FIXED : 0), *fd, 0);
+    if (doorbells != MAP_FAILED)
+        context->doorbells = doorbells;
+    if (doorbells == MAP_FAILED || !identify(*fd, &status)) {
         error = errno;
         close_link(&context->link);
         syscall(SYS_close, *fd);
@@ -301,10 +305,17 @@ static bool ring_doorbell(struct context *context, const void *command, size_t l
     if (doorbell.command != POST_SEND || doorbell.wr_count > 0 || doorbell.qp_handle >= DOORBELL_STATES)
         return false;
     uint8_t state = IDLE;
+    last_doorbell = &context->doorbells[doorbell.qp_handle];
     if (!atomic_compare_exchange_strong(&context->doorbells[doorbell.qp_handle], &state, RUNG))
         return state == RUNG;
     return is_open(context->link) &&
            send_request(context->link.fd, DOORBELL, &doorbell.qp_handle, sizeof doorbell.qp_handle, NULL, 0) == 0;
+}
+
+bool is_server_busy(void)
+{
+    _Atomic uint8_t *doorbell = last_doorbell;
+    return doorbell && *doorbell == RUNG;
 }
 
 ssize_t write(int fd, const void *bytes, size_t length)
@@ -348,7 +359,8 @@ int close(int fd)
         int cancellation = enter();
         if (context->inode == status.st_ino && !has_other_descriptor(context)) {
             context->inode = 0;
-            munmap((void *)context->doorbells, DOORBELL_STATES);
+            /* The last doorbell may still be read, so the range stays readable until the slot is used again. */
+            mmap((void *)context->doorbells, DOORBELL_STATES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
             close_link(&context->link);
         }
         leave(cancellation);

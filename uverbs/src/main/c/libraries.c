@@ -6,10 +6,11 @@
 #include <net/if.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/socket.h>
 
-enum { NETLINK_RDMA = 20, LOCKS_PER_YIELD = 16 };
+enum { NETLINK_RDMA = 20, LOCKS_PER_YIELD = 16, LOCKS_PER_BUSY_YIELD = 8, KNOWN_CALLERS = 61 };
 
 static bool is_in_library(const void *address, const char *name)
 {
@@ -43,15 +44,30 @@ const char *__asan_default_options(void)
     return "verify_asan_link_order=0";
 }
 
-/* For --yield. The rxe provider polls without a system call, but takes the completion queue's spin lock each time. */
+/* Asking the loader takes microseconds, so each thread remembers the answers for the places that called last. */
+static bool is_in_rxe_provider(void *caller)
+{
+    static __thread struct {
+        void *caller;
+        bool answer;
+    } known[KNOWN_CALLERS];
+    size_t slot = (uintptr_t)caller % KNOWN_CALLERS;
+    if (known[slot].caller != caller) {
+        known[slot].answer = is_in_library(caller, "librxe");
+        known[slot].caller = caller;
+    }
+    return known[slot].answer;
+}
+
+/*
+ * Yields for --yield, and while the server is busy. The rxe provider polls without a system call, but takes the
+ * completion queue's spin lock each time.
+ */
 int pthread_spin_lock(pthread_spinlock_t *lock)
 {
     static __thread unsigned count;
-    static __thread void *known_caller;
-    void *caller = __builtin_return_address(0);
-    if (yields && ++count % LOCKS_PER_YIELD == 0 && (caller == known_caller || is_in_library(caller, "librxe"))) {
-        known_caller = caller;
+    unsigned period = is_server_busy() ? LOCKS_PER_BUSY_YIELD : yields ? LOCKS_PER_YIELD : 0;
+    if (period && is_in_rxe_provider(__builtin_return_address(0)) && ++count % period == 0)
         sched_yield();
-    }
     return NEXT(pthread_spin_lock)(lock);
 }

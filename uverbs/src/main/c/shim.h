@@ -34,6 +34,9 @@ INTERNAL bool in_run_folder(const char *path, char *name, size_t size);
 /* Whether the run has --yield. */
 INTERNAL extern bool yields;
 
+/* Whether the server has yet to answer our last doorbell, or still polls that ring. Either way it wants a core. */
+INTERNAL bool is_server_busy(void);
+
 /* Opens /dev/infiniband/uverbs0 or rdma_cm. Returns false, and leaves *result alone, for any other path. */
 INTERNAL bool open_device(const char *path, int flags, int *result);
 

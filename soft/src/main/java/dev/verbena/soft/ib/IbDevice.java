@@ -135,6 +135,11 @@ public final class IbDevice implements AutoCloseable {
         }
     }
 
+    /** Delivers the packets for our own address now, and not after the group's next look at its descriptors. */
+    public void deliverLoopback() {
+        port.deliver();
+    }
+
     /** Adds a handler of the port's events. */
     public void addEventHandler(Consumer<IbEvent> handler) {
         eventHandlers.add(handler);

@@ -159,7 +159,8 @@ final class LoopbackPort implements DatagramPort {
         schedule(departure, queue);
     }
 
-    private void deliver() {
+    void deliver() {
+        delivery.cancel();
         delivering = true;
         try {
             for (int round = 0; round < MOST_ROUNDS && hasDue(inbound); round++) {

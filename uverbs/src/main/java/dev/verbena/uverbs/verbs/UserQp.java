@@ -44,6 +44,7 @@ final class UserQp {
     private final SendRing sendRing;
     private final @Nullable ReceiveRing receiveRing;
     private final IbQp qp;
+    private @Nullable DoorbellPoller poller;
     private int eventsRead;
 
     UserQp(Context context, int handle, Settings settings) throws ErrnoException, IbException {
@@ -99,6 +100,21 @@ final class UserQp {
         }
     }
 
+    /** A doorbell that the program does not wait for. It stays rung if the poller takes the queue pair. */
+    void onDoorbell(DoorbellPoller poller) {
+        this.poller = poller;
+        if (qp.state() == IbQpState.RTS && poller.offer(this)) {
+            takeRequests();
+        } else {
+            ringDoorbell();
+        }
+    }
+
+    /** Returns whether there were any. */
+    boolean takeRequests() {
+        return qp.state() == IbQpState.RTS && sendRing.hasUntaken() && qp.ringDoorbell();
+    }
+
     /** Returns false if the queue pair is not yet ready to send. */
     boolean ringDoorbell() {
         resetDoorbell(qp.state());
@@ -119,6 +135,9 @@ final class UserQp {
     }
 
     void destroy() {
+        if (poller != null) {
+            poller.remove(this);
+        }
         qp.destroy();
         resetDoorbell(IbQpState.RESET);
         freeRings(receiveRing);

@@ -14,6 +14,7 @@ public final class UverbsDevice implements AutoCloseable {
     final IbDevice device;
     final Limits limits = new Limits();
     final CompletionChannels channels;
+    final DoorbellPoller poller;
     final MemorySegment scratch = Arena.ofAuto().allocate(Command.SCRATCH_BYTES, Long.BYTES);
 
     @Nullable
@@ -22,6 +23,7 @@ public final class UverbsDevice implements AutoCloseable {
     /** @param loop tells us when a program closes a completion channel */
     public UverbsDevice(IbDevice device, EventLoop loop) {
         this.device = device;
+        poller = new DoorbellPoller(device);
         channels = new CompletionChannels(device.group(), loop, Limits.MAX_COMPLETION_CHANNELS);
     }
 

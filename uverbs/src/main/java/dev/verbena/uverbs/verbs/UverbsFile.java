@@ -64,7 +64,7 @@ final class UverbsFile implements DeviceFile.Uverbs {
     public void onDoorbell(int queuePairHandle) {
         UserQp qp = context == null ? null : context.qps.find(queuePairHandle);
         if (qp != null) {
-            qp.ringDoorbell();
+            qp.onDoorbell(shared.poller);
         }
     }
 

@@ -49,6 +49,10 @@ public final class SendRing implements IbSendRing {
         return maxSge * Sge.STRUCT.size();
     }
 
+    public boolean hasUntaken() {
+        return ring.producer() != ring.wrap(consumer + taken) && taken < ring.capacity();
+    }
+
     @Override
     public boolean take(IbSendWr into) {
         int producer = ring.producer();
