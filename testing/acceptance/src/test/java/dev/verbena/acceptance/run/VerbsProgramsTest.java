@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Debian's programs that connect their queue pairs by hand, with both ends in one run. */
 @NativeTest
@@ -65,17 +66,25 @@ class VerbsProgramsTest {
         "ib_read_lat -s 64 --events, 64",
         "ib_send_bw -s 65536 --bidirectional, 65536",
         "ib_send_lat -s 64 -I 64, 64",
-        "ib_send_lat -s 1024 -c UD, 1024",
-        "ib_atomic_bw -A FETCH_AND_ADD, 8",
-        "ib_atomic_lat -A CMP_AND_SWAP, 8"
+        "ib_send_lat -s 1024 -c UD, 1024"
     })
     void perftestRunsWithoutTheConnectionManager(String program, int size, NativeRun run) throws Exception {
+        perftest(run, program, size).assertSuccessAndSent((long) size * (ITERATIONS - 1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ib_atomic_bw -A FETCH_AND_ADD", "ib_atomic_lat -A CMP_AND_SWAP"})
+    void perftestsAtomicsRunWithoutTheConnectionManager(String program, NativeRun run) throws Exception {
+        assertThat(perftest(run, program, Long.BYTES).counter("atomics_received")).isGreaterThanOrEqualTo(ITERATIONS);
+    }
+
+    private static Outcome perftest(NativeRun run, String program, int size) throws Exception {
         int port = NativeRun.freePort();
         String server = "%s -F -p %d -n %d".formatted(program, port, ITERATIONS);
 
         Outcome outcome = run.runPair(port, server, server + " 127.0.0.1", "--yield");
 
-        outcome.assertSuccessAndSent((long) size * (ITERATIONS - 1));
-        assertThat(outcome.out()).containsPattern("(?m)^ " + size + " +\\d+ +\\d");
+        assertThat(outcome.assertStatus(0).out()).containsPattern("(?m)^ " + size + " +\\d+ +\\d");
+        return outcome;
     }
 }
