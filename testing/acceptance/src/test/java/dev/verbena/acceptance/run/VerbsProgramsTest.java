@@ -75,7 +75,8 @@ class VerbsProgramsTest {
     @ParameterizedTest
     @ValueSource(strings = {"ib_atomic_bw -A FETCH_AND_ADD", "ib_atomic_lat -A CMP_AND_SWAP"})
     void perftestsAtomicsRunWithoutTheConnectionManager(String program, NativeRun run) throws Exception {
-        assertThat(perftest(run, program, Long.BYTES).counter("atomics_received")).isGreaterThanOrEqualTo(ITERATIONS);
+        assertThat(perftest(run, program, Long.BYTES).counter("atomics_received"))
+                .isGreaterThanOrEqualTo(ITERATIONS);
     }
 
     private static Outcome perftest(NativeRun run, String program, int size) throws Exception {
