@@ -2,7 +2,6 @@ package dev.verbena.acceptance.benchmark;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -12,11 +11,6 @@ import java.util.Map;
 record Checkout(Path root) {
     Path launcher() {
         return root.resolve("verbena");
-    }
-
-    /** Release 0.1.0 has no {@code verbena run}. */
-    boolean hasRun() {
-        return Files.isDirectory(root.resolve("uverbs"));
     }
 
     /** The benchmark's own programs on the other checkout's libraries, which its {@code scripts/benchmark} builds. */

@@ -4,24 +4,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
 /** A server and a client of perftest under one {@code verbena run}. A first pair warms the JVM up. */
 record PerftestTrial(Path launcher, List<String> runOptions, String program, int size, String options)
         implements Trial {
-    /** perftest counts whole seconds. Its server prints nothing into a pipe, so the socket shows that it is ready. */
-    private static final String SCRIPT = """
-            set -e
-            for seconds in %d %d; do
-              %s -D $seconds >/dev/null &
-              until grep -qsE ':%04X [0-9A-F:]+ 0A ' /proc/net/tcp /proc/net/tcp6; do kill -0 $!; sleep 0.02; done
-              %3$s -D $seconds 127.0.0.1
-              wait $!
-            done
-            """;
-
     @Override
     public String name() {
         return String.join(" ", "run", String.join(" ", runOptions), "--", program, "-s " + size, options)
@@ -31,24 +19,27 @@ record PerftestTrial(Path launcher, List<String> runOptions, String program, int
 
     @Override
     public Sample run(Times times) throws IOException, InterruptedException {
-        int port = UcxTrial.freePort();
-        String test = String.join(
-                " ",
-                program,
-                "-F -p " + port,
-                "-s " + size,
-                options,
-                isLatency() ? "--output latency" : "--output bandwidth");
         List<String> command = new ArrayList<>(List.of(launcher.toString(), "run"));
         command.addAll(runOptions);
-        command.addAll(List.of(
-                "--",
-                "bash",
-                "-c",
-                String.format(Locale.ROOT, SCRIPT, whole(times.warmUp()), whole(times.measured()), test, port)));
+        command.addAll(List.of("--", "bash", "-c", script(times, UcxTrial.freePort())));
         try (Child run = new Child(command, Map.of())) {
             return parse(run.output(times.deadline()));
         }
+    }
+
+    /** perftest counts whole seconds. Its server prints nothing into a pipe, so the socket shows that it is ready. */
+    private String script(Times times, int port) {
+        String figure = isLatency() ? "latency" : "bandwidth";
+        String test = program + " -F -p " + port + " -s " + size + " --output " + figure + " " + options;
+        return """
+                set -e
+                for seconds in %s %s; do
+                  %s -D $seconds >/dev/null &
+                  until grep -qsE ':%04X [0-9A-F:]+ 0A ' /proc/net/tcp /proc/net/tcp6; do kill -0 $!; sleep 0.02; done
+                  %s -D $seconds 127.0.0.1
+                  wait $!
+                done
+                """.formatted(whole(times.warmUp()), whole(times.measured()), test, port, test);
     }
 
     private boolean isLatency() {
@@ -74,8 +65,6 @@ record PerftestTrial(Path launcher, List<String> runOptions, String program, int
 
     @Override
     public Optional<Trial> on(Checkout other) {
-        return other.hasRun()
-                ? Optional.of(new PerftestTrial(other.launcher(), runOptions, program, size, options))
-                : Optional.empty();
+        return Optional.of(new PerftestTrial(other.launcher(), runOptions, program, size, options));
     }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Native programs under {@code verbena run}, beside the Java API on the same RoCE code. */
 final class RunRows {
@@ -53,6 +54,11 @@ final class RunRows {
             }
             double seconds = (System.nanoTime() - start) / 1e9;
             return new Sample(seconds * 1e6, 1 / seconds, 0);
+        }
+
+        @Override
+        public Optional<Trial> on(Checkout other) {
+            return Optional.of(new WholeCommand(other.launcher(), name));
         }
     }
 }

@@ -27,7 +27,7 @@ public final class NativeRun implements AutoCloseable {
     private final Installation installation = Installation.shared();
     private final Path folder = Files.createTempDirectory("verbena-test");
     private final List<Running> started = new ArrayList<>();
-    private Duration deadline = Duration.ofSeconds(120);
+    private Duration deadline = Duration.ofMinutes(2);
 
     public NativeRun() throws IOException {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));

@@ -40,7 +40,7 @@ public final class Programs {
                 .forEach(program -> require(program, debian)));
     }
 
-    /** @param name that of a program on the path, or the absolute path of any file */
+    /** The name is that of a program on the path, or the absolute path of any file. */
     public static void require(String name, String debianPackage) {
         assertThat(Stream.of(PATH.split(":", -1))
                         .anyMatch(folder -> Files.exists(Path.of(folder).resolve(name))))
