@@ -14,13 +14,8 @@ class RdmaCmProgramsTest {
 
     RdmaCmProgramsTest() throws Exception {}
 
-    private Outcome runCmPair(NativeRun run, String space, String server, String client, String... options)
-            throws Exception {
-        return run.run("%s &\nawait_rdma %d %s\n%s\nwait $!".formatted(server, port, space, client), options);
-    }
-
     private Outcome runCmPair(NativeRun run, String server, String client) throws Exception {
-        return runCmPair(run, "106", server, client, "--yield");
+        return run.run("%s &\nawait_rdma %d\n%s\nwait $!".formatted(server, port, client), "--yield");
     }
 
     /** rping's status is 0 even when its peer hangs up early. */
@@ -102,9 +97,7 @@ class RdmaCmProgramsTest {
     })
     void perftestConnectsThroughTheRdmaCm(String test, int bytesEachTime, NativeRun run) throws Exception {
         String command = test + " -R -F -n 50 -p " + port;
-        String space = test.contains("UD") ? "111" : "106";
-        Outcome outcome = runCmPair(run, space, command, command + " 127.0.0.1", "--yield")
-                .assertSuccessAndSent(50L * bytesEachTime);
+        Outcome outcome = runCmPair(run, command, command + " 127.0.0.1").assertSuccessAndSent(50L * bytesEachTime);
 
         assertThat(outcome.out()).containsPattern("(?m)^ *\\d+ +50 +\\d");
     }
@@ -121,8 +114,9 @@ class RdmaCmProgramsTest {
         assertThat(outcome.out()).containsPattern("(?s)latency += +[1-9].*bw += +[1-9].*msg_rate += +[1-9]");
     }
 
+    /** With verb=send, fio allows no RNR retry and has no flow control, so it fails whenever its receiver is late. */
     @ParameterizedTest(name = "verb={0}")
-    @ValueSource(strings = {"write", "read", "send"})
+    @ValueSource(strings = {"write", "read"})
     void fioMovesItsBlocks(String verb, NativeRun run) throws Exception {
         String fio = "fio --ioengine=rdma --port=" + port + " --bs=64k --size=4m --iodepth=4";
         Outcome outcome = runCmPair(

@@ -45,9 +45,14 @@ class RouterTest {
         "192.0.2.2, true,           , 192.0.2.2, 192.0.2.2"
     })
     void aCallGoesToTheDeviceThatItNamesOrElseToThisRunBeforeAnother(
-            InetAddress called, boolean boundHere, InetAddress otherRun, InetAddress otherDevice, InetAddress chosen) {
-        assertThat(new Router(OWN, new Around(otherRun, otherDevice)).deviceFor(called, 1, boundHere))
-                .isEqualTo(chosen);
+            String called, boolean boundHere, String otherRun, String otherDevice, String chosen) {
+        Router router = new Router(OWN, new Around(parse(otherRun), parse(otherDevice)));
+
+        assertThat(router.deviceFor(parse(called), 1, boundHere)).isEqualTo(parse(chosen));
+    }
+
+    private static InetAddress parse(String address) {
+        return address == null ? null : InetAddress.ofLiteral(address);
     }
 
     @Test
