@@ -105,6 +105,10 @@ public final class Installation {
         void add(Path top) throws IOException {
             for (Path file : tree(top)) {
                 String name = top.relativize(file).toString();
+                // JUnit finds a package's tests by the entry of its folder.
+                if (Files.isDirectory(file) && name.startsWith("dev") && packed.add(name)) {
+                    out.putNextEntry(new JarEntry(name + "/"));
+                }
                 if (!Files.isRegularFile(file) || !wanted.test(name)) {
                     continue;
                 }
