@@ -125,7 +125,7 @@ public final class IbvContext implements AutoCloseable {
         }
     }
 
-    /** Finds a GID in the port's table. On RoCE it is there once for each RoCE version, and version 2 is preferred. */
+    /** Finds a GID in the port's table, or returns -1. On RoCE it is there once for each RoCE version, and version 2 is preferred. */
     int findGidIndex(byte[] gid, PortAttributes port) {
         int found = -1;
         try (Arena arena = Arena.ofConfined()) {
@@ -145,7 +145,7 @@ public final class IbvContext implements AutoCloseable {
                 }
             }
         }
-        return Math.max(0, found);
+        return found;
     }
 
     public DeviceAttributes facts(String provider, PortAttributes port) throws ErrnoException {

@@ -40,8 +40,11 @@ public final class IbvPort {
         if (quirks.hasUnusableMmapOffset()) {
             context.occupyLowMmapOffsets();
         }
-        gid = transport == Transport.ROCE ? PortAddress.of(address).gid() : cmGid;
-        gidIndex = transport == Transport.IWARP ? 0 : context.findGidIndex(gid, attributes);
+        // Under verbena run, the device also serves addresses such as 127.0.0.1, which are not among its GIDs.
+        byte[] ofAddress = PortAddress.of(address).gid();
+        boolean listed = transport == Transport.ROCE && context.findGidIndex(ofAddress, attributes) >= 0;
+        gid = listed ? ofAddress : cmGid;
+        gidIndex = transport == Transport.IWARP ? 0 : Math.max(0, context.findGidIndex(gid, attributes));
     }
 
     /** The address of the {@code ibv_context}. */

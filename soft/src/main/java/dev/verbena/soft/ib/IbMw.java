@@ -119,15 +119,20 @@ public final class IbMw implements KeyTable.Entry {
         }
     }
 
+    /** Only the peer of the queue pair that bound a type 2 window may use it, or invalidate it. */
+    void checkBoundBy(IbQp qp) throws AccessViolation {
+        if (boundBy != null && !boundBy.equals(qp)) {
+            throw new AccessViolation(
+                    AccessViolation.Kind.DOMAIN, "The type 2 window was bound by another queue pair.");
+        }
+    }
+
     /** As {@link RemoteKeys#resolve}, for a peer of a queue pair in the window's domain. */
     void resolve(IbQp qp, long address, long bytes, int right, WorkRequest target) throws AccessViolation {
         if (region == null) {
             throw new AccessViolation(AccessViolation.Kind.KEY, "The memory window is not bound, or was invalidated.");
         }
-        if (boundBy != null && !boundBy.equals(qp)) {
-            throw new AccessViolation(
-                    AccessViolation.Kind.DOMAIN, "The type 2 window was bound by another queue pair.");
-        }
+        checkBoundBy(qp);
         long offset = address - start;
         IbRemoteKeys.check(this, access, offset >= 0 && bytes <= length - offset, right);
         target.addEntry(region, offsetInRegion + address - start, bytes);

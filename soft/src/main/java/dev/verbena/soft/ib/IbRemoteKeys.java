@@ -40,14 +40,24 @@ final class IbRemoteKeys implements RemoteKeys {
                 : new AccessViolation(AccessViolation.Kind.RANGE, "That is not within the " + what + ".");
     }
 
-    /** It also serves the queue pair's own invalidate requests. */
     @Override
     public void invalidate(int key) throws AccessViolation {
+        IbMw window = findType2(key);
+        window.checkBoundBy(qp);
+        window.unbind();
+    }
+
+    /** A local request may come from any queue pair of the window's domain. */
+    void invalidateLocally(int key) throws AccessViolation {
+        findType2(key).unbind();
+    }
+
+    private IbMw findType2(int key) throws AccessViolation {
         if (!(find(key) instanceof IbMw window) || !window.canBeInvalidated()) {
             throw new AccessViolation(
                     AccessViolation.Kind.NOT_A_WINDOW, "Only a type 2 memory window can be invalidated.");
         }
-        window.unbind();
+        return window;
     }
 
     private KeyTable.Entry find(int key) throws AccessViolation {

@@ -232,7 +232,7 @@ final class IbSendQueue implements CompletionSink {
 
     private @Nullable Fault invalidate(long number, IbSendWr posted) {
         try {
-            keys.invalidate(posted.invalidateRkey);
+            keys.invalidateLocally(posted.invalidateRkey);
             return null;
         } catch (AccessViolation e) {
             return localFault(

@@ -12,6 +12,7 @@ import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.QueuePair;
+import dev.verbena.verbs.Status;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -63,6 +64,10 @@ class EventTest extends Contract {
         pair.server().receive(1, pair.server().zeros(8, LOCAL_WRITE));
 
         pair.client().send(2, pair.client().random(9));
+        if (fabric.server().info().provider().equals("ibverbs") && !fabric.isIwarp()) {
+            // An InfiniBand device reports this fault only in the receive's completion.
+            Done.next(pair.server().receives()).assertIs(1, Status.LOC_LEN_ERR);
+        }
 
         assertThat(pair.server().eventsUntil(AsyncEvent.Kind.DISCONNECTED))
                 .extracting(AsyncEvent::kind)

@@ -18,6 +18,7 @@ import dev.verbena.verbs.QueuePairAttributes;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.Transport;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -145,16 +146,19 @@ class ManualConnectionTest extends Contract {
         assertKnowsTheServer(queuePair);
     }
 
-    private void assertKnowsTheServer(QueuePair queuePair) {
-        assertThat(queuePair.localAddress()).isEqualTo(udpAddressOf(client));
-        assertThat(queuePair.remoteAddress()).isEqualTo(udpAddressOf(server));
+    private void assertKnowsTheServer(QueuePair queuePair) throws Exception {
+        InetAddress ofServersGid =
+                InetAddress.getByAddress(server.device().portAddress().gid());
+        assertThat(queuePair.localAddress())
+                .isEqualTo(udpAddress(client.device().address()));
+        assertThat(queuePair.remoteAddress()).isEqualTo(udpAddress(ofServersGid));
         assertThat(queuePair.outboundReadDepth()).isEqualTo(queuePair.options().outboundReadDepth());
         assertThat(queuePair.inboundReadDepth()).isEqualTo(queuePair.options().inboundReadDepth());
     }
 
-    private static Optional<InetSocketAddress> udpAddressOf(End end) {
-        return end.device().info().transport() == Transport.ROCE
-                ? Optional.of(new InetSocketAddress(end.device().address(), 4791))
+    private Optional<InetSocketAddress> udpAddress(InetAddress host) {
+        return client.device().info().transport() == Transport.ROCE
+                ? Optional.of(new InetSocketAddress(host, 4791))
                 : Optional.empty();
     }
 
