@@ -130,13 +130,20 @@ public final class CmId implements CmRequest {
     }
 
     private Attributes attributesFor(CmParameters theirs, int mtu, int sendPsn) {
+        int responderResources = theirs.initiatorDepth();
+        int initiatorDepth = theirs.responderResources();
+        return attributesFor(theirs, mtu, sendPsn, responderResources, initiatorDepth);
+    }
+
+    private Attributes attributesFor(
+            CmParameters theirs, int mtu, int sendPsn, int responderResources, int initiatorDepth) {
         return new Attributes(
                 mtu,
                 theirs.queuePair(),
                 receivePsn,
                 sendPsn,
-                theirs.initiatorDepth(),
-                theirs.responderResources(),
+                responderResources,
+                initiatorDepth,
                 request.options().retryCount(),
                 theirs.options().rnrRetryCount(),
                 request.options().ackTimeout(),
@@ -181,9 +188,8 @@ public final class CmId implements CmRequest {
         Attributes offered = requireNonNull(attributes);
         req.stopWaiting();
         events = listener;
-        CmParameters agreed = new CmParameters(
-                request.queuePair(), own.initiatorDepth(), own.responderResources(), request.options(), NO_DATA);
-        attributes = attributesFor(agreed, offered.mtu(), offered.sendPsn());
+        attributes = attributesFor(
+                request, offered.mtu(), offered.sendPsn(), own.responderResources(), own.initiatorDepth());
         state = State.REP_SENT;
         Mad reply = new CmRep(
                         own.queuePair(), receivePsn, own.responderResources(), own.initiatorDepth(), own.privateData())
