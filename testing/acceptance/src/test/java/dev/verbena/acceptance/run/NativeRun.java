@@ -113,7 +113,8 @@ public final class NativeRun implements AutoCloseable {
 
     private Running launch(String script, List<String> wrapper, boolean unprivileged) throws IOException {
         Programs.requireThoseIn(script);
-        List<String> words = new ArrayList<>();
+        // A build that runs in the background ignores SIGINT, which the scripts would inherit.
+        List<String> words = new ArrayList<>(List.of("env", "--default-signal"));
         if (unprivileged && isRoot()) {
             words.addAll(List.of("setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"));
         }
