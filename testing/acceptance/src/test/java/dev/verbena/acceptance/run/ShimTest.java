@@ -68,7 +68,7 @@ class ShimTest {
     }
 
     @Test
-    void aProgramYieldsWhileItPollsOnlyIfThatIsAskedFor(NativeRun run) throws Exception {
+    void aProgramThatPollsAnIdleDeviceYieldsOnlyIfThatIsAskedFor(NativeRun run) throws Exception {
         run.compile("processes", LIBRARIES);
 
         assertThat(run.run("./processes poll").assertSuccessAndSent(TRANSFER).out())
