@@ -1,6 +1,5 @@
 package dev.verbena.testkit;
 
-import dev.verbena.testkit.network.PacketFaultSchedule;
 import dev.verbena.soft.memory.RandomKeys;
 import dev.verbena.testkit.check.FailureLog;
 import dev.verbena.testkit.check.LeakDetector;
@@ -10,6 +9,7 @@ import dev.verbena.testkit.network.MemoryNetwork;
 import dev.verbena.testkit.network.NetworkProvider;
 import dev.verbena.testkit.network.Node;
 import dev.verbena.testkit.network.PacketAction;
+import dev.verbena.testkit.network.PacketFaultSchedule;
 import dev.verbena.verbs.AsyncEvent;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.CompletionQueue;

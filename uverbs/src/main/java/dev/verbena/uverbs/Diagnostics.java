@@ -1,13 +1,13 @@
 package dev.verbena.uverbs;
 
-import dev.verbena.uverbs.verbs.CommandReporter;
-import dev.verbena.uverbs.monitor.RunMonitor;
 import dev.verbena.soft.ib.IbDevice;
 import dev.verbena.uverbs.fault.InjectedFaults;
+import dev.verbena.uverbs.monitor.RunMonitor;
 import dev.verbena.uverbs.process.ExitStatus;
 import dev.verbena.uverbs.report.MessageWriter;
 import dev.verbena.uverbs.report.ReportFile;
 import dev.verbena.uverbs.report.RunLog;
+import dev.verbena.uverbs.verbs.CommandReporter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -17,7 +17,9 @@ public interface CheckedRequest {
     /** A range of some memory. Two ranges can overlap only if their memories are equal. */
     record Buffer(Object memory, long offset, long length) {
         boolean overlaps(Buffer other) {
-            return offset < other.offset + other.length && other.offset < offset + length && memory.equals(other.memory);
+            return offset < other.offset + other.length
+                    && other.offset < offset + length
+                    && memory.equals(other.memory);
         }
     }
 

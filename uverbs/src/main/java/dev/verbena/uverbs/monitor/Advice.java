@@ -24,9 +24,11 @@ final class Advice {
                 "Check the addr, length and lkey of each ibv_sge against the range and access flags that ibv_reg_mr was given, and that the memory"
                         + " stays registered and mapped until the request completes.";
             // With no status, it was the queue pair that refused the request, and not a region.
-            case BAD_REMOTE_BUFFER -> failure.status().isEmpty() ? failure.advice() :
-                "Check the request's remote_addr, length and rkey against the ibv_reg_mr or the memory window that they"
-                        + " came from, its IBV_ACCESS_REMOTE flags, and that it stays registered until the request completes.";
+            case BAD_REMOTE_BUFFER ->
+                failure.status().isEmpty()
+                        ? failure.advice()
+                        : "Check the request's remote_addr, length and rkey against the ibv_reg_mr or the memory window that they"
+                                + " came from, its IBV_ACCESS_REMOTE flags, and that it stays registered until the request completes.";
             case NO_RECEIVE_POSTED -> FOR_RNR + " With an rnr_retry of 7, a request waits for a receive.";
             case MESSAGE_TOO_LONG ->
                 "Check that each receive's ibv_sge entries have room for the longest message. A datagram is at most"

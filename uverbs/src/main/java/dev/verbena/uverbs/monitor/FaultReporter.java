@@ -26,7 +26,8 @@ final class FaultReporter {
     static final String INJECTED = "--fault injected this error.";
 
     /** The statuses that come from a NAK, after which the responder has failed too. */
-    private static final Set<Status> REFUSED = EnumSet.of(Status.REM_INV_REQ_ERR, Status.REM_ACCESS_ERR, Status.REM_OP_ERR);
+    private static final Set<Status> REFUSED =
+            EnumSet.of(Status.REM_INV_REQ_ERR, Status.REM_ACCESS_ERR, Status.REM_OP_ERR);
 
     /** What is to be said of one fault. */
     private static final class Explanation {
@@ -91,7 +92,9 @@ final class FaultReporter {
 
     private static boolean isDueToPeer(Failure failure) {
         return failure.status()
-                .filter(status -> REFUSED.contains(status) || status == Status.RETRY_EXC_ERR || status == Status.RNR_RETRY_EXC_ERR)
+                .filter(status -> REFUSED.contains(status)
+                        || status == Status.RETRY_EXC_ERR
+                        || status == Status.RNR_RETRY_EXC_ERR)
                 .isPresent();
     }
 

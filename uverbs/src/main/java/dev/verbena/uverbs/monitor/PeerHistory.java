@@ -34,7 +34,11 @@ final class PeerHistory {
     }
 
     /** The process is 0 if it is not known. The failure is the peer's own, if it has had one. */
-    record Peer(Kind kind, int pid, List<String> facts, @Nullable Failure failure) {}
+    record Peer(
+            Kind kind,
+            int pid,
+            List<String> facts,
+            @Nullable Failure failure) {}
 
     /** How a queue pair's connection ended: with a failure, or as the program wanted. */
     private record Ending(int pid, int peerNumber, @Nullable Failure failure) {}
@@ -71,7 +75,8 @@ final class PeerHistory {
             return ofEnded(ours.destQpNum, ending, peer);
         }
         if (peer == null) {
-            String fact = "Its dest_qp_num is " + VerbsNames.hex(ours.destQpNum) + ", and the device has no such queue pair.";
+            String fact =
+                    "Its dest_qp_num is " + VerbsNames.hex(ours.destQpNum) + ", and the device has no such queue pair.";
             return new Peer(Kind.MISMATCHED, 0, List.of(fact), null);
         }
         int pid = peer.pd().pid();
@@ -109,15 +114,18 @@ final class PeerHistory {
             facts.add("The peer's type is IBV_QPT_%s, and this end's is IBV_QPT_%s."
                     .formatted(peer.initAttr().qpType(), qp.initAttr().qpType()));
         } else if (peer.state() == IbQpState.RESET || peer.state() == IbQpState.INIT) {
-            facts.add("The peer is in IBV_QPS_" + peer.state() + ", and drops every packet until it is in IBV_QPS_RTR.");
+            facts.add(
+                    "The peer is in IBV_QPS_" + peer.state() + ", and drops every packet until it is in IBV_QPS_RTR.");
         } else if (!isOnThisDevice(theirs)) {
-            facts.add("The peer's dgid is " + VerbsNames.gid(theirs.ahAttr.dgid()) + ", which is not this device's GID.");
+            facts.add(
+                    "The peer's dgid is " + VerbsNames.gid(theirs.ahAttr.dgid()) + ", which is not this device's GID.");
         } else if (theirs.destQpNum != qp.qpNum()) {
             facts.add("The peer's dest_qp_num is %s, which is not this queue pair's number."
                     .formatted(VerbsNames.hex(theirs.destQpNum)));
         } else {
             if (ours.sqPsn != theirs.rqPsn) {
-                facts.add("This end's sq_psn is 0x%x, but the peer's rq_psn is 0x%x.".formatted(ours.sqPsn, theirs.rqPsn));
+                facts.add("This end's sq_psn is 0x%x, but the peer's rq_psn is 0x%x."
+                        .formatted(ours.sqPsn, theirs.rqPsn));
             }
             if (ours.pathMtu != theirs.pathMtu) {
                 facts.add("This end's path_mtu is IBV_MTU_%d, but the peer's is IBV_MTU_%d."

@@ -1,13 +1,12 @@
 package dev.verbena.uverbs.monitor;
 
-import dev.verbena.soft.ib.IbSrq;
-import java.util.HashSet;
 import dev.verbena.soft.ib.IbDevice;
 import dev.verbena.soft.ib.IbMr;
 import dev.verbena.soft.ib.IbQp;
 import dev.verbena.soft.ib.IbQpState;
 import dev.verbena.soft.ib.IbRecvWr;
 import dev.verbena.soft.ib.IbSendWr;
+import dev.verbena.soft.ib.IbSrq;
 import dev.verbena.testkit.check.CheckedRequest.Buffer;
 import dev.verbena.testkit.check.CheckedRequest.BufferUse;
 import dev.verbena.testkit.check.StrictChecker;
@@ -15,6 +14,7 @@ import dev.verbena.uverbs.report.RunLog;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -141,13 +141,16 @@ final class StrictMode {
     void beforeDeregMr(IbMr mr) {
         Set<IbSrq> searched = new HashSet<>();
         queuePairs.values().stream()
-                .filter(checked -> isWorking(checked.qp) && checked.qp.pd().pid() == mr.pd().pid())
+                .filter(checked -> isWorking(checked.qp)
+                        && checked.qp.pd().pid() == mr.pd().pid())
                 .flatMap(checked -> userOf(mr, checked, searched).stream())
                 .findFirst()
-                .ifPresent(user -> log.addFinding(
-                        mr.pd().pid(),
-                        "ibv_dereg_mr was called on " + VerbsNames.region(mr) + " while " + user + " was using it.\n"
-                                + "  Poll its completion first, or destroy its queue pair or move that to IBV_QPS_ERR."));
+                .ifPresent(
+                        user -> log.addFinding(
+                                mr.pd().pid(),
+                                "ibv_dereg_mr was called on " + VerbsNames.region(mr) + " while " + user
+                                        + " was using it.\n"
+                                        + "  Poll its completion first, or destroy its queue pair or move that to IBV_QPS_ERR."));
     }
 
     private static boolean isWorking(IbQp qp) {
@@ -155,7 +158,8 @@ final class StrictMode {
     }
 
     private static Optional<String> userOf(IbMr mr, Checked checked, Set<IbSrq> searched) {
-        Optional<PostedSend> send = checked.neverSignals ? Optional.empty() : checked.sends.find(posted -> posted.uses(mr));
+        Optional<PostedSend> send =
+                checked.neverSignals ? Optional.empty() : checked.sends.find(posted -> posted.uses(mr));
         IbSrq srq = checked.qp.initAttr().srq();
         if (send.isPresent() || (srq != null && !searched.add(srq))) {
             return send.map(PostedSend::name);

@@ -1,16 +1,16 @@
 package dev.verbena.uverbs.monitor;
 
-import dev.verbena.verbs.support.Addresses;
-import java.net.UnknownHostException;
-import java.net.InetAddress;
-import java.util.StringJoiner;
-import java.util.ArrayList;
-import java.util.List;
 import dev.verbena.soft.ib.IbMr;
 import dev.verbena.soft.ib.IbQp;
 import dev.verbena.soft.ib.IbSendWr;
 import dev.verbena.soft.ib.IbWr;
+import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
 
 /** Names requests, queue pairs and regions as a program that uses libibverbs knows them. */
 final class VerbsNames {
@@ -33,7 +33,8 @@ final class VerbsNames {
 
     static String request(String kind, long wrId, IbQp qp) {
         // A large wr_id is nearly always a pointer.
-        return kind + " (wr_id " + (wrId >>> 20 == 0 ? Long.toString(wrId) : hex(wrId)) + ") on " + queuePair(qp.qpNum());
+        return kind + " (wr_id " + (wrId >>> 20 == 0 ? Long.toString(wrId) : hex(wrId)) + ") on "
+                + queuePair(qp.qpNum());
     }
 
     static String opcode(int opcode) {
@@ -62,9 +63,11 @@ final class VerbsNames {
         if (request instanceof IbSendWr send && (send.sendFlags & IbSendWr.INLINE) != 0) {
             facts.add("It has " + Failures.bytes(send.inlineLength) + " inline.");
         } else if (request.numSge() > 0) {
-            StringJoiner list = new StringJoiner("; ", "Its sg_list has ", request.numSge() > MAX_SGES ? "; and more." : ".");
+            StringJoiner list =
+                    new StringJoiner("; ", "Its sg_list has ", request.numSge() > MAX_SGES ? "; and more." : ".");
             for (int sge = 0; sge < Math.min(MAX_SGES, request.numSge()); sge++) {
-                list.add(range(request.addr(sge), request.length(sge)) + " with lkey " + Failures.key(request.lkey(sge)));
+                list.add(range(request.addr(sge), request.length(sge)) + " with lkey "
+                        + Failures.key(request.lkey(sge)));
             }
             facts.add(list.toString());
         }

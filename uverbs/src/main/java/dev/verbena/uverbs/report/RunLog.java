@@ -1,12 +1,12 @@
 package dev.verbena.uverbs.report;
 
-import org.jspecify.annotations.Nullable;
 import dev.verbena.verbs.Failure;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a run's faults and findings, and prints the first of them. It never blocks, and takes one call at a time. */
 public final class RunLog {
