@@ -176,6 +176,9 @@ final class IbSendQueue implements CompletionSink {
 
     private void addEntries(long number, IbSendWr posted, WorkRequest request, long mostBytes) throws Fault {
         boolean writes = request.opcode != Opcode.SEND && request.opcode != Opcode.WRITE;
+        if (writes && posted.inlineLength > 0) {
+            throw malformed(number, "It has IBV_SEND_INLINE, which is only for Sends and Writes.");
+        }
         for (int sge = 0; sge < posted.numSge(); sge++) {
             long bytes = Math.min(posted.length(sge), mostBytes - request.length);
             String problem = bytes == 0 ? null : qp.pd().resolve(posted, sge, bytes, writes, request);

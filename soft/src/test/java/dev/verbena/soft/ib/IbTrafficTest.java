@@ -121,6 +121,20 @@ class IbTrafficTest {
     }
 
     @Test
+    void anInlineReadFailsRatherThanSucceedWithNoBytes() throws Exception {
+        try (IbRig rig = new IbRig(IbQpType.RC).connect()) {
+            rig.client.post(IbSendWr.RDMA_READ, request -> {
+                request.sendFlags |= IbSendWr.INLINE;
+                request.inlineLength = 8;
+                request.remoteAddr = Program.BASE;
+                request.rkey = rig.server.program.mr.rkey();
+            });
+            rig.run();
+            assertThat(rig.client.statuses()).containsExactly(Status.LOC_QP_OP_ERR);
+        }
+    }
+
+    @Test
     void theRnrRetryCountArrivesWithTheStepToRts() throws Exception {
         try (IbRig rig = new IbRig(IbQpType.RC)) {
             rig.client.attr.rnrRetry = 2;
