@@ -15,6 +15,7 @@ class PyverbsTest {
     @Test
     void allThatPassOnRxePassAndNoOtherFails(NativeRun run) throws Exception {
         Programs.require(SUITE + "/run_tests.py", "python3-pyverbs");
+        Programs.require("ip", "iproute2");
         run.copy("pyverbs_suite.py");
         run.copy("pyverbs-required.txt");
         run.shell("cp -r " + SUITE + " . && gunzip tests/*.gz").assertStatus(0);
