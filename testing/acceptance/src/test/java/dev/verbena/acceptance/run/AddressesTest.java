@@ -2,8 +2,11 @@ package dev.verbena.acceptance.run;
 
 import static dev.verbena.acceptance.run.RdmaCmProgramsTest.assertRounds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.verbena.acceptance.roce.Hosts;
+import java.net.InetAddress;
+import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -74,6 +77,23 @@ class AddressesTest {
         Running server = startServer(run, "");
         server.process().destroyForcibly();
         server.finish();
+
+        assertRejected(run.run(rping(1000) + " -c -a 127.0.0.1"));
+    }
+
+    @Test
+    void anotherUsersServerIsNotReachedEvenIfItAdvertisesUnderOurUsersName(NativeRun run) throws Exception {
+        assumeTrue(NativeRun.isRoot(), "Only root can play two users");
+        InetAddress address = Hosts.any();
+        String name = "verbena-run/65534/106%04x/%s"
+                .formatted(port, HexFormat.of().withUpperCase().formatHex(address.getAddress()));
+        run.startPrivilegedShell("""
+                        verbena run --bind %s -- bash -c 'source functions.sh; %s -s & await_rdma %d; echo bound; wait' &
+                        python3 -c 'import socket, sys
+                        s = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+                        s.bind("\\0%s"); s.listen(); print("advertised", flush=True); sys.stdin.read()'
+                        """.formatted(address.getHostAddress(), rping(1000), port, name))
+                .awaitOutput("(?s)(?=.*bound)(?=.*advertised)");
 
         assertRejected(run.run(rping(1000) + " -c -a 127.0.0.1"));
     }
