@@ -318,6 +318,35 @@ bool is_server_busy(void)
     return doorbell && *doorbell == RUNG;
 }
 
+static int call_rdma_cm(int fd, const void *command, size_t length)
+{
+    int error;
+    /* Like Linux's wait for an event, this peek obeys O_NONBLOCK and SA_RESTART, and can be cancelled. */
+    while ((error = call(fd, command, length)) == ERESTART || error == EAGAIN)
+        if (error == ERESTART)
+            usleep(200);
+        else if (recv(fd, &(char){0}, 1, MSG_PEEK) < 0)
+            return errno;
+    return error;
+}
+
+static void close_copy(void *fd)
+{
+    syscall(SYS_close, *(int *)fd);
+}
+
+/* A system call keeps its file open though another thread closes the descriptor, as rping's main thread does. */
+static int call_on_copy(int fd, const void *command, size_t length)
+{
+    int error, copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (copy < 0)
+        return call_rdma_cm(fd, command, length);
+    pthread_cleanup_push(close_copy, &copy);
+    error = call_rdma_cm(copy, command, length);
+    pthread_cleanup_pop(true);
+    return error;
+}
+
 ssize_t write(int fd, const void *bytes, size_t length)
 {
     struct context *context;
@@ -325,13 +354,7 @@ ssize_t write(int fd, const void *bytes, size_t length)
         return NEXT(write)(fd, bytes, length);
     if (context && ring_doorbell(context, bytes, length))
         return length;
-    int error;
-    /* Like Linux's wait for an event, this peek obeys O_NONBLOCK and SA_RESTART, and can be cancelled. */
-    while ((error = call(fd, bytes, length)) == ERESTART || (error == EAGAIN && !context))
-        if (error == ERESTART)
-            usleep(200);
-        else if (recv(fd, &(char){0}, 1, MSG_PEEK) < 0)
-            return -1;
+    int error = context ? call(fd, bytes, length) : call_on_copy(fd, bytes, length);
     if (error)
         errno = error;
     return error ? -1 : (ssize_t)length;

@@ -147,17 +147,15 @@ class ManualConnectionTest extends Contract {
     }
 
     private void assertKnowsTheServer(QueuePair queuePair) throws Exception {
-        InetAddress ofServersGid =
-                InetAddress.getByAddress(server.device().portAddress().gid());
-        assertThat(queuePair.localAddress())
-                .isEqualTo(udpAddress(client.device().address()));
-        assertThat(queuePair.remoteAddress()).isEqualTo(udpAddress(ofServersGid));
+        assertThat(queuePair.localAddress()).isEqualTo(udpAddressOf(client));
+        assertThat(queuePair.remoteAddress()).isEqualTo(udpAddressOf(server));
         assertThat(queuePair.outboundReadDepth()).isEqualTo(queuePair.options().outboundReadDepth());
         assertThat(queuePair.inboundReadDepth()).isEqualTo(queuePair.options().inboundReadDepth());
     }
 
-    private Optional<InetSocketAddress> udpAddress(InetAddress host) {
-        return client.device().info().transport() == Transport.ROCE
+    private static Optional<InetSocketAddress> udpAddressOf(End end) throws Exception {
+        InetAddress host = InetAddress.getByAddress(end.device().portAddress().gid());
+        return end.device().info().transport() == Transport.ROCE
                 ? Optional.of(new InetSocketAddress(host, 4791))
                 : Optional.empty();
     }
