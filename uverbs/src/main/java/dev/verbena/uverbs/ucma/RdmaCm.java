@@ -30,7 +30,7 @@ public final class RdmaCm {
         manager = new ConnectionManager(device.worker(), incoming::onRequest);
     }
 
-    /** @param socket as for {@link DeviceFile.Opener#openRdmaCm} */
+    /** Opens a file, as {@link DeviceFile.Opener#openRdmaCm} does. */
     public DeviceFile open(int socket) {
         return new UcmaFile(this, new EventChannel(socket, device.group()::now));
     }
