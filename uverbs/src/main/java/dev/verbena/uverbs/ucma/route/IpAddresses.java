@@ -19,7 +19,7 @@ public final class IpAddresses {
         return of(bytes, 0);
     }
 
-    /** @param scopeId the interface of a link-local address, or 0 */
+    /** The scope is the interface of a link-local address, or 0. */
     public static InetAddress of(byte[] bytes, int scopeId) {
         try {
             return bytes.length == 4
