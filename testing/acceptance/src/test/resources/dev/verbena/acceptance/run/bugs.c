@@ -113,6 +113,24 @@ static void forget_an_attribute(struct end *end) {
     CHECK(ibv_modify_qp(end->qp, &attr, IBV_QP_STATE | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS) == EINVAL);
 }
 
+/* Waits, with the Send unanswered, until its standard input ends. */
+static void send_and_wait(struct end *end) {
+    connect_and_greet(end);
+    post(end, request_of(end, IBV_WR_SEND, 64));
+    CHECK(getchar() == EOF);
+}
+
+/* These are no bugs: libraries make such calls to learn what the device can do. */
+static void probe(struct end *end) {
+    static const char read_only[] = "text";
+    connect_and_greet(end);
+    struct ibv_qp_init_attr init = {
+        .send_cq = end->cq, .recv_cq = end->cq, .qp_type = IBV_QPT_RC, .cap.max_inline_data = 1 << 20};
+    CHECK(!ibv_create_qp(end->pd, &init));
+    CHECK(!ibv_reg_mr(end->pd, end->buffer, BYTES, IBV_ACCESS_ON_DEMAND));
+    CHECK(!ibv_reg_mr(end->pd, (void *)read_only, sizeof read_only, IBV_ACCESS_LOCAL_WRITE));
+}
+
 static void fail_under_an_odd_name(struct end *end) {
     CHECK(!prctl(PR_SET_NAME, "a\033[2J\n\"\x9b"));
     send_past_local_region(end);
@@ -196,6 +214,8 @@ static const struct scenario scenarios[] = {
     {"peer-in-init", write_with_short_timeout, stay_in_init},
     {"wrong-psn", write_with_wrong_psn, connect_end},
     {"wrong-qp-number", write_with_short_timeout, connect_to_wrong_number},
+    {"no-receive-for-long", send_and_wait, connect_and_greet},
+    {"probes", probe, connect_and_greet},
     {"bad-mask", forget_an_attribute, connect_and_greet},
     {"odd-name", fail_under_an_odd_name, connect_and_greet},
     {"many-faults", fail_again_and_again, connect_and_greet},

@@ -48,21 +48,22 @@ static enum ibv_port_state port_state(struct end *end) {
     return port.state;
 }
 
-static void await_port_event(struct end *end, enum ibv_event_type expected) {
+static enum ibv_event_type next_port_event(struct end *end) {
     struct ibv_async_event event;
-    CHECK(!ibv_get_async_event(end->context, &event));
-    CHECK(event.event_type == expected && event.element.port_num == 1);
+    CHECK(!ibv_get_async_event(end->context, &event) && event.element.port_num == 1);
     ibv_ack_async_event(&event);
+    return event.event_type;
 }
 
-/* A Write that is posted while the port is down completes once it is up again. */
+/* A Write that is posted while the port is down completes once it is up again. The port goes down again and again. */
 static void outlast_an_outage(struct end *end) {
+    end->timeout = 16;
     connect_end(end);
-    await_port_event(end, IBV_EVENT_PORT_ERR);
-    CHECK(port_state(end) == IBV_PORT_DOWN);
+    while (next_port_event(end) != IBV_EVENT_PORT_ERR || port_state(end) != IBV_PORT_DOWN) {
+    }
     round_trip(end, 0);
-    CHECK(port_state(end) == IBV_PORT_ACTIVE);
-    await_port_event(end, IBV_EVENT_PORT_ACTIVE);
+    while (next_port_event(end) != IBV_EVENT_PORT_ACTIVE || port_state(end) != IBV_PORT_ACTIVE) {
+    }
 }
 
 /* Datagrams are never sent again, so those that arrive show exactly which packets were lost. */
