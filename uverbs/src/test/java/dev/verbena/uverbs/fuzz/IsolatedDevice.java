@@ -63,6 +63,9 @@ final class IsolatedDevice implements AutoCloseable {
         /** A request that draws RNR NAKs for ever keeps its timer busy. */
         private static final int MOST_STEPS = 300;
 
+        /** Time passes whenever the clock is read, so that polling for a while comes to an end. */
+        private static final long TICK_NANOS = 20_000;
+
         private long now = 1;
 
         VirtualGroup() {
@@ -78,6 +81,7 @@ final class IsolatedDevice implements AutoCloseable {
 
         @Override
         public long now() {
+            now += TICK_NANOS;
             return now;
         }
 
