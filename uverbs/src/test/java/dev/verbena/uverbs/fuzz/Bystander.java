@@ -1,18 +1,18 @@
 package dev.verbena.uverbs.fuzz;
 
+import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_RC;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.verbena.fuzzing.WatchedMemory;
 import dev.verbena.soft.ib.IbSendWr;
+import dev.verbena.uverbs.abi.IbUserVerbs.Wc;
+import dev.verbena.uverbs.abi.RdmaUserRxe.SendWqe;
+import dev.verbena.uverbs.abi.RdmaUserRxe.Sge;
 import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.verbs.UverbsDevice;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.verbena.uverbs.abi.IbUserVerbs.Wc;
-import dev.verbena.uverbs.abi.RdmaUserRxe.SendWqe;
-import dev.verbena.uverbs.abi.RdmaUserRxe.Sge;
-import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_RC;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 /** A correct process on the same device, with a queue pair that is connected to itself. Nothing may disturb it. */
 final class Bystander implements AutoCloseable {
@@ -48,15 +48,17 @@ final class Bystander implements AutoCloseable {
     /** Its memory is as it was, and a Write of its own still works. */
     void check() {
         watched.check();
-        sends.post(null, wqe -> wqe.set(SendWqe.OPCODE, IbSendWr.RDMA_WRITE)
-                .set(SendWqe.SEND_FLAGS, IbSendWr.SIGNALED)
-                .set(SendWqe.REMOTE_ADDR, BUFFER + 1)
-                .set(SendWqe.RKEY, key)
-                .set(SendWqe.NUM_SGE, 1)
-                .from(SendWqe.STRUCT.size())
-                .set(Sge.ADDR, BUFFER)
-                .set(Sge.LENGTH, 1)
-                .set(Sge.LKEY, key));
+        sends.post(
+                null,
+                wqe -> wqe.set(SendWqe.OPCODE, IbSendWr.RDMA_WRITE)
+                        .set(SendWqe.SEND_FLAGS, IbSendWr.SIGNALED)
+                        .set(SendWqe.REMOTE_ADDR, BUFFER + 1)
+                        .set(SendWqe.RKEY, key)
+                        .set(SendWqe.NUM_SGE, 1)
+                        .from(SendWqe.STRUCT.size())
+                        .set(Sge.ADDR, BUFFER)
+                        .set(Sge.LENGTH, 1)
+                        .set(Sge.LKEY, key));
         client.file.onDoorbell(qp.handle());
         device.runFor(Duration.ofSeconds(1));
         MemorySegment completion = completions.poll();

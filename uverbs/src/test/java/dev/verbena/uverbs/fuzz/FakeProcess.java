@@ -1,9 +1,17 @@
 package dev.verbena.uverbs.fuzz;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.verbena.uverbs.ipc.Call;
+import dev.verbena.uverbs.ipc.Caller;
 import dev.verbena.uverbs.ipc.DeviceFile;
+import dev.verbena.uverbs.linux.Errno;
 import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.linux.ProcessMemory;
 import dev.verbena.uverbs.linux.Syscall;
+import dev.verbena.uverbs.verbs.ring.RingFile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -12,14 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.verbena.uverbs.ipc.Call;
-import dev.verbena.uverbs.ipc.Caller;
-import dev.verbena.uverbs.linux.Errno;
-import dev.verbena.uverbs.verbs.ring.RingFile;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 /** Writes to device files as the shim does. A memfd stands for its memory, whose addresses are the file's offsets. */
 final class FakeProcess implements AutoCloseable {

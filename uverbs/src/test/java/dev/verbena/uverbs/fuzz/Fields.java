@@ -1,11 +1,10 @@
 package dev.verbena.uverbs.fuzz;
 
+import dev.verbena.fuzzing.Input;
+import dev.verbena.uverbs.abi.Member;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-
-import dev.verbena.fuzzing.Input;
-import dev.verbena.uverbs.abi.Member;
 
 /** A struct that is being filled in. With an input, each member mostly gets its good value, and rarely another. */
 record Fields(MemorySegment memory, @Nullable Input input) {

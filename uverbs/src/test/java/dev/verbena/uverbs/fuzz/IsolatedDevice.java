@@ -25,8 +25,6 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-
-
 /**
  * A device with no socket and no thread, on virtual time, which is watched as in a strict run. Packets to itself arrive,
  * and those to any other address vanish. The thread that opens it holds its lock until it closes.
@@ -41,7 +39,8 @@ final class IsolatedDevice implements AutoCloseable {
     final RunLog log = new RunLog(messages);
 
     IsolatedDevice() throws IOException {
-        device = IbDevice.open(new NoNetwork(List.of(group)), ADDRESS, DeviceOptions.defaults(), new RandomKeys(new byte[32]));
+        device = IbDevice.open(
+                new NoNetwork(List.of(group)), ADDRESS, DeviceOptions.defaults(), new RandomKeys(new byte[32]));
         group.lock();
         RunMonitor.attach(device, log, new InjectedFaults(FaultPlan.parse(List.of()), 0), true);
     }
@@ -115,7 +114,8 @@ final class IsolatedDevice implements AutoCloseable {
 
     private record NoNetwork(List<ProgressGroup> groups) implements Network {
         @Override
-        public ByteStream connect(ProgressGroup group, InetAddress source, InetSocketAddress peer, ByteStream.Handler handler) {
+        public ByteStream connect(
+                ProgressGroup group, InetAddress source, InetSocketAddress peer, ByteStream.Handler handler) {
             throw new UnsupportedOperationException("RoCE has no streams");
         }
 

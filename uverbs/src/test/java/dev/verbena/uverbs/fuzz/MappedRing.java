@@ -1,16 +1,16 @@
 package dev.verbena.uverbs.fuzz;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import dev.verbena.fuzzing.Input;
+import dev.verbena.uverbs.abi.Member;
+import dev.verbena.uverbs.abi.RdmaUserRxe.QueueBuf;
 import dev.verbena.uverbs.linux.ErrnoException;
 import dev.verbena.uverbs.linux.Syscall;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-
-import dev.verbena.fuzzing.Input;
-import dev.verbena.uverbs.abi.Member;
-import dev.verbena.uverbs.abi.RdmaUserRxe.QueueBuf;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 /** A program's side of a small ring. It keeps its own copy of the header, so that a scribble misleads only the device. */
 final class MappedRing implements AutoCloseable {
@@ -34,7 +34,8 @@ final class MappedRing implements AutoCloseable {
     }
 
     private MemorySegment takeSlot() {
-        MemorySegment slot = memory.asSlice(QueueBuf.STRUCT.size() + ((long) index << log2SlotBytes), 1L << log2SlotBytes);
+        MemorySegment slot =
+                memory.asSlice(QueueBuf.STRUCT.size() + ((long) index << log2SlotBytes), 1L << log2SlotBytes);
         index = (index + 1) & mask;
         return slot;
     }
@@ -57,8 +58,8 @@ final class MappedRing implements AutoCloseable {
 
     void scribble(Input input) {
         if (input.flip()) {
-            Member word = input.oneOf(
-                    List.of(QueueBuf.PRODUCER_INDEX, QueueBuf.CONSUMER_INDEX, QueueBuf.INDEX_MASK, QueueBuf.LOG2_ELEM_SIZE));
+            Member word = input.oneOf(List.of(
+                    QueueBuf.PRODUCER_INDEX, QueueBuf.CONSUMER_INDEX, QueueBuf.INDEX_MASK, QueueBuf.LOG2_ELEM_SIZE));
             word.set(memory, input.flip() ? input.below(mask + 1) : input.number(Integer.BYTES));
         } else {
             long at = QueueBuf.STRUCT.size() + input.size(((mask + 1) << log2SlotBytes) - Long.BYTES);

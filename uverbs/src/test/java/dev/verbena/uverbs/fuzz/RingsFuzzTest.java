@@ -1,32 +1,32 @@
 package dev.verbena.uverbs.fuzz;
 
+import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_RC;
+import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_UD;
+import static dev.verbena.uverbs.fuzz.VerbsClient.IBV_QPT_UC;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.verbena.fuzzing.FuzzTarget;
+import dev.verbena.fuzzing.Input;
 import dev.verbena.fuzzing.WatchedMemory;
 import dev.verbena.soft.ib.IbAccess;
 import dev.verbena.soft.ib.IbQpState;
 import dev.verbena.soft.ib.IbSendWr;
-import dev.verbena.uverbs.linux.ErrnoException;
-import dev.verbena.uverbs.verbs.UverbsDevice;
-import java.io.IOException;
-import java.lang.foreign.MemorySegment;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import static dev.verbena.uverbs.fuzz.VerbsClient.IBV_QPT_UC;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.verbena.fuzzing.Input;
 import dev.verbena.uverbs.abi.IbUserVerbs.Wc;
 import dev.verbena.uverbs.abi.Member;
 import dev.verbena.uverbs.abi.RdmaUserRxe.RecvWqe;
 import dev.verbena.uverbs.abi.RdmaUserRxe.SendWqe;
 import dev.verbena.uverbs.abi.RdmaUserRxe.Sge;
 import dev.verbena.uverbs.abi.Struct;
+import dev.verbena.uverbs.linux.ErrnoException;
+import dev.verbena.uverbs.verbs.UverbsDevice;
 import dev.verbena.verbs.Status;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_RC;
-import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_UD;
 
 /** The work requests and indexes that a program leaves in its rings. */
 @EnabledOnOs(OS.LINUX)
@@ -56,7 +56,17 @@ public class RingsFuzzTest extends FuzzTarget {
 
     @Override
     protected List<String> goals() {
-        return List.of("opcode 0", "opcode 1", "opcode 2", "opcode 4", "opcode 5", "opcode 128", "LOC_PROT_ERR", "LOC_QP_OP_ERR", "REM_ACCESS_ERR", "WR_FLUSH_ERR");
+        return List.of(
+                "opcode 0",
+                "opcode 1",
+                "opcode 2",
+                "opcode 4",
+                "opcode 5",
+                "opcode 128",
+                "LOC_PROT_ERR",
+                "LOC_QP_OP_ERR",
+                "REM_ACCESS_ERR",
+                "WR_FLUSH_ERR");
     }
 
     @Override
@@ -99,7 +109,8 @@ public class RingsFuzzTest extends FuzzTarget {
             int pd = client.allocPd();
             writableKey = client.regMr(pd, WRITABLE, REGION_BYTES, VerbsClient.ALL_ACCESS);
             windowKey = client.allocMw(pd, 1 + input.below(2));
-            keys.addAll(List.of(foreignKey, client.regMr(pd, READ_ONLY, REGION_BYTES, IbAccess.REMOTE_READ | IbAccess.MW_BIND)));
+            keys.addAll(List.of(
+                    foreignKey, client.regMr(pd, READ_ONLY, REGION_BYTES, IbAccess.REMOTE_READ | IbAccess.MW_BIND)));
             client.createAh(pd);
             long completions = client.createCq(input.rarely() ? 1 : 31, -1, false);
             long shared = input.below(4) == 3 ? client.createSrq(pd, DEPTH, SGES) : 0;
@@ -130,7 +141,8 @@ public class RingsFuzzTest extends FuzzTarget {
                     client.file.onDoorbell(qps.get(end).handle());
                 }
                 case 5 -> rings.get(2 * end).post(input, wqe -> fillSend(wqe, end));
-                case 6, 7, 8 -> rings.get(2 * end + 1).post(input, wqe -> fillSges(wqe, RecvWqe.NUM_SGE, RecvWqe.STRUCT, 1024));
+                case 6, 7, 8 ->
+                    rings.get(2 * end + 1).post(input, wqe -> fillSges(wqe, RecvWqe.NUM_SGE, RecvWqe.STRUCT, 1024));
                 case 9 -> input.oneOf(rings).scribble(input);
                 case 10 -> changeState(end);
                 default -> poll(Duration.ofMillis(input.below(256)));
@@ -154,7 +166,9 @@ public class RingsFuzzTest extends FuzzTarget {
             int flags = input.below(16) ^ IbSendWr.SIGNALED;
             wqe.set(SendWqe.OPCODE, opcode).set(SendWqe.SEND_FLAGS, flags).set(SendWqe.EX, windowKey);
             if (type == IBV_QPT_UD) {
-                wqe.set(SendWqe.AH_NUM, 1).set(SendWqe.REMOTE_QKEY, VerbsClient.QKEY).set(SendWqe.REMOTE_QPN, qps.get(1 - end).number());
+                wqe.set(SendWqe.AH_NUM, 1)
+                        .set(SendWqe.REMOTE_QKEY, VerbsClient.QKEY)
+                        .set(SendWqe.REMOTE_QPN, qps.get(1 - end).number());
             } else if (opcode == IbSendWr.BIND_MW) {
                 wqe.set(SendWqe.MW_ADDR, address())
                         .set(SendWqe.MW_LENGTH, input.size(REGION_BYTES))
@@ -165,7 +179,8 @@ public class RingsFuzzTest extends FuzzTarget {
                 wqe.set(SendWqe.MW_NEW_RKEY, windowKey);
             } else {
                 boolean atomic = opcode == IbSendWr.ATOMIC_CMP_AND_SWP || opcode == IbSendWr.ATOMIC_FETCH_AND_ADD;
-                wqe.set(SendWqe.REMOTE_ADDR, address()).set(atomic ? SendWqe.ATOMIC_RKEY : SendWqe.RKEY, input.below(4) == 3 ? windowKey : key());
+                wqe.set(SendWqe.REMOTE_ADDR, address())
+                        .set(atomic ? SendWqe.ATOMIC_RKEY : SendWqe.RKEY, input.below(4) == 3 ? windowKey : key());
             }
             wqe.set(SendWqe.LENGTH, input.below(SGES * Sge.STRUCT.size()));
             fillSges(wqe, SendWqe.NUM_SGE, SendWqe.STRUCT, 8 + input.size(REGION_BYTES));
@@ -175,7 +190,10 @@ public class RingsFuzzTest extends FuzzTarget {
             int sges = 1 + input.below(SGES);
             wqe.set(count, sges);
             for (int sge = 0; sge < sges; sge++) {
-                wqe.from(header.size() + (long) sge * Sge.STRUCT.size()).set(Sge.ADDR, address()).set(Sge.LENGTH, length).set(Sge.LKEY, key());
+                wqe.from(header.size() + (long) sge * Sge.STRUCT.size())
+                        .set(Sge.ADDR, address())
+                        .set(Sge.LENGTH, length)
+                        .set(Sge.LKEY, key());
             }
         }
 
@@ -189,9 +207,14 @@ public class RingsFuzzTest extends FuzzTarget {
 
         private void poll(Duration after) {
             device.runFor(after);
-            for (MemorySegment wc = rings.getLast().poll(); wc != null; wc = rings.getLast().poll()) {
+            for (MemorySegment wc = rings.getLast().poll();
+                    wc != null;
+                    wc = rings.getLast().poll()) {
                 long status = Wc.STATUS.get(wc);
-                reach(status == 0 ? "opcode " + Wc.OPCODE.get(wc) : Status.of(status).map(Status::name).orElse("scribbled"));
+                reach(
+                        status == 0
+                                ? "opcode " + Wc.OPCODE.get(wc)
+                                : Status.of(status).map(Status::name).orElse("scribbled"));
             }
             watched.check();
         }

@@ -1,58 +1,12 @@
 package dev.verbena.uverbs.fuzz;
 
-import dev.verbena.fuzzing.FuzzTarget;
-import dev.verbena.soft.ib.IbEvent;
-import dev.verbena.uverbs.linux.ErrnoException;
-import dev.verbena.uverbs.linux.Syscall;
-import dev.verbena.uverbs.linux.UnixSockets;
-import java.io.IOException;
-import java.lang.foreign.MemorySegment;
-import java.net.Inet6Address;
-import java.net.InetAddress;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.verbena.fuzzing.Input;
-import dev.verbena.uverbs.abi.RdmaUserCm.Accept;
-import dev.verbena.uverbs.abi.RdmaUserCm.BindIp;
-import dev.verbena.uverbs.abi.RdmaUserCm.CmdHdr;
-import dev.verbena.uverbs.abi.RdmaUserCm.ConnParam;
-import dev.verbena.uverbs.abi.RdmaUserCm.Connect;
-import dev.verbena.uverbs.abi.RdmaUserCm.CreateId;
-import dev.verbena.uverbs.abi.RdmaUserCm.CreateIdResp;
-import dev.verbena.uverbs.abi.RdmaUserCm.DestroyId;
-import dev.verbena.uverbs.abi.RdmaUserCm.Disconnect;
-import dev.verbena.uverbs.abi.RdmaUserCm.EventResp;
-import dev.verbena.uverbs.abi.RdmaUserCm.GetEvent;
-import dev.verbena.uverbs.abi.RdmaUserCm.InitQpAttr;
-import dev.verbena.uverbs.abi.RdmaUserCm.Listen;
-import dev.verbena.uverbs.abi.RdmaUserCm.MigrateId;
-import dev.verbena.uverbs.abi.RdmaUserCm.Notify;
-import dev.verbena.uverbs.abi.RdmaUserCm.Query;
-import dev.verbena.uverbs.abi.RdmaUserCm.Reject;
-import dev.verbena.uverbs.abi.RdmaUserCm.ResolveIp;
-import dev.verbena.uverbs.abi.RdmaUserCm.ResolveRoute;
-import dev.verbena.uverbs.abi.RdmaUserCm.SetOption;
-import dev.verbena.uverbs.abi.RdmaUserCm.SockaddrIn6;
-import dev.verbena.uverbs.abi.RdmaUserCm.SockaddrIn;
-import dev.verbena.uverbs.abi.Struct;
-import dev.verbena.uverbs.ucma.RdmaCm;
-import dev.verbena.uverbs.ucma.route.Host;
-import org.junit.jupiter.api.condition.OS;
 import static dev.verbena.uverbs.abi.RdmaCma.RDMA_CM_EVENT_CONNECT_REQUEST;
 import static dev.verbena.uverbs.abi.RdmaCma.RDMA_CM_EVENT_CONNECT_RESPONSE;
 import static dev.verbena.uverbs.abi.RdmaCma.RDMA_CM_EVENT_DISCONNECTED;
 import static dev.verbena.uverbs.abi.RdmaCma.RDMA_CM_EVENT_ESTABLISHED;
 import static dev.verbena.uverbs.abi.RdmaCma.RDMA_CM_EVENT_REJECTED;
-import static dev.verbena.uverbs.abi.RdmaUserCm.AF_INET6;
 import static dev.verbena.uverbs.abi.RdmaUserCm.AF_INET;
+import static dev.verbena.uverbs.abi.RdmaUserCm.AF_INET6;
 import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_PS_IB;
 import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_PS_TCP;
 import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_PS_UDP;
@@ -75,19 +29,71 @@ import static dev.verbena.uverbs.abi.RdmaUserCm.RDMA_USER_CM_CMD_SET_OPTION;
 import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_RC;
 import static dev.verbena.uverbs.fuzz.FakeProcess.RESPONSE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.verbena.fuzzing.FuzzTarget;
+import dev.verbena.fuzzing.Input;
+import dev.verbena.soft.ib.IbEvent;
+import dev.verbena.uverbs.abi.RdmaUserCm.Accept;
+import dev.verbena.uverbs.abi.RdmaUserCm.BindIp;
+import dev.verbena.uverbs.abi.RdmaUserCm.CmdHdr;
+import dev.verbena.uverbs.abi.RdmaUserCm.ConnParam;
+import dev.verbena.uverbs.abi.RdmaUserCm.Connect;
+import dev.verbena.uverbs.abi.RdmaUserCm.CreateId;
+import dev.verbena.uverbs.abi.RdmaUserCm.CreateIdResp;
+import dev.verbena.uverbs.abi.RdmaUserCm.DestroyId;
+import dev.verbena.uverbs.abi.RdmaUserCm.Disconnect;
+import dev.verbena.uverbs.abi.RdmaUserCm.EventResp;
+import dev.verbena.uverbs.abi.RdmaUserCm.GetEvent;
+import dev.verbena.uverbs.abi.RdmaUserCm.InitQpAttr;
+import dev.verbena.uverbs.abi.RdmaUserCm.Listen;
+import dev.verbena.uverbs.abi.RdmaUserCm.MigrateId;
+import dev.verbena.uverbs.abi.RdmaUserCm.Notify;
+import dev.verbena.uverbs.abi.RdmaUserCm.Query;
+import dev.verbena.uverbs.abi.RdmaUserCm.Reject;
+import dev.verbena.uverbs.abi.RdmaUserCm.ResolveIp;
+import dev.verbena.uverbs.abi.RdmaUserCm.ResolveRoute;
+import dev.verbena.uverbs.abi.RdmaUserCm.SetOption;
+import dev.verbena.uverbs.abi.RdmaUserCm.SockaddrIn;
+import dev.verbena.uverbs.abi.RdmaUserCm.SockaddrIn6;
+import dev.verbena.uverbs.abi.Struct;
+import dev.verbena.uverbs.linux.ErrnoException;
+import dev.verbena.uverbs.linux.Syscall;
+import dev.verbena.uverbs.linux.UnixSockets;
+import dev.verbena.uverbs.ucma.RdmaCm;
+import dev.verbena.uverbs.ucma.route.Host;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** The commands that a program writes to rdma_cm. */
 @EnabledOnOs(OS.LINUX)
 public class UcmaFuzzTest extends FuzzTarget {
     private static final int PORT = 7471;
 
-    private static final List<InetAddress> ADDRESSES = Stream.of("127.0.0.1", "0.0.0.0", "127.9.9.9", "::1", "::", "192.0.2.1")
+    private static final List<InetAddress> ADDRESSES = Stream.of(
+                    "127.0.0.1", "0.0.0.0", "127.9.9.9", "::1", "::", "192.0.2.1")
             .map(InetAddress::ofLiteral)
             .toList();
 
     @Override
     protected List<String> goals() {
-        return IntStream.of(RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_CONNECT_RESPONSE, RDMA_CM_EVENT_ESTABLISHED, RDMA_CM_EVENT_REJECTED, RDMA_CM_EVENT_DISCONNECTED)
+        return IntStream.of(
+                        RDMA_CM_EVENT_CONNECT_REQUEST,
+                        RDMA_CM_EVENT_CONNECT_RESPONSE,
+                        RDMA_CM_EVENT_ESTABLISHED,
+                        RDMA_CM_EVENT_REJECTED,
+                        RDMA_CM_EVENT_DISCONNECTED)
                 .mapToObj(event -> "event " + event)
                 .toList();
     }
@@ -104,7 +110,9 @@ public class UcmaFuzzTest extends FuzzTarget {
             }
             device.runFor(Duration.ofMinutes(5));
             try (Program next = new Program(device, cm)) {
-                assertThat(next.connectTwoIds(RDMA_PS_TCP)).as("that the next process can connect").isTrue();
+                assertThat(next.connectTwoIds(RDMA_PS_TCP))
+                        .as("that the next process can connect")
+                        .isTrue();
             }
         }
     }
@@ -141,17 +149,50 @@ public class UcmaFuzzTest extends FuzzTarget {
                 case 6 -> resolve(choices.oneOf(ADDRESSES));
                 case 7 -> connect();
                 case 8 -> accept(choices.flip());
-                case 9 -> run(RDMA_USER_CM_CMD_REJECT, Reject.STRUCT, body -> body.set(Reject.ID, id).set(Reject.REASON, 0).set(Reject.PRIVATE_DATA_LEN, choices.below(256)));
+                case 9 ->
+                    run(
+                            RDMA_USER_CM_CMD_REJECT,
+                            Reject.STRUCT,
+                            body -> body.set(Reject.ID, id)
+                                    .set(Reject.REASON, 0)
+                                    .set(Reject.PRIVATE_DATA_LEN, choices.below(256)));
                 case 10 -> run(RDMA_USER_CM_CMD_DISCONNECT, Disconnect.STRUCT, body -> body.set(Disconnect.ID, id));
-                case 11 -> run(RDMA_USER_CM_CMD_DESTROY_ID, DestroyId.STRUCT, body -> body.set(DestroyId.ID, id).set(DestroyId.RESPONSE, RESPONSE));
-                case 12 -> run(RDMA_USER_CM_CMD_QUERY_ROUTE, Query.STRUCT, body -> body.set(Query.ID, id).set(Query.RESPONSE, RESPONSE));
-                case 13 -> run(RDMA_USER_CM_CMD_INIT_QP_ATTR, InitQpAttr.STRUCT, body -> body.set(InitQpAttr.ID, id).set(InitQpAttr.RESPONSE, RESPONSE).set(InitQpAttr.QP_STATE, choices.below(7)));
-                case 14 -> run(RDMA_USER_CM_CMD_NOTIFY, Notify.STRUCT, body -> body.set(Notify.ID, id).set(Notify.EVENT, IbEvent.COMM_EST.code()));
-                case 15 -> run(RDMA_USER_CM_CMD_MIGRATE_ID, MigrateId.STRUCT, body -> body.set(MigrateId.ID, id).set(MigrateId.RESPONSE, RESPONSE).set(MigrateId.FD, choices.below(2)));
+                case 11 ->
+                    run(
+                            RDMA_USER_CM_CMD_DESTROY_ID,
+                            DestroyId.STRUCT,
+                            body -> body.set(DestroyId.ID, id).set(DestroyId.RESPONSE, RESPONSE));
+                case 12 ->
+                    run(
+                            RDMA_USER_CM_CMD_QUERY_ROUTE,
+                            Query.STRUCT,
+                            body -> body.set(Query.ID, id).set(Query.RESPONSE, RESPONSE));
+                case 13 ->
+                    run(
+                            RDMA_USER_CM_CMD_INIT_QP_ATTR,
+                            InitQpAttr.STRUCT,
+                            body -> body.set(InitQpAttr.ID, id)
+                                    .set(InitQpAttr.RESPONSE, RESPONSE)
+                                    .set(InitQpAttr.QP_STATE, choices.below(7)));
+                case 14 ->
+                    run(
+                            RDMA_USER_CM_CMD_NOTIFY,
+                            Notify.STRUCT,
+                            body -> body.set(Notify.ID, id).set(Notify.EVENT, IbEvent.COMM_EST.code()));
+                case 15 ->
+                    run(
+                            RDMA_USER_CM_CMD_MIGRATE_ID,
+                            MigrateId.STRUCT,
+                            body -> body.set(MigrateId.ID, id)
+                                    .set(MigrateId.RESPONSE, RESPONSE)
+                                    .set(MigrateId.FD, choices.below(2)));
                 case 16 -> setOption(choices);
                 case 17 -> {
                     byte[] bytes = choices.bytes(choices.below(80));
-                    run(choices.below(32), new Struct("any", bytes.length), body -> body.memory().copyFrom(MemorySegment.ofArray(bytes)));
+                    run(
+                            choices.below(32),
+                            new Struct("any", bytes.length),
+                            body -> body.memory().copyFrom(MemorySegment.ofArray(bytes)));
                 }
                 case 18 -> device.runFor(Duration.ofSeconds(choices.below(256)));
                 default -> takeEvent();
@@ -174,21 +215,36 @@ public class UcmaFuzzTest extends FuzzTarget {
         }
 
         private void create(int space) {
-            if (run(RDMA_USER_CM_CMD_CREATE_ID, CreateId.STRUCT, body -> body.set(CreateId.UID, 1).set(CreateId.RESPONSE, RESPONSE).set(CreateId.PS, space).set(CreateId.QP_TYPE, IBV_QPT_RC))) {
+            if (run(
+                    RDMA_USER_CM_CMD_CREATE_ID,
+                    CreateId.STRUCT,
+                    body -> body.set(CreateId.UID, 1)
+                            .set(CreateId.RESPONSE, RESPONSE)
+                            .set(CreateId.PS, space)
+                            .set(CreateId.QP_TYPE, IBV_QPT_RC))) {
                 id = CreateIdResp.ID.getInt(process.response());
             }
         }
 
         private void bind(InetAddress address, int port) {
-            run(RDMA_USER_CM_CMD_BIND_IP, BindIp.STRUCT, body -> fillAddress(body.set(BindIp.ID, id).from(BindIp.ADDR), address, port));
+            run(
+                    RDMA_USER_CM_CMD_BIND_IP,
+                    BindIp.STRUCT,
+                    body -> fillAddress(body.set(BindIp.ID, id).from(BindIp.ADDR), address, port));
         }
 
         private void listen(int backlog) {
-            run(RDMA_USER_CM_CMD_LISTEN, Listen.STRUCT, body -> body.set(Listen.ID, id).set(Listen.BACKLOG, backlog));
+            run(
+                    RDMA_USER_CM_CMD_LISTEN,
+                    Listen.STRUCT,
+                    body -> body.set(Listen.ID, id).set(Listen.BACKLOG, backlog));
         }
 
         private void resolve(InetAddress address) {
-            run(RDMA_USER_CM_CMD_RESOLVE_IP, ResolveIp.STRUCT, body -> fillAddress(body.set(ResolveIp.ID, id).from(ResolveIp.DST_ADDR), address, PORT));
+            run(
+                    RDMA_USER_CM_CMD_RESOLVE_IP,
+                    ResolveIp.STRUCT,
+                    body -> fillAddress(body.set(ResolveIp.ID, id).from(ResolveIp.DST_ADDR), address, PORT));
             takeEvent();
             run(RDMA_USER_CM_CMD_RESOLVE_ROUTE, ResolveRoute.STRUCT, body -> body.set(ResolveRoute.ID, id));
             takeEvent();
@@ -202,7 +258,10 @@ public class UcmaFuzzTest extends FuzzTarget {
         }
 
         private void connect() {
-            run(RDMA_USER_CM_CMD_CONNECT, Connect.STRUCT, body -> fillParameters(body.set(Connect.ID, id).from(Connect.CONN_PARAM)));
+            run(
+                    RDMA_USER_CM_CMD_CONNECT,
+                    Connect.STRUCT,
+                    body -> fillParameters(body.set(Connect.ID, id).from(Connect.CONN_PARAM)));
         }
 
         /** With no parameters, it confirms the peer's reply. */
@@ -216,7 +275,8 @@ public class UcmaFuzzTest extends FuzzTarget {
         }
 
         private void fillParameters(Fields parameters) {
-            parameters.set(ConnParam.VALID, 1)
+            parameters
+                    .set(ConnParam.VALID, 1)
                     .set(ConnParam.QP_NUM, 100 + id)
                     .set(ConnParam.PRIVATE_DATA_LEN, 56)
                     .set(ConnParam.RESPONDER_RESOURCES, 1)
@@ -226,11 +286,14 @@ public class UcmaFuzzTest extends FuzzTarget {
 
         private void setOption(Input choices) {
             process.response().set(JAVA_INT, 0, choices.below(256));
-            run(RDMA_USER_CM_CMD_SET_OPTION, SetOption.STRUCT, body -> body.set(SetOption.ID, id)
-                    .set(SetOption.OPTVAL, RESPONSE)
-                    .set(SetOption.LEVEL, 0)
-                    .set(SetOption.OPTNAME, choices.below(4))
-                    .set(SetOption.OPTLEN, choices.flip() ? Byte.BYTES : Integer.BYTES));
+            run(
+                    RDMA_USER_CM_CMD_SET_OPTION,
+                    SetOption.STRUCT,
+                    body -> body.set(SetOption.ID, id)
+                            .set(SetOption.OPTVAL, RESPONSE)
+                            .set(SetOption.LEVEL, 0)
+                            .set(SetOption.OPTNAME, choices.below(4))
+                            .set(SetOption.OPTLEN, choices.flip() ? Byte.BYTES : Integer.BYTES));
         }
 
         /** Returns its type, or -1 if none waits. */
@@ -252,7 +315,9 @@ public class UcmaFuzzTest extends FuzzTarget {
             MemorySegment command = MemorySegment.ofArray(bytes);
             CmdHdr.CMD.set(command, code);
             CmdHdr.IN.set(command, struct.size());
-            filler.accept(new Fields(command, input).set(CmdHdr.OUT, FakeProcess.RESPONSE_BYTES).from(CmdHdr.STRUCT.size()));
+            filler.accept(new Fields(command, input)
+                    .set(CmdHdr.OUT, FakeProcess.RESPONSE_BYTES)
+                    .from(CmdHdr.STRUCT.size()));
             return process.write(channel, input == null ? bytes : input.spoil(bytes));
         }
 

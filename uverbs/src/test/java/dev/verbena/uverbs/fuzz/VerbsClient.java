@@ -1,17 +1,26 @@
 package dev.verbena.uverbs.fuzz;
 
-import dev.verbena.soft.ib.IbQpAttr;
-import dev.verbena.soft.ib.IbQpState;
-import dev.verbena.uverbs.ipc.DeviceFile;
-import dev.verbena.uverbs.linux.ErrnoException;
-import dev.verbena.uverbs.verbs.UverbsDevice;
-import java.lang.foreign.MemorySegment;
-import java.util.List;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_ALLOC_MW;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_ALLOC_PD;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_CREATE_AH;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_CREATE_CQ;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_CREATE_QP;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_CREATE_SRQ;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_FLAG_EXTENDED;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_GET_CONTEXT;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_MODIFY_QP;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_REG_MR;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_EX_CMD_CREATE_CQ;
+import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_EX_CMD_CREATE_QP;
+import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_RC;
+import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_UD;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.fuzzing.Input;
+import dev.verbena.soft.ib.IbQpAttr;
+import dev.verbena.soft.ib.IbQpState;
 import dev.verbena.uverbs.abi.IbUserVerbs.AllocMw;
 import dev.verbena.uverbs.abi.IbUserVerbs.AllocMwResp;
 import dev.verbena.uverbs.abi.IbUserVerbs.AllocPd;
@@ -36,22 +45,13 @@ import dev.verbena.uverbs.abi.IbUserVerbs.RegMrResp;
 import dev.verbena.uverbs.abi.RdmaUserRxe.Mminfo;
 import dev.verbena.uverbs.abi.RdmaUserRxe.RxeCreateQpResp;
 import dev.verbena.uverbs.abi.Struct;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_ALLOC_MW;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_ALLOC_PD;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_CREATE_AH;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_CREATE_CQ;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_CREATE_QP;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_CREATE_SRQ;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_FLAG_EXTENDED;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_GET_CONTEXT;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_MODIFY_QP;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_CMD_REG_MR;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_EX_CMD_CREATE_CQ;
-import static dev.verbena.uverbs.abi.IbUserVerbs.IB_USER_VERBS_EX_CMD_CREATE_QP;
-import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_RC;
-import static dev.verbena.uverbs.abi.Verbs.IBV_QPT_UD;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
+import dev.verbena.uverbs.ipc.DeviceFile;
+import dev.verbena.uverbs.linux.ErrnoException;
+import dev.verbena.uverbs.verbs.UverbsDevice;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the commands of one uverbs file as libibverbs does. While it has an input, that may spoil any of them. */
 final class VerbsClient implements AutoCloseable {
@@ -123,7 +123,9 @@ final class VerbsClient implements AutoCloseable {
     private int write(Fields command) {
         byte[] bytes = command.memory().toArray(JAVA_BYTE);
         succeeded = process.write(descriptor, input == null ? bytes : input.spoil(bytes));
-        assertThat(succeeded || input != null).as("that a good command succeeds").isTrue();
+        assertThat(succeeded || input != null)
+                .as("that a good command succeeds")
+                .isTrue();
         return process.response().get(JAVA_INT, 0);
     }
 
@@ -137,43 +139,59 @@ final class VerbsClient implements AutoCloseable {
 
     /** Returns the key. */
     int regMr(int pd, long address, long length, int access) {
-        run(IB_USER_VERBS_CMD_REG_MR, RegMr.STRUCT, request -> request.set(RegMr.PD_HANDLE, pd)
-                .set(RegMr.START, address)
-                .set(RegMr.HCA_VA, address)
-                .set(RegMr.LENGTH, length)
-                .set(RegMr.ACCESS_FLAGS, access));
+        run(
+                IB_USER_VERBS_CMD_REG_MR,
+                RegMr.STRUCT,
+                request -> request.set(RegMr.PD_HANDLE, pd)
+                        .set(RegMr.START, address)
+                        .set(RegMr.HCA_VA, address)
+                        .set(RegMr.LENGTH, length)
+                        .set(RegMr.ACCESS_FLAGS, access));
         return RegMrResp.LKEY.getInt(process.response());
     }
 
     /** Returns the key. */
     int allocMw(int pd, int type) {
-        run(IB_USER_VERBS_CMD_ALLOC_MW, AllocMw.STRUCT, request -> request.set(AllocMw.PD_HANDLE, pd).set(AllocMw.MW_TYPE, type));
+        run(
+                IB_USER_VERBS_CMD_ALLOC_MW,
+                AllocMw.STRUCT,
+                request -> request.set(AllocMw.PD_HANDLE, pd).set(AllocMw.MW_TYPE, type));
         return AllocMwResp.RKEY.getInt(process.response());
     }
 
     int createAh(int pd) {
-        return run(IB_USER_VERBS_CMD_CREATE_AH, CreateAh.STRUCT, request -> request.set(CreateAh.PD_HANDLE, pd)
-                .set(CreateAh.DGID, gid)
-                .set(CreateAh.IS_GLOBAL, 1)
-                .set(CreateAh.PORT_NUM, 1));
+        return run(
+                IB_USER_VERBS_CMD_CREATE_AH,
+                CreateAh.STRUCT,
+                request -> request.set(CreateAh.PD_HANDLE, pd)
+                        .set(CreateAh.DGID, gid)
+                        .set(CreateAh.IS_GLOBAL, 1)
+                        .set(CreateAh.PORT_NUM, 1));
     }
 
     /** Returns the offset of its ring. */
     long createCq(int entries, int channel, boolean extended) {
-        Consumer<Fields> filler = request -> request.set(ExCreateCq.CQE, entries).set(ExCreateCq.COMP_CHANNEL, channel);
+        Consumer<Fields> filler =
+                request -> request.set(ExCreateCq.CQE, entries).set(ExCreateCq.COMP_CHANNEL, channel);
         if (extended) {
             runExtended(IB_USER_VERBS_EX_CMD_CREATE_CQ, ExCreateCq.STRUCT, ExCreateCqResp.STRUCT, filler);
         } else {
-            run(IB_USER_VERBS_CMD_CREATE_CQ, CreateCq.STRUCT, request -> filler.accept(request.from(CreateCq.USER_HANDLE)));
+            run(
+                    IB_USER_VERBS_CMD_CREATE_CQ,
+                    CreateCq.STRUCT,
+                    request -> filler.accept(request.from(CreateCq.USER_HANDLE)));
         }
         return ringAt((extended ? ExCreateCqResp.STRUCT : CreateCqResp.STRUCT).size());
     }
 
     /** Returns the offset of its ring. */
     long createSrq(int pd, int entries, int sges) {
-        run(IB_USER_VERBS_CMD_CREATE_SRQ, CreateSrq.STRUCT, request -> request.set(CreateSrq.PD_HANDLE, pd)
-                .set(CreateSrq.MAX_WR, entries)
-                .set(CreateSrq.MAX_SGE, sges));
+        run(
+                IB_USER_VERBS_CMD_CREATE_SRQ,
+                CreateSrq.STRUCT,
+                request -> request.set(CreateSrq.PD_HANDLE, pd)
+                        .set(CreateSrq.MAX_WR, entries)
+                        .set(CreateSrq.MAX_SGE, sges));
         return ringAt(CreateSrqResp.STRUCT.size());
     }
 
@@ -192,7 +210,10 @@ final class VerbsClient implements AutoCloseable {
                 .set(ExCreateQp.MAX_INLINE_DATA, 0);
         int handle = extended
                 ? runExtended(IB_USER_VERBS_EX_CMD_CREATE_QP, ExCreateQp.STRUCT, ExCreateQpResp.STRUCT, filler)
-                : run(IB_USER_VERBS_CMD_CREATE_QP, CreateQp.STRUCT, request -> filler.accept(request.from(CreateQp.USER_HANDLE)));
+                : run(
+                        IB_USER_VERBS_CMD_CREATE_QP,
+                        CreateQp.STRUCT,
+                        request -> filler.accept(request.from(CreateQp.USER_HANDLE)));
         int driver = (extended ? ExCreateQpResp.STRUCT : CreateQpResp.STRUCT).size();
         return new Qp(
                 handle,
@@ -236,13 +257,19 @@ final class VerbsClient implements AutoCloseable {
         boolean reliable = type == IBV_QPT_RC;
         return IbQpAttr.STATE
                 | switch (state) {
-                    case INIT -> IbQpAttr.PKEY_INDEX | IbQpAttr.PORT | (datagram ? IbQpAttr.QKEY : IbQpAttr.ACCESS_FLAGS);
+                    case INIT ->
+                        IbQpAttr.PKEY_INDEX | IbQpAttr.PORT | (datagram ? IbQpAttr.QKEY : IbQpAttr.ACCESS_FLAGS);
                     case RTR ->
                         (datagram ? 0 : IbQpAttr.AV | IbQpAttr.PATH_MTU | IbQpAttr.DEST_QPN | IbQpAttr.RQ_PSN)
                                 | (reliable ? IbQpAttr.MAX_DEST_RD_ATOMIC | IbQpAttr.MIN_RNR_TIMER : 0);
                     case RTS ->
                         IbQpAttr.SQ_PSN
-                                | (reliable ? IbQpAttr.TIMEOUT | IbQpAttr.RETRY_CNT | IbQpAttr.RNR_RETRY | IbQpAttr.MAX_QP_RD_ATOMIC : 0);
+                                | (reliable
+                                        ? IbQpAttr.TIMEOUT
+                                                | IbQpAttr.RETRY_CNT
+                                                | IbQpAttr.RNR_RETRY
+                                                | IbQpAttr.MAX_QP_RD_ATOMIC
+                                        : 0);
                     default -> 0;
                 };
     }

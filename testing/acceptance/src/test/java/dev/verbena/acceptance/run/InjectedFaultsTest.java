@@ -42,7 +42,8 @@ class InjectedFaultsTest {
     void aDelayAppliesToTheRequestAndToItsAcknowledgement(NativeRun run) throws Exception {
         Outcome outcome = FAULTS.play(run, "time-a-write", "--fault", "delay=50ms");
 
-        long millis = Long.parseLong(outcome.assertSuccessAndSent(ROUND_TRIP_BYTES).out().strip());
+        long millis = Long.parseLong(
+                outcome.assertSuccessAndSent(ROUND_TRIP_BYTES).out().strip());
         assertThat(millis).isGreaterThanOrEqualTo(100);
     }
 
@@ -82,12 +83,16 @@ class InjectedFaultsTest {
                 .mapToObj(second -> "--fault=port-down=%1$ds..%1$d.3s".formatted(second))
                 .toArray(String[]::new);
 
-        assertThat(FAULTS.play(run, "outage", outages).assertSuccessAndSent(ROUND_TRIP_BYTES).err()).isEmpty();
+        assertThat(FAULTS.play(run, "outage", outages)
+                        .assertSuccessAndSent(ROUND_TRIP_BYTES)
+                        .err())
+                .isEmpty();
     }
 
     @Test
     void aBadSpecIsRefusedBeforeTheCommandStarts(NativeRun run) throws Exception {
-        Outcome outcome = run.shell("verbena run --fault loss=2 -- echo started").assertStatus(2);
+        Outcome outcome =
+                run.shell("verbena run --fault loss=2 -- echo started").assertStatus(2);
 
         assertThat(outcome.out()).isEmpty();
         assertThat(outcome.err()).contains("'loss=2' needs a percentage");

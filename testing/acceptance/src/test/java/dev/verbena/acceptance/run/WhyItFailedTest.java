@@ -68,13 +68,18 @@ class WhyItFailedTest {
         assertThat(outcome.report().path("faults")).isEmpty();
         assertThat(findings).as("%s", outcome).hasSize(1);
         String text = findings.path(0).path("text").asString();
-        assertThat(text).startsWith("client (pid " + findings.path(0).path("pid").asInt() + "): ").containsPattern(words);
+        assertThat(text)
+                .startsWith("client (pid " + findings.path(0).path("pid").asInt() + "): ")
+                .containsPattern(words);
         assertThat(outcome.err()).contains("verbena: strict: " + text);
     }
 
     @Test
     void withoutStrictModeSuchABugGoesUnremarked(NativeRun run) throws Exception {
-        assertThat(BUGS.play(run, "changed-in-flight").assertSuccessAndSent(GREETINGS).err()).isEmpty();
+        assertThat(BUGS.play(run, "changed-in-flight")
+                        .assertSuccessAndSent(GREETINGS)
+                        .err())
+                .isEmpty();
     }
 
     @Test
@@ -91,7 +96,8 @@ class WhyItFailedTest {
 
         running.awaitOutput("IBV_WR_SEND \\(wr_id 17\\) .* has waited for over 5 s, because the peer has no receive");
 
-        assertThat(running.finish().assertSuccessAndSent(GREETINGS).report().path("faults")).isEmpty();
+        assertThat(running.finish().assertSuccessAndSent(GREETINGS).report().path("faults"))
+                .isEmpty();
     }
 
     @Test
@@ -103,7 +109,8 @@ class WhyItFailedTest {
 
     @Test
     void whatLibrariesProbeIsNotReported(NativeRun run) throws Exception {
-        assertThat(BUGS.play(run, "probes").assertSuccessAndSent(GREETINGS).err()).isEmpty();
+        assertThat(BUGS.play(run, "probes").assertSuccessAndSent(GREETINGS).err())
+                .isEmpty();
     }
 
     @Test
@@ -122,7 +129,8 @@ class WhyItFailedTest {
                 verbena run --report report.json -- %s 2>&3
                 """.formatted(BUGS.build(run, "many-faults"))).assertStatus(0);
 
-        JsonNode report = JsonMapper.shared().readTree(Files.readString(run.folder().resolve("report.json")));
+        JsonNode report =
+                JsonMapper.shared().readTree(Files.readString(run.folder().resolve("report.json")));
         assertThat(report.path("faults")).hasSize(50);
         assertThat(report.path("counters").path("bytes_sent").asLong()).isEqualTo(GREETINGS);
     }
