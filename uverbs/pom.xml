@@ -68,6 +68,18 @@
           <argLine>--enable-native-access=ALL-UNNAMED ${testJvmFlags}</argLine>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- The fuzz targets give the device a network of their own, from packages that are not exported to this module. -->
+              <useModulePath>false</useModulePath>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

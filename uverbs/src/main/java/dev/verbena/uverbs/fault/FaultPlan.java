@@ -35,7 +35,7 @@ public final class FaultPlan {
 
     private FaultPlan() {}
 
-    /** @throws IllegalArgumentException with a message for the user, which quotes the bad value */
+    /** A bad value gets an {@link IllegalArgumentException}, whose message quotes it for the user. */
     public static FaultPlan parse(List<String> specs) {
         FaultPlan plan = new FaultPlan();
         for (String spec : specs) {
@@ -66,7 +66,7 @@ public final class FaultPlan {
 
     private void setLoss(String value) {
         require(loss == null, "is the second loss: give only one");
-        String problem = "needs a percentage from 0% to 100%, as in loss=2%";
+        String problem = "needs a percentage of at most 100, as in loss=2%";
         loss = Double.parseDouble(match(NUMBER + "%", value, problem).group(1)) / 100;
         require(loss <= 1, problem);
     }

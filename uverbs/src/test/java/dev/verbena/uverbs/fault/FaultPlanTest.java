@@ -46,7 +46,7 @@ class FaultPlanTest {
             fire=1                          > is not a fault
             loss                            > needs a percentage
             loss=2                          > needs a percentage
-            loss=101%                       > from 0% to 100%
+            loss=101%                       > of at most 100
             loss=1% loss=2%                 > is the second loss
             delay=5                         > needs a time in us, ms or s
             delay=11s                       > the limit of 10s
