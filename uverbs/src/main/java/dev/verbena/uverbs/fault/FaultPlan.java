@@ -25,6 +25,7 @@ public final class FaultPlan {
     }
 
     private static final String NUMBER = "([0-9]{1,9}(?:\\.[0-9]{1,9})?)";
+    private static final String PERCENTAGE = NUMBER + "%";
     private static final Duration MAX_DELAY = Duration.ofSeconds(10);
 
     private final Map<Integer, Status> sends = new TreeMap<>();
@@ -67,7 +68,7 @@ public final class FaultPlan {
     private void setLoss(String value) {
         require(loss == null, "is the second loss: give only one");
         String problem = "needs a percentage of at most 100, as in loss=2%";
-        loss = Double.parseDouble(match(NUMBER + "%", value, problem).group(1)) / 100;
+        loss = Double.parseDouble(match(PERCENTAGE, value, problem).group(1)) / 100;
         require(loss <= 1, problem);
     }
 

@@ -62,7 +62,7 @@ final class MappedRing implements AutoCloseable {
                     QueueBuf.PRODUCER_INDEX, QueueBuf.CONSUMER_INDEX, QueueBuf.INDEX_MASK, QueueBuf.LOG2_ELEM_SIZE));
             word.set(memory, input.flip() ? input.below(mask + 1) : input.number(Integer.BYTES));
         } else {
-            long at = QueueBuf.STRUCT.size() + input.size(((mask + 1) << log2SlotBytes) - Long.BYTES);
+            int at = QueueBuf.STRUCT.size() + input.size(((mask + 1) << log2SlotBytes) - Long.BYTES);
             memory.set(JAVA_LONG_UNALIGNED, at, input.number(Long.BYTES));
         }
     }
