@@ -25,7 +25,6 @@ public final class FaultPlan {
     }
 
     private static final String NUMBER = "([0-9]{1,9}(?:\\.[0-9]{1,9})?)";
-    private static final String PERCENTAGE = NUMBER + "%";
     private static final Duration MAX_DELAY = Duration.ofSeconds(10);
 
     private final Map<Integer, Status> sends = new TreeMap<>();
@@ -60,15 +59,15 @@ public final class FaultPlan {
             case "register" -> registrations.add(ordinal(value, "register=3"));
             case "port-down" -> addOutage(value);
             default ->
-                throw new IllegalArgumentException("is not a fault: give loss=2%, delay=5ms, send=100:RETRY_EXC_ERR,"
-                        + " register=3 or port-down=2s..5s");
+                throw new IllegalArgumentException("is not a fault: give delay=5ms, send=100:RETRY_EXC_ERR,"
+                        + " register=3, port-down=2s..5s or loss=2%");
         }
     }
 
     private void setLoss(String value) {
         require(loss == null, "is the second loss: give only one");
         String problem = "needs a percentage of at most 100, as in loss=2%";
-        loss = Double.parseDouble(match(PERCENTAGE, value, problem).group(1)) / 100;
+        loss = Double.parseDouble(match(NUMBER + "%", value, problem).group(1)) / 100;
         require(loss <= 1, problem);
     }
 
