@@ -240,7 +240,7 @@
               <quiet>true</quiet>
               <use>false</use>
               <!-- The plugin takes a package that is exported to our own modules for API. -->
-              <excludePackageNames>dev.verbena.verbs.*,dev.verbena.soft,dev.verbena.soft.*,dev.verbena.ibverbs,dev.verbena.ibverbs.*</excludePackageNames>
+              <excludePackageNames>dev.verbena.verbs.*,dev.verbena.soft,dev.verbena.soft.*,dev.verbena.ibverbs,dev.verbena.ibverbs.*,dev.verbena.testkit.*</excludePackageNames>
               <additionalOptions>--no-fonts</additionalOptions>
               <additionalJOptions>-J-XX:TieredStopAtLevel=1</additionalJOptions>
               <bottom>Verbena ${project.version}</bottom>
