@@ -148,6 +148,8 @@ public final class Lab {
 
     /** As {@link #capture(Link)}, for what this side sends to itself. */
     public Capture captureLoopback() throws IOException, InterruptedException {
+        // Otherwise the packets of one GSO send cross loopback, and are recorded, as one datagram.
+        host("ethtool", "-K", "lo", "tx-udp-segmentation", "off").awaitSuccess();
         return capture("lo", InetAddress.getLoopbackAddress());
     }
 
