@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * is called a loan. If the region is closed or its window is invalidated first, the bytes are copied into their place.
  */
 public final class TxBuffer {
-    /** Takes a message of 1 MiB in one system call, if it has no CRCs. */
+    /** Takes a message of 1 MiB in one system call, if it is borrowed and has no CRCs. */
     public static final int LARGE = 17 * Fpdu.MAX_FRAME;
 
     public static final int SMALL = Fpdu.MAX_FRAME;
@@ -30,10 +30,10 @@ public final class TxBuffer {
     public static final long RESPONSE = -1;
 
     /**
-     * The stream is idle while CRCs are computed. After a long pause, a sender that paces, as BBR does, spreads the next
+     * The stream is idle while payloads are copied or CRCs are computed. After a long pause, a sender that paces, as BBR does, spreads the next
      * write out with a timer for each segment, which costs more than the further system calls.
      */
-    private static final int MAX_CHECKSUMMED = 2 * Fpdu.MAX_FRAME;
+    private static final int MAX_TOUCHED = 2 * Fpdu.MAX_FRAME;
 
     /** Below this, a copy costs less than another piece in the system call. */
     private static final int MIN_LOAN = 8 * 1024;
@@ -85,7 +85,8 @@ public final class TxBuffer {
 
     /** Whether a frame fits. A Terminate always does. */
     public boolean fits(int contentBytes) {
-        return end + Fpdu.frameBytes(contentBytes) <= (checksummed ? Math.min(capacity, MAX_CHECKSUMMED) : capacity);
+        boolean touched = checksummed || loanCount == 0;
+        return end + Fpdu.frameBytes(contentBytes) <= (touched ? Math.min(capacity, MAX_TOUCHED) : capacity);
     }
 
     public boolean isEmpty() {
