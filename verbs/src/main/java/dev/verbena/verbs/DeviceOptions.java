@@ -22,6 +22,8 @@ public final class DeviceOptions {
     private int mpaRevision = 2;
     private int frameBytes;
     private int mtu;
+    private int trafficClass = -1;
+    private int serviceLevel = -1;
     private @Nullable Duration speakFirstAfter;
 
     private @Nullable Path capture;
@@ -100,6 +102,25 @@ public final class DeviceOptions {
     }
 
     /**
+     * The traffic class of the device's packets, from 0 to 255: the IP header's byte that holds the DSCP and the ECN
+     * bits, or the field of that name in InfiniBand's GRH. DSCP 26, which many lossless RoCE networks use, is 104.
+     * By default the host decides. It has no effect on {@code shm}. C names: {@code RDMA_OPTION_ID_TOS} and
+     * {@code traffic_class}.
+     */
+    public DeviceOptions withTrafficClass(int trafficClass) {
+        return with(copy -> copy.trafficClass = Checks.between("trafficClass", trafficClass, 0, 255));
+    }
+
+    /**
+     * The service level on an adapter, from 0 to 15, which chooses InfiniBand's virtual lane. By default it is 0, or for
+     * a connection through the RDMA CM, that of the path which the subnet manager gives. It has no effect on the
+     * software providers. C name: {@code sl}.
+     */
+    public DeviceOptions withServiceLevel(int serviceLevel) {
+        return with(copy -> copy.serviceLevel = Checks.between("serviceLevel", serviceLevel, 0, 15));
+    }
+
+    /**
      * Lets the passive side of software iWARP send after this delay, even if the client has sent nothing. MPA forbids
      * that, so by default its requests wait. Verbena's clients send a ready-to-receive message at once; Linux's
      * {@code siw} and revision 1 clients do not, and a server that sends first needs this option for them.
@@ -157,6 +178,14 @@ public final class DeviceOptions {
         return mtu == 0 ? OptionalInt.empty() : OptionalInt.of(mtu);
     }
 
+    public OptionalInt trafficClass() {
+        return trafficClass < 0 ? OptionalInt.empty() : OptionalInt.of(trafficClass);
+    }
+
+    public OptionalInt serviceLevel() {
+        return serviceLevel < 0 ? OptionalInt.empty() : OptionalInt.of(serviceLevel);
+    }
+
     public Optional<Duration> speakFirstAfter() {
         return Optional.ofNullable(speakFirstAfter);
     }
@@ -172,6 +201,8 @@ public final class DeviceOptions {
         copy.mpaRevision = mpaRevision;
         copy.frameBytes = frameBytes;
         copy.mtu = mtu;
+        copy.trafficClass = trafficClass;
+        copy.serviceLevel = serviceLevel;
         copy.speakFirstAfter = speakFirstAfter;
         change.accept(copy);
         return copy;
