@@ -9,6 +9,7 @@ build_if_stale() (
   shift 4
   # Maven downloads the BOMs of every module that it reads, so only a system's own build reads those modules.
   [[ $module == testing/systems/* ]] && profiles=(-Psystems)
+  [[ $product == */suite.classpath ]] && profiles=(-Psuite)
   # The check is under the lock too, or a second launcher would take a half-written jar for a fresh one.
   exec 9<.
   if command -v flock >/dev/null; then flock 9; elif command -v lockf >/dev/null; then lockf -s 9; fi
@@ -42,4 +43,16 @@ build_acceptance() {
 # acceptance_class_path ROOT
 acceptance_class_path() {
   echo "$1/testing/acceptance/target/classes:$1/testkit/target/classes:$1/cli/target/verbena.jar"
+}
+
+# build_contract_suite ROOT
+build_contract_suite() {
+  build_if_stale "$1" testing/acceptance/target/suite.classpath testing/acceptance test-compile pom.xml \
+    {verbs,soft,ibverbs,srp,sdp,nio,doctor,explain,testkit,uverbs,cli}/{pom.xml,src/main} testing/acceptance/{pom.xml,src}
+}
+
+# contract_suite_class_path ROOT
+contract_suite_class_path() {
+  local target=$1/testing/acceptance/target
+  echo "$target/test-classes:$target/classes:$(<"$target/suite.classpath")"
 }

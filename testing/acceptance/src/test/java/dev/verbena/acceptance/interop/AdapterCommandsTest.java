@@ -7,7 +7,10 @@ import java.net.InetSocketAddress;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The commands with {@code --provider ibverbs}, inside the guest, on each of its kernel devices. */
+/**
+ * The commands with {@code --provider ibverbs}, inside the guest, on each of its kernel devices. {@link KernelContractTest}
+ * runs {@code bench}.
+ */
 @Interop
 @Lengthy
 class AdapterCommandsTest {
@@ -41,21 +44,6 @@ class AdapterCommandsTest {
         assertThat(server.output().lines().skip(1))
                 .hasSize(2)
                 .allMatch(line -> line.endsWith(" " + ROUNDS + " rounds"));
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"ROCE_IPV4", "IWARP_IPV4"})
-    void benchRunsTheStandardSetAgainstItsOwnPeer(Link link, Lab lab) throws Exception {
-        String address = link.guest().getHostAddress();
-
-        String table = lab.guest(verbena(lab, "bench --seconds 0.05 --warmup 0 --bind " + address))
-                .awaitSuccess();
-
-        assertThat(table.lines().findFirst().orElseThrow())
-                .startsWith("ibverbs to " + address + ":")
-                .endsWith("data checked")
-                .doesNotContain("CRC");
-        assertThat(table.lines().skip(2)).hasSize(8).allMatch(row -> row.matches("(send|write|read) .*"));
     }
 
     private static String verbena(Lab lab, String arguments) throws IOException {

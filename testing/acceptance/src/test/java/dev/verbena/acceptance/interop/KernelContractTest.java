@@ -2,7 +2,8 @@ package dev.verbena.acceptance.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
+import dev.verbena.acceptance.adapter.Kit;
+import dev.verbena.acceptance.adapter.WrittenReport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -10,14 +11,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 /**
- * The contract suite, inside the guest, on each of the kernel's devices. It reports to {@code report.tsv} in
- * the lab's shared folder, under {@code contract-DEVICE}. What it may skip is listed in the resource {@code DEVICE.skips}.
+ * {@code scripts/test-adapter}, and so the contract suite and the benchmark, inside the guest, on each of the kernel's
+ * devices. It runs from a kit and with no root, and writes {@code report.txt} in the lab's shared folder, under
+ * {@code contract-DEVICE}. What it may skip is listed in the resource {@code DEVICE.skips}.
  */
 @Interop
 @Lengthy
@@ -25,26 +27,53 @@ class KernelContractTest {
     private static final Duration LONGEST_RUN = Duration.ofMinutes(20);
 
     @ParameterizedTest(name = "{0}", quoteTextArguments = false)
-    @CsvSource({"rxe0, 198.18.0.2, fd00::2", "siw0, 198.18.1.2, fd00:1::2"})
+    @CsvSource({"rxe0, 198.18.0.2, 198.18.0.2, rxe", "siw0, 198.18.1.2, siw0, siw"})
     @Timeout(1500)
-    void theSuitePassesAndSkipsOnlyWhatIsListed(String device, String ipv4, String ipv6, Lab lab) throws Exception {
-        Path folder = Lab.SHARE.resolve("contract-" + device);
+    void theSuiteAndTheBenchmarkPassAndOnlyWhatIsListedIsSkipped(
+            String device, String address, String argument, String driver, Lab lab) throws Exception {
+        WrittenReport report = runCommand(lab, Lab.SHARE.resolve("contract-" + device), argument);
+
+        assertThat(report.fact("Result")).isEqualTo("PASSED");
+        assertThat(report.fact("Device")).startsWith(device + " at " + address + " ");
+        assertThat(report.fact("Driver")).startsWith(driver);
+        assertThat(report.fact("Kernel log")).endsWith(", 0 warnings");
+        assertThat(report.tests("passed")).hasSizeGreaterThan(400);
+        assertThat(report.section("Tests")).allMatch(line -> line.matches("(passed|skipped) .*"));
+        assertThat(report.tests("skipped")).containsExactlyInAnyOrderElementsOf(listedSkips(device));
+
+        JsonNode bench = report.json("Benchmark on this host: JSON");
+        assertThat(bench.path("provider").asString()).isEqualTo("ibverbs");
+        assertThat(bench.path("peer").asString()).startsWith(address + ":");
+        assertThat(bench.has("crc")).isFalse();
+        assertThat(report.section("Benchmark on this host").stream().skip(1))
+                .as("the rows, each with Verbena's figure, perftest's and their ratio")
+                .hasSize(8)
+                .allMatch(row -> row.matches("(send|write|read) .*( +[0-9,.]+){3}"));
+    }
+
+    private static WrittenReport runCommand(Lab lab, Path folder, String argument) throws Exception {
         lab.host("rm", "-rf", folder.toString()).awaitSuccess();
-        packClassPath(Files.createDirectories(folder.resolve("jars")));
-        // The shared folder is not cached, so the guest runs from a copy.
+        var _ = Kit.pack(Lab.CHECKOUT, folder.resolve("kit"));
+        // The shared folder is not cached, so the guest runs from a copy. It has no udev to open the device files to
+        // users.
         Files.writeString(folder.resolve("run"), """
-                rm -rf /run/contract && cp -r jars /run/contract
+                rm -rf /run/contract && cp -r kit /run/contract && chmod -R a+rX /run/contract
                 mount -o remount,size=2200m /dev/shm
-                timeout -k 5 %d %s/bin/java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -Xmx256m \\
-                  -XX:CompileThresholdScaling=5 -XX:-UsePerfData \\
-                  --enable-native-access=ALL-UNNAMED -cp '/run/contract/*' -Djava.io.tmpdir=/dev/shm \\
-                  -Dverbena.contract.provider=ibverbs -Dverbena.contract.crc=true -Dverbena.contract.effort=20 \\
-                  -Dverbena.contract.regionGib=2 \\
-                  -Dverbena.contract.client=%s -Dverbena.contract.server=%3$s -Dverbena.contract.ipv6=%s \\
-                  %s report.tsv .
-                echo $? >status
+                restricted=$(sysctl -n kernel.dmesg_restrict)
+                modes=$(stat -c 'chmod %%a %%n;' /dev/infiniband/*)
+                sysctl -q kernel.dmesg_restrict=0
+                chmod a+rw /dev/infiniband/{uverbs*,rdma_cm}
+                chmod a+rwx .
+                export JAVA_HOME=%s
+                export VERBENA_JAVA_OPTS='-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5 -Xmx256m -XX:-UsePerfData'
+                timeout -k 60 %d setpriv --reuid 65534 --regid 65534 --clear-groups \\
+                  /run/contract/test-adapter %s --output report.txt --effort 20 --region-gib 2 --seconds 0.05
+                status=$?
+                eval "$modes"
+                sysctl -q kernel.dmesg_restrict="$restricted"
+                echo $status >status
                 """.formatted(
-                LONGEST_RUN.toSeconds(), System.getProperty("java.home"), ipv4, ipv6, SuiteLauncher.class.getName()));
+                        System.getProperty("java.home"), LONGEST_RUN.toSeconds(), argument));
 
         // Detached, since it outlasts the deadline of a guest's command.
         lab.guest("cd " + folder + " && setsid -f bash run >output 2>&1").awaitSuccess();
@@ -54,31 +83,9 @@ class KernelContractTest {
         }
 
         assertThat(Files.readString(status).strip())
-                .as("the status of the JVM, which printed:%n%s", Files.readString(folder.resolve("output")))
+                .as("the status of the command, which printed:%n%s", Files.readString(folder.resolve("output")))
                 .isEqualTo("0");
-        List<String> report = Files.readAllLines(folder.resolve("report.tsv"));
-        assertThat(report).anyMatch(line -> line.startsWith(SuiteLauncher.PASSED));
-        assertThat(report)
-                .filteredOn(line -> !line.startsWith(SuiteLauncher.PASSED) && !line.startsWith(SuiteLauncher.SKIPPED))
-                .isEmpty();
-        assertThat(report)
-                .filteredOn(line -> line.startsWith(SuiteLauncher.SKIPPED))
-                .map(line -> line.split("\t", 3)[2].replace("\t", ": "))
-                .containsExactlyInAnyOrderElementsOf(listedSkips(device));
-    }
-
-    private static void packClassPath(Path jars) throws IOException {
-        int count = 0;
-        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-            Path jar = jars.resolve(count++ + ".jar");
-            if (entry.endsWith(".jar")) {
-                Files.copy(Path.of(entry), jar);
-            } else if (!entry.isEmpty() && Files.isDirectory(Path.of(entry))) {
-                ToolProvider tool = ToolProvider.findFirst("jar").orElseThrow();
-                assertThat(tool.run(System.out, System.err, "-c0f", jar.toString(), "-C", entry, "."))
-                        .isZero();
-            }
-        }
+        return WrittenReport.read(folder.resolve("report.txt"));
     }
 
     private static List<String> listedSkips(String device) throws IOException {

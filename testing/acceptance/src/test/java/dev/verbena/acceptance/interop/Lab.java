@@ -25,7 +25,7 @@ public final class Lab {
     /** For any one wait. Generous, since the guest is emulated and the machine may be busy. */
     public static final Duration DEADLINE = Duration.ofMinutes(2);
 
-    private static final Path CHECKOUT =
+    static final Path CHECKOUT =
             Path.of(System.getProperty("verbena.checkout", "../..")).normalize();
     private static final String NUMBER = System.getenv().getOrDefault("LAB_NUMBER", "1");
     /** The folder that both sides can write. */

@@ -2,8 +2,8 @@ package dev.verbena.acceptance.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.verbena.acceptance.interop.SuiteLauncher;
-import dev.verbena.acceptance.interop.SuiteRun;
+import dev.verbena.acceptance.suite.SuiteLauncher;
+import dev.verbena.acceptance.suite.SuiteRun;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;

@@ -2,7 +2,7 @@ package dev.verbena.acceptance.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.verbena.acceptance.interop.SuiteRun;
+import dev.verbena.acceptance.suite.SuiteRun;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;

@@ -1,11 +1,11 @@
-package dev.verbena.acceptance.interop;
+package dev.verbena.acceptance.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.verbena.acceptance.footprint.ChildJvm;
+import dev.verbena.acceptance.suite.Result.Verdict;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.DynamicTest;
 
 /** The results of the whole contract suite, from a JVM on this host whose flags aim it at a provider. */
 public final class SuiteRun {
-    private final List<String[]> results;
+    private final List<Result> results;
 
     /** Runs the suite, with its report in the folder. */
     public SuiteRun(Path folder, List<String> flags) throws Exception {
@@ -29,26 +29,29 @@ public final class SuiteRun {
 
     /** Reads what a {@link SuiteLauncher} has reported. */
     public SuiteRun(Path report) throws IOException {
-        results = Files.readAllLines(report).stream()
-                .map(line -> line.split("\t", 4))
-                .toList();
+        Journal.State state = new Journal(report).read();
+        results = state.results();
+        assertThat(state.finished()).as("that the suite ran to its end").isTrue();
         assertThat(results).hasSizeGreaterThan(400);
     }
 
     /** Why each test was skipped, but for those that need an address which this host lacks. */
     public List<String> skipReasons() {
         return results.stream()
-                .filter(result -> result[0].equals(SuiteLauncher.SKIPPED) && !result[3].contains("lacks the address"))
-                .map(result -> result[3])
+                .filter(result ->
+                        result.verdict() == Verdict.SKIPPED && !result.reason().contains("lacks the address"))
+                .map(Result::reason)
                 .toList();
     }
 
     /** A test for each result, which passes, fails or is skipped as the suite's did. */
     public Stream<DynamicTest> tests() {
         return results.stream()
-                .map(result -> DynamicTest.dynamicTest(result[2], () -> {
-                    assumeFalse(result[0].equals(SuiteLauncher.SKIPPED), result[3]);
-                    assertThat(result[0]).as("%s: %s", result[2], result[3]).isEqualTo(SuiteLauncher.PASSED);
+                .map(result -> DynamicTest.dynamicTest(result.name(), () -> {
+                    assumeFalse(result.verdict() == Verdict.SKIPPED, result.reason());
+                    assertThat(result.verdict())
+                            .as("%s: %s", result.name(), result.reason())
+                            .isEqualTo(Verdict.PASSED);
                 }));
     }
 }
