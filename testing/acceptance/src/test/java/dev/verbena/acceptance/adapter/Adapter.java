@@ -2,6 +2,7 @@ package dev.verbena.acceptance.adapter;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.verbena.cli.output.Text;
 import dev.verbena.verbs.host.Port;
 import dev.verbena.verbs.host.RdmaDevice;
 import dev.verbena.verbs.host.read.DeviceReader;
@@ -80,7 +81,7 @@ record Adapter(RdmaDevice device, InetAddress address, String interfaceName, Opt
                 "Port",
                 join(Stream.of(
                         Optional.of(Integer.toString(port.number())),
-                        device.transportOf(port).map(Enum::name),
+                        device.transportOf(port).map(Text::lowerCase),
                         port.state(),
                         port.rate()))));
         if (device.isOfVerbenaRun() || kernelSoftwareDriver().isPresent()) {

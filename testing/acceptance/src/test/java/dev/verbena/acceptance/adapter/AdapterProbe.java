@@ -28,6 +28,11 @@ public final class AdapterProbe {
     static final String PROVIDER = "ibverbs";
     static final int UNUSABLE = 2;
 
+    /** IPv4 comes first. Only the device of {@code verbena run} has loopback, and its traffic had best stay there. */
+    private static final Comparator<InetAddress> PREFERENCE = Comparator.comparing(
+                    (InetAddress address) -> address instanceof Inet6Address)
+            .thenComparing(address -> !address.isLoopbackAddress());
+
     private record Opened(String device, InetAddress address) {
         @Override
         public String toString() {
@@ -93,13 +98,13 @@ public final class AdapterProbe {
                         + " RDMA CM, so its interface needs one: on InfiniBand, that is its IPoIB interface."));
     }
 
-    /** Opening each address, IPv4 first, also finds those on VLANs and bonds. */
+    /** Opening each address also finds those on VLANs and bonds. */
     private static List<Opened> usable() throws IOException {
         List<Opened> opened = new ArrayList<>();
         for (InetAddress address : NetworkInterface.networkInterfaces()
                 .flatMap(NetworkInterface::inetAddresses)
                 .filter(address -> !(address instanceof Inet6Address && address.isLinkLocalAddress()))
-                .sorted(Comparator.comparing(address -> address instanceof Inet6Address))
+                .sorted(PREFERENCE)
                 .toList()) {
             try {
                 opened.add(open(InetAddress.getByAddress(address.getAddress())));

@@ -19,7 +19,7 @@ final class AdapterRun {
     enum Outcome {
         PASSED(0, "PASSED"),
         FAILED(1, "FAILED"),
-        UNUSABLE(2, "NOT RUN: there is no adapter to test"),
+        UNUSABLE(2, "NOT RUN: no adapter was opened"),
         UNFINISHED(1, "UNFINISHED: the run was stopped");
 
         final int status;

@@ -32,7 +32,7 @@ final class Options {
             names = "--tests",
             paramLabel = "REGEX",
             description = "Runs only the tests whose Class.method has a match.")
-    Pattern tests = Pattern.compile(".");
+    Pattern tests = Pattern.compile(".*");
 
     @Option(
             names = "--timeout",
@@ -86,6 +86,9 @@ final class Options {
     Optional<String> mistake() {
         if ((adapter == null) == (pack == null)) {
             return Optional.of("Give either an adapter's address or name, or --pack");
+        }
+        if (pack != null && Files.exists(pack)) {
+            return Optional.of(pack + " exists already, and --pack makes a new folder");
         }
         if (effort < 1 || effort > 100) {
             return Optional.of("--effort must be from 1 to 100");
