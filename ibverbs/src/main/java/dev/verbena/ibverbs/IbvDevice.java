@@ -1,15 +1,17 @@
 package dev.verbena.ibverbs;
 
-import dev.verbena.ibverbs.cm.BoundDevice;
 import dev.verbena.ibverbs.cm.RdmaCmConnectRequest;
 import dev.verbena.ibverbs.cm.RdmaCmListener;
 import dev.verbena.ibverbs.cm.RdmaCmSettings;
+import dev.verbena.ibverbs.control.ControlThreads;
+import dev.verbena.ibverbs.control.RefCount;
 import dev.verbena.ibverbs.cq.AttachedQueuePair;
 import dev.verbena.ibverbs.cq.IbvCompletionQueue;
 import dev.verbena.ibverbs.cq.QueuePairGroup;
 import dev.verbena.ibverbs.device.DeviceCounters;
 import dev.verbena.ibverbs.device.IbvContext;
 import dev.verbena.ibverbs.device.IbvPort;
+import dev.verbena.ibverbs.device.PortChoice;
 import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.event.EventHandler;
 import dev.verbena.ibverbs.event.EventThread;
@@ -30,14 +32,20 @@ import dev.verbena.verbs.spi.DomainHandle;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.ListenerHandle;
 import dev.verbena.verbs.support.Timeouts;
+import dev.verbena.verbs.support.Uninterruptibly;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** A device as the API sees it: one port of an adapter, open at one IP address. */
+/** A device as the API sees it: one port of an adapter, with one source GID. */
 final class IbvDevice implements DeviceHandle, EventHandler {
+    /** How long closing waits for queue pairs that the driver is still destroying. The rest is then left to their threads. */
+    private static final long CLOSE_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
+
     private final IbvContext context;
     private final IbvPort port;
     private final EventSink events;
@@ -46,45 +54,49 @@ final class IbvDevice implements DeviceHandle, EventHandler {
     private final RdmaCmSettings cmSettings;
     private final EventThread eventThread;
     private final DeviceServices services;
+    private final CountDownLatch destroyed = new CountDownLatch(1);
 
-    private IbvDevice(
-            InetAddress address, BoundDevice bound, IbvContext context, DeviceOptions options, EventSink events)
-            throws ErrnoException {
+    private IbvDevice(PortChoice choice, IbvContext context, DeviceOptions options, EventSink events)
+            throws ErrnoException, RdmaException {
         this.context = context;
         this.events = events;
-        port = new IbvPort(IbverbsProvider.NAME, context, bound.port(), address, bound.gid());
+        port = new IbvPort(IbverbsProvider.NAME, context, choice, options);
         groups = Stream.generate(QueuePairGroup::new)
                 .limit(options.progressGroups())
                 .toList();
-        cmSettings = new RdmaCmSettings(address, Timeouts.nanos(options.handshakeTimeout()));
-        eventThread = new EventThread(context, port.number(), this);
-        services = new DeviceServices(port, eventThread, events, counters);
+        InetAddress address = choice instanceof PortChoice.ByAddress bound ? bound.address() : null;
+        cmSettings = new RdmaCmSettings(address, Timeouts.nanos(options.handshakeTimeout()), options.trafficClass());
+        eventThread = new EventThread(context, port.number(), address != null, this);
+        services = new DeviceServices(
+                port, eventThread, new ControlThreads(context.name()), new RefCount(this::destroy), events, counters);
     }
 
-    static IbvDevice open(InetAddress address, BoundDevice bound, DeviceOptions options, EventSink events)
+    /** Takes over the context, also if it throws. */
+    static IbvDevice open(IbvContext context, PortChoice choice, DeviceOptions options, EventSink events)
             throws ErrnoException, RdmaException {
-        IbvContext context = IbvContext.open(bound.deviceName());
-        IbvDevice device = null;
+        IbvDevice device;
         try {
-            device = new IbvDevice(address, bound, context, options, events);
+            device = new IbvDevice(choice, context, options, events);
+        } catch (Throwable e) {
+            context.close();
+            throw e;
+        }
+        try {
             device.eventThread.start();
+            device.services.controlThreads().start();
             return device;
         } catch (Throwable e) {
-            if (device != null) {
-                device.eventThread.close();
-            }
-            context.close();
+            device.destroy();
             throw e;
         }
     }
 
     @Override
     public void onAsyncEvent(int type) {
-        String name = "Port " + port.number() + " of " + context.name();
         switch (type) {
             case Verbs.IBV_EVENT_PORT_ACTIVE -> events.raise(AsyncEvent.Kind.PORT_ACTIVE, null, null);
             case Verbs.IBV_EVENT_PORT_ERR ->
-                events.raise(AsyncEvent.Kind.PORT_ERR, null, Failure.of(Cause.LINK_DOWN, name + " went down"));
+                events.raise(AsyncEvent.Kind.PORT_ERR, null, Failure.of(Cause.LINK_DOWN, port.name() + " went down"));
             case Verbs.IBV_EVENT_GID_CHANGE -> events.raise(AsyncEvent.Kind.GID_CHANGE, null, null);
             case Verbs.IBV_EVENT_LID_CHANGE -> events.raise(AsyncEvent.Kind.LID_CHANGE, null, null);
             case Verbs.IBV_EVENT_DEVICE_FATAL ->
@@ -105,7 +117,7 @@ final class IbvDevice implements DeviceHandle, EventHandler {
     }
 
     /** Runs the action under each group's lock in turn. */
-    void forEachQueuePair(Consumer<AttachedQueuePair> action) {
+    private void forEachQueuePair(Consumer<AttachedQueuePair> action) {
         for (QueuePairGroup group : groups) {
             try (var _ = group.hold()) {
                 group.queuePairs().forEach(action);
@@ -125,7 +137,7 @@ final class IbvDevice implements DeviceHandle, EventHandler {
 
     @Override
     public DomainHandle createDomain() throws RdmaException {
-        return new IbvProtectionDomain(services, cmSettings, this::forEachQueuePair);
+        return new IbvProtectionDomain(services, cmSettings, groups);
     }
 
     @Override
@@ -146,13 +158,27 @@ final class IbvDevice implements DeviceHandle, EventHandler {
 
     @Override
     public void close() {
-        eventThread.stop();
+        rejectUnanswered();
+        services.references().release();
+        long deadline = System.nanoTime() + CLOSE_WAIT_NANOS;
+        Uninterruptibly.await(() -> destroyed.getCount() > 0 && deadline - System.nanoTime() > 0, () -> {
+            var _ = destroyed.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        });
+    }
+
+    private void rejectUnanswered() {
         for (EventHandler handler : eventThread.handlers()) {
             if (handler instanceof RdmaCmConnectRequest unanswered) {
                 unanswered.reject(new byte[0]);
             }
         }
+    }
+
+    private void destroy() {
+        eventThread.stop();
         eventThread.close();
+        services.controlThreads().stop();
         context.close();
+        destroyed.countDown();
     }
 }

@@ -1,8 +1,8 @@
 package dev.verbena.ibverbs;
 
 import dev.verbena.ibverbs.cm.RdmaCmSettings;
-import dev.verbena.ibverbs.cq.AttachedQueuePair;
 import dev.verbena.ibverbs.cq.IbvCompletionQueue;
+import dev.verbena.ibverbs.cq.QueuePairGroup;
 import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.ffi.ErrnoException;
 import dev.verbena.ibverbs.ffi.Libc;
@@ -27,29 +27,24 @@ import dev.verbena.verbs.spi.SharedReceiveQueueHandle;
 import dev.verbena.verbs.sync.CarrierPinning;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.function.Consumer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A protection domain as the API sees it. It creates regions, queue pairs, shared receive queues and address handles.
  */
 final class IbvProtectionDomain implements DomainHandle {
-    /** All queue pairs of the device. */
-    interface QueuePairs {
-        /** Runs the action under each group's lock in turn. */
-        void forEach(Consumer<AttachedQueuePair> action);
-    }
-
     private final DeviceServices device;
     private final RdmaCmSettings cmSettings;
-    private final QueuePairs queuePairs;
+    private final List<QueuePairGroup> groups;
     private final NativeProtectionDomain domain;
 
-    IbvProtectionDomain(DeviceServices device, RdmaCmSettings cmSettings, QueuePairs queuePairs) throws RdmaException {
+    IbvProtectionDomain(DeviceServices device, RdmaCmSettings cmSettings, List<QueuePairGroup> groups)
+            throws RdmaException {
         this.device = device;
         this.cmSettings = cmSettings;
-        this.queuePairs = queuePairs;
-        domain = new NativeProtectionDomain(device.port());
+        this.groups = groups;
+        domain = new NativeProtectionDomain(device);
     }
 
     /**
@@ -72,8 +67,7 @@ final class IbvProtectionDomain implements DomainHandle {
 
     @Override
     public RegionHandle register(MemorySegment memory, int rights) throws RdmaException {
-        return new IbvMemoryRegion(
-                domain, memory, rights, region -> queuePairs.forEach(queuePair -> queuePair.revokeGrantsOn(region)));
+        return new IbvMemoryRegion(domain, memory, rights);
     }
 
     @Override
@@ -91,10 +85,8 @@ final class IbvProtectionDomain implements DomainHandle {
                 (IbvCompletionQueue) receives,
                 (IbvSharedReceiveQueue) shared,
                 options);
-        try (var _ = setup.group().hold()) {
-            // Allocating native memory may block in the JDK.
-            return CarrierPinning.call(() -> new IbvQueuePair(device, cmSettings, setup));
-        }
+        // The device's lock is held, and allocating native memory may block in the JDK.
+        return CarrierPinning.call(() -> new IbvQueuePair(device, cmSettings, setup));
     }
 
     @Override
@@ -106,11 +98,15 @@ final class IbvProtectionDomain implements DomainHandle {
     @Override
     public AddressVectorHandle createRoute(PortAddress address) throws RdmaException {
         // A post holds its group's lock, so taking every lock once waits for the posts that are under way.
-        return new IbvAddressHandle(device.port(), domain, address, () -> queuePairs.forEach(_ -> {}));
+        return new IbvAddressHandle(
+                device.port(),
+                domain,
+                address,
+                () -> groups.forEach(group -> group.hold().close()));
     }
 
     @Override
     public void close() {
-        domain.deallocate();
+        domain.references().release();
     }
 }

@@ -15,7 +15,7 @@ final class ProviderReport {
     private ProviderReport() {}
 
     static Provider.Report report() {
-        VerbsDeviceList library = IbverbsProvider.whyUnavailable()
+        VerbsDeviceList library = IbverbsProvider.whyUnavailable(true)
                 .<VerbsDeviceList>map(VerbsDeviceList.Unavailable::new)
                 .orElseGet(ProviderReport::list);
         Survey survey = Survey.of(IbverbsProvider.NAME, HostView.ofThisProcess(), library);
@@ -34,6 +34,9 @@ final class ProviderReport {
 
     private static VerbsDeviceList.Entry open(String name) {
         try (IbvContext context = IbvContext.open(name)) {
+            if (!context.hasKnownTransport()) {
+                return new VerbsDeviceList.Unsupported(name);
+            }
             List<PortAttributes> ports = context.queryPorts();
             if (ports.isEmpty()) {
                 return new VerbsDeviceList.Refused(name, "It has no ports.");

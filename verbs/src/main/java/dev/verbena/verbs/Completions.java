@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.CompletionList;
 import dev.verbena.verbs.support.Checks;
+import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 
 /**
@@ -99,6 +100,28 @@ public final class Completions {
     /** The number of the queue pair that a datagram came from. C name: {@code src_qp}. */
     public int sourceQueuePair() {
         return current().sourceQueuePair;
+    }
+
+    /**
+     * The port that a datagram came from, for an {@link AddressHandle} to answer it. If it came over InfiniBand with no
+     * GRH, the address has only a LID. C name: {@code ibv_init_ah_from_wc}.
+     *
+     * @param receiveBuffer the memory of the receive, which starts with the datagram's header
+     */
+    public PortAddress sourcePort(MemorySegment receiveBuffer) {
+        Completion datagram = current();
+        if (datagram.opcode != Opcode.RECEIVE
+                || !succeeded()
+                || queuePair().options().queueKey().isEmpty()) {
+            throw new IllegalStateException("The completion is not that of a received datagram");
+        }
+        Checks.between(
+                "the length of receiveBuffer",
+                receiveBuffer.byteSize(),
+                QueuePair.DATAGRAM_HEADER_BYTES,
+                Long.MAX_VALUE);
+        return new PortAddress(
+                datagram.lacksGrh ? new byte[16] : GlobalRouteHeader.sourceGid(receiveBuffer), datagram.sourceLid);
     }
 
     /** For a failed or flushed request, the first fault of its queue pair. {@link Failure#wasFlushed} tells the two apart. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.verbena.verbs.connection.CompletionThread;
 import dev.verbena.verbs.spi.DeviceHandle;
 import dev.verbena.verbs.spi.DeviceOpener;
+import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.spi.Provider;
 import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Checks;
@@ -49,6 +50,10 @@ public final class Device implements AutoCloseable {
         });
     }
 
+    private interface Opening {
+        DeviceHandle open(EventSink events) throws RdmaException;
+    }
+
     final DeviceHandle handle;
     final EventQueue events;
     final Lifetime lifetime;
@@ -60,12 +65,22 @@ public final class Device implements AutoCloseable {
     private final FlightRecording.Counted recorded;
 
     private Device(Provider provider, InetAddress address, DeviceOptions options) throws RdmaException {
-        this.address = address;
+        this(provider, address, Addresses.format(address), options, events -> provider.open(address, options, events));
+    }
+
+    /**
+     * Opens the device.
+     *
+     * @param local null for a device that is opened by name, whose address is its GID
+     */
+    private Device(Provider provider, @Nullable InetAddress local, String place, DeviceOptions options, Opening opening)
+            throws RdmaException {
         progressGroups = options.progressGroups();
         completionThreads = new AtomicReferenceArray<>(progressGroups);
-        String name = provider.name() + " device " + OPENED.incrementAndGet() + " at " + Addresses.format(address);
+        String name = provider.name() + " device " + OPENED.incrementAndGet() + " at " + place;
         events = new EventQueue(name);
-        handle = provider.open(address, options, events);
+        handle = opening.open(events);
+        address = local != null ? local : Addresses.ofGid(handle.portAddress().gid());
         info = new DeviceInfo(handle.facts());
         recorded = FlightRecording.watch(name, this::counters);
         lifetime = new Lifetime(this::release, handle.watcher());
@@ -85,7 +100,10 @@ public final class Device implements AutoCloseable {
         return Providers.all().stream().map(ProviderInfo::new).toList();
     }
 
-    /** Opens the device that has a local address. C name: {@code rdma_bind_addr}. */
+    /**
+     * Opens the device that has a local address: an adapter if one has it, and otherwise software iWARP. If the host has
+     * an adapter that is then not used, a warning in the log says why. C name: {@code rdma_bind_addr}.
+     */
     public static Device at(InetAddress address) throws RdmaException {
         return at(address, DeviceOptions.defaults());
     }
@@ -94,6 +112,29 @@ public final class Device implements AutoCloseable {
     public static Device at(InetAddress address, DeviceOptions options) throws RdmaException {
         requireNonNull(address, "address");
         return new Device(Providers.choose(address, options.provider()), address, options);
+    }
+
+    /**
+     * Opens an InfiniBand or RoCE adapter by its name, such as {@code mlx5_0}, a port counted from 1, and an index in that
+     * port's GID table. It needs no IP address, and so does not use the RDMA CM: it cannot listen, and its queue pairs
+     * {@linkplain QueuePair#modify connect manually} or carry datagrams. C name: {@code ibv_open_device}.
+     */
+    public static Device named(String name, int port, int gidIndex) throws RdmaException {
+        return named(name, port, gidIndex, DeviceOptions.defaults());
+    }
+
+    /** As {@link #named(String, int, int)}, with options. */
+    public static Device named(String name, int port, int gidIndex, DeviceOptions options) throws RdmaException {
+        requireNonNull(name, "name");
+        Checks.between("port", port, 1, 255);
+        Checks.between("gidIndex", gidIndex, 0, 255);
+        Provider provider = Providers.forNamedDevice(options.provider());
+        return new Device(
+                provider,
+                null,
+                name + " port " + port,
+                options,
+                events -> provider.open(name, port, gidIndex, options, events));
     }
 
     /** Opens the device through which this host reaches a peer. C name: {@code rdma_resolve_addr}. */
@@ -127,6 +168,7 @@ public final class Device implements AutoCloseable {
         return new Device(provider, provider.addressToward(peer.getAddress(), source), options);
     }
 
+    /** The local address. For a device that was opened by name, it is the GID, which only on RoCE is an IP address. */
     public InetAddress address() {
         return address;
     }

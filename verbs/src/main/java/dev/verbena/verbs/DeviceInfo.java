@@ -56,7 +56,16 @@ public final class DeviceInfo {
 
     public long limit(Limit limit) {
         Long value = facts.limits().get(limit);
-        return value == null ? 0 : value;
+        if (value != null) {
+            return value;
+        }
+        // A provider gives these only where they differ from the general limit.
+        return switch (limit) {
+            case SEND_DEPTH, SHARED_RECEIVE_DEPTH -> limit(Limit.QUEUE_DEPTH);
+            case GATHER_ENTRIES, SHARED_RECEIVE_ENTRIES -> limit(Limit.LIST_ENTRIES);
+            case GRANT_BYTES -> limit(Limit.REGION_BYTES);
+            default -> 0;
+        };
     }
 
     void require(Capability capability) {

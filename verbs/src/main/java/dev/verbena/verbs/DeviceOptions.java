@@ -24,6 +24,8 @@ public final class DeviceOptions {
     private int mtu;
     private int trafficClass = -1;
     private int serviceLevel = -1;
+    private int partitionKey;
+    private boolean relaxedOrdering;
     private @Nullable Duration speakFirstAfter;
 
     private @Nullable Path capture;
@@ -121,6 +123,27 @@ public final class DeviceOptions {
     }
 
     /**
+     * The P_Key of the InfiniBand partition for manual connections and datagrams, with or without the bit for full membership. By
+     * default it is that of the address's IPoIB interface, or for a device that is opened by name, the first in the
+     * port's table. It has no effect on other transports.
+     */
+    public DeviceOptions withPartitionKey(int key) {
+        if ((Checks.between("key", key, 1, 0xFFFF) & 0x7FFF) == 0) {
+            throw new IllegalArgumentException("key is 0x8000, which names no partition");
+        }
+        return with(copy -> copy.partitionKey = key);
+    }
+
+    /**
+     * Lets an adapter reorder its PCIe writes to the device's regions, which some hosts need for the full rate. It gives
+     * up {@linkplain MemoryRegion the order of a peer's Writes}, so memory must not be polled for a flag. A completion
+     * still comes after its data. Where it is not supported it has no effect. C name: {@code IBV_ACCESS_RELAXED_ORDERING}.
+     */
+    public DeviceOptions withRelaxedOrdering(boolean relaxed) {
+        return with(copy -> copy.relaxedOrdering = relaxed);
+    }
+
+    /**
      * Lets the passive side of software iWARP send after this delay, even if the client has sent nothing. MPA forbids
      * that, so by default its requests wait. Verbena's clients send a ready-to-receive message at once; Linux's
      * {@code siw} and revision 1 clients do not, and a server that sends first needs this option for them.
@@ -186,6 +209,14 @@ public final class DeviceOptions {
         return serviceLevel < 0 ? OptionalInt.empty() : OptionalInt.of(serviceLevel);
     }
 
+    public OptionalInt partitionKey() {
+        return partitionKey == 0 ? OptionalInt.empty() : OptionalInt.of(partitionKey);
+    }
+
+    public boolean relaxedOrdering() {
+        return relaxedOrdering;
+    }
+
     public Optional<Duration> speakFirstAfter() {
         return Optional.ofNullable(speakFirstAfter);
     }
@@ -203,6 +234,8 @@ public final class DeviceOptions {
         copy.mtu = mtu;
         copy.trafficClass = trafficClass;
         copy.serviceLevel = serviceLevel;
+        copy.partitionKey = partitionKey;
+        copy.relaxedOrdering = relaxedOrdering;
         copy.speakFirstAfter = speakFirstAfter;
         change.accept(copy);
         return copy;

@@ -4,9 +4,9 @@ package dev.verbena.verbs;
 public enum Limit {
     /** Queue pairs open at once. */
     QUEUE_PAIRS,
-    /** Requests in one send or receive queue, shared or not. */
+    /** Requests in one queue. {@link #SEND_DEPTH} and {@link #SHARED_RECEIVE_DEPTH} may differ from it on an adapter. */
     QUEUE_DEPTH,
-    /** Entries in the gather or scatter list of one request. */
+    /** Entries in one request's list. {@link #GATHER_ENTRIES} and {@link #SHARED_RECEIVE_ENTRIES} may differ from it on an adapter. */
     LIST_ENTRIES,
     /** Entries in the scatter list of a Read. */
     READ_LIST_ENTRIES,
@@ -33,5 +33,15 @@ public enum Limit {
     /** Bytes in one datagram. */
     DATAGRAM_BYTES,
     /** Bytes of private data in a connection request to a {@link ServiceAddress}. */
-    SERVICE_DATA_BYTES
+    SERVICE_DATA_BYTES,
+    /** Requests in one send queue. An adapter may allow fewer if they have long lists or inline data. */
+    SEND_DEPTH,
+    /** Entries in the gather list of a Send or Write. */
+    GATHER_ENTRIES,
+    /** Receives in one shared receive queue. */
+    SHARED_RECEIVE_DEPTH,
+    /** Entries in the scatter list of a receive in a shared receive queue. */
+    SHARED_RECEIVE_ENTRIES,
+    /** Bytes that one grant covers. */
+    GRANT_BYTES
 }

@@ -68,7 +68,8 @@ public final class MemoryRegion implements AutoCloseable {
 
     /**
      * Deregisters the memory, and then frees it if the region owns it. A request that still needs it fails its queue
-     * pair. C name: {@code ibv_dereg_mr}.
+     * pair. On some adapters a posted receive does that at once, and not when its message comes.
+     * C name: {@code ibv_dereg_mr}.
      */
     @Override
     public void close() {

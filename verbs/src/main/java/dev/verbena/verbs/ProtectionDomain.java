@@ -146,8 +146,8 @@ public final class ProtectionDomain implements AutoCloseable {
     public SharedReceiveQueue createSharedReceiveQueue(int depth, int scatterEntries) throws RdmaException {
         DeviceInfo info = device.info();
         info.require(Capability.SHARED_RECEIVE_QUEUE);
-        Checks.between("depth", depth, 1, info.limit(Limit.QUEUE_DEPTH));
-        Checks.between("scatterEntries", scatterEntries, 1, info.limit(Limit.LIST_ENTRIES));
+        Checks.between("depth", depth, 1, info.limit(Limit.SHARED_RECEIVE_DEPTH));
+        Checks.between("scatterEntries", scatterEntries, 1, info.limit(Limit.SHARED_RECEIVE_ENTRIES));
         return lifetime.createChild(() -> new SharedReceiveQueue(this, depth, scatterEntries));
     }
 

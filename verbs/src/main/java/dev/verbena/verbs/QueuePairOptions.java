@@ -82,7 +82,8 @@ public final class QueuePairOptions {
     /**
      * Makes a queue pair for unreliable datagrams, which is ready to send at once and receives datagrams with this
      * Q_Key. Each Send gives its destination with {@link SendBatch#to}. A receive buffer starts with the GRH, whose
-     * {@link QueuePair#DATAGRAM_HEADER_BYTES} count in the completion's length. C name: {@code IBV_QPT_UD}.
+     * {@link QueuePair#DATAGRAM_HEADER_BYTES} count in the completion's length, and which
+     * {@link Completions#sourcePort} reads. C name: {@code IBV_QPT_UD}.
      *
      * @see Capability#DATAGRAMS
      */
@@ -136,9 +137,9 @@ public final class QueuePairOptions {
         if (queueKey.isPresent()) {
             info.require(Capability.DATAGRAMS);
         }
-        Checks.between("sendDepth", sendDepth, 1, info.limit(Limit.QUEUE_DEPTH));
+        Checks.between("sendDepth", sendDepth, 1, info.limit(Limit.SEND_DEPTH));
         Checks.between("receiveDepth", receiveDepth, 0, info.limit(Limit.QUEUE_DEPTH));
-        Checks.between("gatherEntries", gatherEntries, 1, info.limit(Limit.LIST_ENTRIES));
+        Checks.between("gatherEntries", gatherEntries, 1, info.limit(Limit.GATHER_ENTRIES));
         Checks.between("scatterEntries", scatterEntries, 1, info.limit(Limit.LIST_ENTRIES));
         Checks.between("inlineBytes", inlineBytes, 0, info.limit(Limit.INLINE_BYTES));
         Checks.between("outboundReadDepth", outboundReadDepth, 0, info.limit(Limit.READ_DEPTH));

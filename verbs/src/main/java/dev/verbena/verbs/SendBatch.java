@@ -3,6 +3,7 @@ package dev.verbena.verbs;
 import dev.verbena.verbs.spi.AccessFlags;
 import dev.verbena.verbs.spi.WorkRequest;
 import dev.verbena.verbs.support.Checks;
+import dev.verbena.verbs.support.Failures;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
@@ -158,6 +159,11 @@ public final class SendBatch {
         Checks.between("length", length, 1, Long.MAX_VALUE);
         WorkRequest request = beginOn(grant, Opcode.GRANT, id);
         builder.addEntry(request, region, offset, length, Access.GRANT);
+        long most = region.domain().device().info().limit(Limit.GRANT_BYTES);
+        if (length > most) {
+            throw builder.refuse(new IllegalArgumentException(
+                    "length is " + length + ", but a grant on this device covers at most " + Failures.bytes(most)));
+        }
         if ((rights & AccessFlags.REMOTE_WRITE) != 0 && (region.rights & AccessFlags.LOCAL_WRITE) == 0) {
             throw builder.refuse(new IllegalArgumentException(
                     "region needs Access.LOCAL_WRITE to be granted for writing, but has " + region.access()));

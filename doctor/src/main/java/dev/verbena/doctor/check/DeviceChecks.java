@@ -6,6 +6,7 @@ import dev.verbena.doctor.settings.Middleware;
 import dev.verbena.doctor.settings.Selection;
 import dev.verbena.verbs.Transport;
 import dev.verbena.verbs.host.RdmaDevice;
+import dev.verbena.verbs.host.check.BasicChecks;
 import dev.verbena.verbs.host.check.Diagnosis;
 import dev.verbena.verbs.support.ShellWords;
 import java.util.List;
@@ -24,13 +25,10 @@ final class DeviceChecks {
                 Stream.of(efa(host), iwpmd(host), rocePort(host)).flatMap(Optional::stream));
     }
 
-    /** EFA had no GUID before Linux 6.12, and does not use the RDMA CM. */
     private static Optional<Diagnosis> nodeGuid(Selection selection, RdmaDevice device) {
-        if (!device.nodeGuid().equals(Optional.of("0000:0000:0000:0000")) || device.isEfa()) {
+        if (!device.hasZeroNodeGuid()) {
             return Optional.empty();
         }
-        boolean infiniband =
-                device.ports().stream().anyMatch(port -> port.linkLayer().equals(Optional.of("InfiniBand")));
         if (device.fileAccess().isUnusable() && !selection.inUse().isEmpty()) {
             // It is another pod's.
             return Optional.empty();
@@ -47,9 +45,7 @@ final class DeviceChecks {
                 List.of(device.name()),
                 "The node GUID of " + device.name() + " is 0000:0000:0000:0000, as that of a new virtual function is."
                         + " librdmacm tells devices apart by it, so connections through the RDMA CM fail or crash.",
-                "On the host, run \"ip link set PF vf N "
-                        + (infiniband ? "node_guid GUID port_guid GUID" : "mac ADDRESS")
-                        + "\" on the physical function, and then unbind and bind the virtual function's driver."));
+                BasicChecks.fixForZeroNodeGuid(device)));
     }
 
     private static Optional<Diagnosis> efa(Host host) {

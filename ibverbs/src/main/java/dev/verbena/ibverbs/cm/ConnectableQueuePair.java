@@ -10,10 +10,13 @@ import java.net.InetSocketAddress;
 public interface ConnectableQueuePair extends QueuePairHandle {
     RdmaCmConnection connection();
 
-    // The methods below need the group's lock.
-
     /** The peer as a message names it. */
     String peerName();
+
+    /** Moves the native queue pair to RTS, on the path that the id has resolved. */
+    void modifyToRts(RdmaCmId id, int outboundReadDepth, int inboundReadDepth) throws ErrnoException;
+
+    // The methods below need the group's lock.
 
     /** Whether the queue pair is in the error state, or on its way there. */
     boolean isFailing();
@@ -22,9 +25,6 @@ public interface ConnectableQueuePair extends QueuePairHandle {
 
     /** Keeps the private data of a reject, for the application to read. */
     void onRejectData(byte[] privateData);
-
-    /** Moves the native queue pair to RTS, on the path that the id has resolved. */
-    void modifyToRts(RdmaCmId id, int outboundReadDepth, int inboundReadDepth) throws ErrnoException;
 
     void onEstablished(ConnectionParameters peer);
 

@@ -135,16 +135,23 @@ public final class RdmaCmConnectRequest implements ConnectionRequestHandle, Even
         try (var _ = listener.hold()) {
             RdmaCmId taken = takeId();
             if (taken != null) {
-                successor = connection;
-                connection.accept(taken, client, privateData);
+                if (connection.accept(taken, client, privateData)) {
+                    successor = connection;
+                } else {
+                    taken.destroy();
+                }
             } else {
                 connection.failAccept(client, () -> requireNonNull(dropped));
             }
         }
         // This waits for the client's RTU. The handshake timeout ends it, and an interrupt is kept for later.
         Uninterruptibly.await(
-                () -> queuePair.state() == QueuePair.State.CONNECTING,
-                () -> queuePair.awaitLeaving(QueuePair.State.CONNECTING, timeout));
+                () -> queuePair.state() == QueuePair.State.INIT || queuePair.state() == QueuePair.State.CONNECTING,
+                () -> {
+                    // It is still in INIT if it had begun to fail before the accept.
+                    queuePair.awaitLeaving(QueuePair.State.INIT, timeout);
+                    queuePair.awaitLeaving(QueuePair.State.CONNECTING, timeout);
+                });
         Failure failure = queuePair.failure();
         if (failure != null && queuePair.peer().localAddress() == null) {
             throw failure.toException();

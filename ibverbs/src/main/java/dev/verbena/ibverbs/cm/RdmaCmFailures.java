@@ -8,10 +8,6 @@ import dev.verbena.verbs.Failure;
 
 /** Builds the failure for an RDMA CM event that ends a connection or its set-up. */
 final class RdmaCmFailures {
-    // Reasons in the REJ message of InfiniBand's CM, under Linux's names.
-    private static final int IB_CM_REJ_INVALID_SERVICE_ID = 8;
-    private static final int IB_CM_REJ_CONSUMER_DEFINED = 28;
-
     private RdmaCmFailures() {}
 
     /**
@@ -35,18 +31,37 @@ final class RdmaCmFailures {
             case RdmaCma.RDMA_CM_EVENT_REJECTED ->
                 connected
                         ? Failure.of(Cause.DISCONNECTED, summary, "The caller gave up.", event.fact())
-                        : Failure.of(Cause.CONNECTION_REJECTED, summary, whoRejected(event), event.fact());
+                        : RejectReasons.of(event, summary);
             case RdmaCma.RDMA_CM_EVENT_DEVICE_REMOVAL -> Failure.of(Cause.DEVICE_FAULT, summary, event.fact());
+            case RdmaCma.RDMA_CM_EVENT_ADDR_CHANGE ->
+                Failure.of(
+                                Cause.LINK_DOWN,
+                                summary,
+                                "The bond that has its address failed over to another port.",
+                                event.fact())
+                        .withAdvice("Check the bond's links, and connect again.");
             default -> Failure.of(Cause.PEER_UNREACHABLE, summary, event.fact());
         };
     }
 
-    private static String whoRejected(RdmaCmEvent event) {
-        if (event.status() == IB_CM_REJ_INVALID_SERVICE_ID) {
-            return "Nothing listens on that port.";
-        }
-        return event.status() == IB_CM_REJ_CONSUMER_DEFINED || event.privateData().length > 0
-                ? "The listener rejected it."
-                : "The peer refused it.";
+    /** For an id that the RDMA CM has put on another device than that of our queue pairs. */
+    static Failure addressMoved(String summary, String openDevice, RdmaCmId id) {
+        return Failure.of(
+                        Cause.LINK_DOWN,
+                        summary,
+                        "The local address has moved from " + openDevice + " to "
+                                + id.deviceName().orElse("an interface with no RDMA device")
+                                + ", as when a bond fails over.")
+                .withAdvice("Check the bond's links, then close the device and open it again at the same address.");
+    }
+
+    static Failure openedByName(String summary) {
+        return Failure.of(
+                        Cause.BAD_ADDRESS_CONFIG,
+                        summary,
+                        "The device was opened by name, and the RDMA CM needs an IP address.")
+                .withAdvice(
+                        "Check that the port has one, through IPoIB on InfiniBand, and use Device.at. Or connect with"
+                                + " QueuePair.modify.");
     }
 }

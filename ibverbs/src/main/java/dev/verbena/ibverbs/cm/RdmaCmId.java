@@ -8,15 +8,19 @@ import dev.verbena.ibverbs.ffi.NativeMemory;
 import dev.verbena.ibverbs.ffi.RdmaCma;
 import dev.verbena.ibverbs.ffi.RdmaCma.ConnParam;
 import dev.verbena.ibverbs.ffi.Sockaddr;
+import dev.verbena.ibverbs.ffi.Verbs.Context;
+import dev.verbena.ibverbs.ffi.Verbs.DeviceStruct;
 import dev.verbena.verbs.QueuePairOptions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
- * An {@code rdma_cm_id}. One handler owns it at a time, and uses it under its own lock. librdmacm does not own our
+ * An {@code rdma_cm_id}. One handler owns it at a time. librdmacm does not own our
  * queue pairs, so they are passed by number.
  */
 public final class RdmaCmId {
@@ -61,6 +65,32 @@ public final class RdmaCmId {
 
     InetSocketAddress localAddress() {
         return Sockaddr.read(RdmaCma.Id.SRC_ADDR.addressIn(id));
+    }
+
+    /** The device that librdmacm has found for an id's address. */
+    static Optional<String> deviceNameOf(long id) {
+        long context = RdmaCma.Id.VERBS.get(id);
+        return context == 0 ? Optional.empty() : Optional.of(DeviceStruct.NAME.getString(Context.DEVICE.get(context)));
+    }
+
+    Optional<String> deviceName() {
+        return deviceNameOf(id);
+    }
+
+    boolean isOn(String device) {
+        return deviceName().equals(Optional.of(device));
+    }
+
+    /** On RoCE and iWARP this is the IP header's byte. On InfiniBand, the subnet manager takes it for a QoS class. */
+    void setTrafficClass(OptionalInt trafficClass) throws ErrnoException {
+        if (trafficClass.isPresent()) {
+            try (Arena arena = Arena.ofConfined()) {
+                long value = arena.allocateFrom(ValueLayout.JAVA_BYTE, (byte) trafficClass.getAsInt())
+                        .address();
+                NativeLibrary.RDMACM.callChecked(
+                        "rdma_set_option", id, RdmaCma.RDMA_OPTION_ID, RdmaCma.RDMA_OPTION_ID_TOS, value, Byte.BYTES);
+            }
+        }
     }
 
     void listen(InetSocketAddress address, int backlog) throws ErrnoException {

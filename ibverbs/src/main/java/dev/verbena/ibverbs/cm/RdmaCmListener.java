@@ -1,7 +1,5 @@
 package dev.verbena.ibverbs.cm;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.verbena.ibverbs.device.DeviceCounters;
 import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.event.EventHandler;
@@ -22,6 +20,7 @@ import dev.verbena.verbs.support.Addresses;
 import dev.verbena.verbs.support.Failures;
 import dev.verbena.verbs.sync.LockCondition;
 import dev.verbena.verbs.sync.ProgressLock;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -37,61 +36,110 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     private final long handshakeNanos;
     private final Listener owner;
     private final int backlog;
-    private final RdmaCmId id;
+    private final DeviceServices device;
+    private final RdmaCmSettings settings;
     private final InetSocketAddress address;
     private final ArrayDeque<RdmaCmConnectRequest> acceptQueue = new ArrayDeque<>();
 
     /** The requests that are neither accepted nor rejected, whether or not the application has taken them. */
     private int unanswered;
 
+    /** Held while the id is made or destroyed, which can wait for the iWARP port mapper. It comes before the other lock. */
+    private final ProgressLock idLock = new ProgressLock();
+
+    private @Nullable RdmaCmId id;
     private @Nullable Runnable waker;
     private boolean closed;
     private @Nullable Failure failure;
 
     public RdmaCmListener(DeviceServices device, RdmaCmSettings settings, Listener owner, int port, int backlog)
             throws RdmaException {
+        this.device = device;
+        this.settings = settings;
         eventThread = device.eventThread();
         events = device.events();
         counters = device.counters();
         handshakeNanos = settings.handshakeNanos();
         this.owner = owner;
         this.backlog = backlog;
-        InetSocketAddress wanted = new InetSocketAddress(settings.localAddress(), port);
+        InetAddress local = settings.localAddress();
+        if (local == null) {
+            throw RdmaCmFailures.openedByName("Listening on port " + port + " failed")
+                    .toException();
+        }
+        try (var _ = idLock.hold()) {
+            RdmaCmId created = listen(new InetSocketAddress(local, port));
+            id = created;
+            address = new InetSocketAddress(local, created.localAddress().getPort());
+        }
+    }
+
+    private RdmaCmId listen(InetSocketAddress wanted) throws RdmaException {
         RdmaCmId created = null;
-        // A connection request may arrive before the constructor has finished.
-        try (var _ = lock.hold()) {
-            try {
-                created = RdmaCmId.create(eventThread, this);
-                // This is checked after registering, so that an event thread that ends later finds this listener.
-                eventThread.checkRunning();
-                // The kernel drops requests beyond its backlog in silence. So it gets a large one, and we enforce ours.
-                created.listen(wanted, Math.max(backlog, 128));
-            } catch (RdmaException e) {
-                requireNonNull(created).destroy();
-                throw e;
-            } catch (ErrnoException e) {
-                if (created != null) {
-                    created.destroy();
-                }
-                throw e.failure("Listening on " + Addresses.format(wanted) + " failed", Cause.BAD_ADDRESS_CONFIG)
+        boolean listening = false;
+        try {
+            created = RdmaCmId.create(eventThread, this);
+            // This is checked after registering, so that an event thread that ends later finds this listener.
+            eventThread.checkRunning();
+            created.setTrafficClass(settings.trafficClass());
+            // The kernel drops requests beyond its backlog in silence. So it gets a large one, and we enforce ours.
+            created.listen(wanted, Math.max(backlog, 128));
+            if (!created.isOn(device.port().deviceName())) {
+                throw RdmaCmFailures.addressMoved(summary(wanted), device.port().deviceName(), created)
                         .toException();
             }
-            id = created;
-            address = new InetSocketAddress(
-                    settings.localAddress(), created.localAddress().getPort());
+            listening = true;
+            return created;
+        } catch (ErrnoException e) {
+            throw e.failure(summary(wanted), Cause.BAD_ADDRESS_CONFIG).toException();
+        } finally {
+            if (created != null && !listening) {
+                created.destroy();
+            }
         }
+    }
+
+    private static String summary(InetSocketAddress address) {
+        return "Listening on " + Addresses.format(address) + " failed";
     }
 
     @Override
     public void onCmEvent(RdmaCmEvent event) {
-        try (var _ = lock.hold()) {
-            if (event.type() == RdmaCma.RDMA_CM_EVENT_CONNECT_REQUEST) {
-                onConnectRequest(event);
-            } else if (event.type() == RdmaCma.RDMA_CM_EVENT_DEVICE_REMOVAL) {
-                onFailure(Failure.of(
-                        Cause.DEVICE_FAULT, "Listening on " + Addresses.format(address) + " failed", event.fact()));
+        switch (event.type()) {
+            case RdmaCma.RDMA_CM_EVENT_CONNECT_REQUEST -> {
+                try (var _ = lock.hold()) {
+                    onConnectRequest(event);
+                }
             }
+            case RdmaCma.RDMA_CM_EVENT_DEVICE_REMOVAL ->
+                onFailure(Failure.of(
+                        Cause.DEVICE_FAULT, "Listening on " + device.port().deviceName() + " failed", event.fact()));
+            case RdmaCma.RDMA_CM_EVENT_ADDR_CHANGE -> device.controlThreads().execute(this::listenAgain);
+            default -> {}
         }
+    }
+
+    /**
+     * After a bond has failed over, the id is still bound to the old port and hears nobody. A new one is bound to the new
+     * port, which our queue pairs can use only if it belongs to the same adapter.
+     */
+    private void listenAgain() {
+        try (var _ = idLock.hold()) {
+            if (destroyId()) {
+                id = listen(address);
+            }
+        } catch (RdmaException e) {
+            onFailure(e.failure());
+        }
+    }
+
+    private boolean destroyId() {
+        RdmaCmId old = id;
+        id = null;
+        if (old != null) {
+            old.destroy();
+        }
+        return old != null;
     }
 
     private void onConnectRequest(RdmaCmEvent event) {
@@ -190,8 +238,10 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
         try (var _ = lock.hold()) {
             closed = true;
             List.copyOf(acceptQueue).forEach(request -> request.rejectAndDrop(Cause.CLOSED, "The listener was closed"));
-            id.destroy();
             wakeWaiters();
+        }
+        try (var _ = idLock.hold()) {
+            destroyId();
         }
     }
 }

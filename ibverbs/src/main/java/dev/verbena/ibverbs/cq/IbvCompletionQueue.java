@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs.cq;
 
+import dev.verbena.ibverbs.control.RefCount;
 import dev.verbena.ibverbs.device.DeviceCounters;
 import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.ibverbs.device.IbvPort;
@@ -26,10 +27,9 @@ import dev.verbena.verbs.spi.CompletionQueueHandle;
 import dev.verbena.verbs.spi.EventSink;
 import dev.verbena.verbs.support.ClosedResourceException;
 import dev.verbena.verbs.support.Failures;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -51,13 +51,18 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     private final CompletionQueue owner;
     private final long token;
     private final MemorySegment scratch = Arena.ofAuto().allocate(BATCH * Wc.STRUCT.size(), Long.BYTES);
-    private final List<AttachedQueuePair> faulted = new ArrayList<>();
+    private final RefCount references;
+    private final ProgressLock resizeLock = new ProgressLock();
     // The event thread takes these without the group's lock.
     private final AtomicReference<@Nullable Runnable> waker = new AtomicReference<>();
     private final AtomicReference<@Nullable Runnable> solicitedWaker = new AtomicReference<>();
 
-    private long cq;
+    private final long cq;
     private int capacity;
+    private boolean closed;
+
+    /** Providers hold the queue's spin lock while they resize it, so a poll would spin under the group's lock. */
+    private boolean resizing;
 
     private @Nullable Failure overrun;
 
@@ -83,6 +88,21 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
             throw e.toResourceException("Making a completion queue for " + capacity);
         }
         this.capacity = Cq.CQE.getInt(cq);
+        device.references().retain();
+        references = new RefCount(() -> {
+            NativeLibrary.IBVERBS.call("ibv_destroy_cq", cq);
+            device.references().release();
+        });
+    }
+
+    /** A queue pair holds one until it is destroyed, which may be after the queue is closed. */
+    public RefCount references() {
+        return references;
+    }
+
+    /** Under the group's lock. */
+    public boolean isClosed() {
+        return closed;
     }
 
     public QueuePairGroup group() {
@@ -91,7 +111,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
 
     /** Under the group's lock, appends a completion for the caller to fill in. Polling it frees that many slots. */
     public Completion add(QueuePair queuePair, WorkQueue queue, int slots) {
-        if (overrun != null) {
+        if (overrun != null || closed) {
             queue.free(slots);
             return discarded;
         }
@@ -103,10 +123,12 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
 
     /** The address to create a queue pair with. Throws if the queue has overrun. */
     public long pointer() throws RdmaException {
-        if (overrun != null) {
-            throw overrun.toException();
+        try (var _ = group.hold()) {
+            if (overrun != null) {
+                throw overrun.toException();
+            }
+            return cq;
         }
-        return cq;
     }
 
     /** Calls {@code ibv_poll_cq} once, hands each completion to its queue pair, and returns what the call returned. */
@@ -115,13 +137,9 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
         for (int index = 0; index < count; index++) {
             long wc = scratch.address() + index * Wc.STRUCT.size();
             AttachedQueuePair queuePair = group.find(Wc.QP_NUM.getInt(wc));
-            if (queuePair != null && !queuePair.onWorkCompletion(wc)) {
-                faulted.add(queuePair);
+            if (queuePair != null) {
+                queuePair.onWorkCompletion(wc);
             }
-        }
-        // Failing a queue pair polls again and overwrites the scratch array, so it waits until the batch is handled.
-        while (!faulted.isEmpty()) {
-            faulted.removeLast().failAfterErrorCompletion();
         }
         return count;
     }
@@ -129,7 +147,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     /** Under the group's lock, moves all of the device's completions into the buffer. */
     public void drain() {
         int before = buffer.size();
-        for (int left = capacity; left >= 0 && pollDevice(BATCH) > 0; ) {
+        for (int left = capacity; !closed && left >= 0 && pollDevice(BATCH) > 0; ) {
             left -= BATCH;
         }
         if (buffer.size() > before) {
@@ -140,7 +158,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     @Override
     public void poll(CompletionList into) throws RdmaException {
         try (var _ = group.hold()) {
-            if (cq == 0) {
+            if (closed) {
                 throw Failures.closed("completion queue");
             }
             int result = fillBuffer(into.room());
@@ -165,7 +183,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     private int fillBuffer(int target) {
         int count = 0;
         // Some work completions, such as flushed ones, add nothing to the buffer. So one poll may not be enough.
-        for (boolean more = true; more && buffer.size() < target; ) {
+        for (boolean more = !resizing; more && buffer.size() < target; ) {
             int wanted = Math.min(BATCH, target - buffer.size());
             count = pollDevice(wanted);
             more = count == wanted;
@@ -176,13 +194,16 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     @Override
     public boolean arm(Runnable waker, boolean solicitedOnly) {
         try (var _ = group.hold()) {
-            if (cq == 0 || overrun != null || buffer.size() > 0) {
+            if (closed || overrun != null || buffer.size() > 0) {
                 return false;
             }
             (solicitedOnly ? solicitedWaker : this.waker).set(waker);
             // Some devices keep only the latest request, and another waiter may want every completion.
             boolean only = solicitedOnly && this.waker.get() == null && !quirks.ignoresSolicitedNotification();
-            ContextOps.call(ops.reqNotifyCq(), cq, only ? 1 : 0, 0);
+            // mana refuses to arm for solicited completions only (mana_arm_cq).
+            if (!resizing && ContextOps.call(ops.reqNotifyCq(), cq, only ? 1 : 0, 0) != 0 && only) {
+                ContextOps.call(ops.reqNotifyCq(), cq, 0, 0);
+            }
             // The device raises no event for a completion that came before the request.
             return fillBuffer(1) >= 0 && buffer.size() == 0;
         }
@@ -209,7 +230,7 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     @Override
     public void onAsyncEvent(int type) {
         try (var _ = group.hold()) {
-            if (cq == 0 || overrun != null) {
+            if (closed || overrun != null) {
                 return;
             }
             Failure failure = Failure.of(
@@ -242,18 +263,29 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
 
     @Override
     public void resize(int wanted) throws RdmaException {
-        try (var _ = group.hold()) {
-            if (cq == 0) {
-                throw new ClosedResourceException("The completion queue is closed");
+        try (var _ = resizeLock.hold()) {
+            try (var _ = group.hold()) {
+                if (closed) {
+                    throw new ClosedResourceException("The completion queue is closed");
+                }
+                drain();
+                buffer.checkFitsIn(wanted);
+                references.retain();
+                resizing = true;
             }
-            drain();
-            buffer.checkFitsIn(wanted);
             try {
                 NativeLibrary.IBVERBS.callChecked("ibv_resize_cq", cq, wanted);
             } catch (ErrnoException e) {
                 throw e.toResourceException("Resizing a completion queue to " + wanted);
+            } finally {
+                try (var _ = group.hold()) {
+                    capacity = Cq.CQE.getInt(cq);
+                    resizing = false;
+                    // Those that began to wait meanwhile have not armed the device's queue.
+                    wakeWaiters();
+                }
+                references.release();
             }
-            capacity = Cq.CQE.getInt(cq);
         }
     }
 
@@ -261,10 +293,10 @@ public final class IbvCompletionQueue implements CompletionQueueHandle, EventHan
     public void close() {
         try (var _ = group.hold()) {
             eventThread.unregister(token);
-            NativeLibrary.IBVERBS.call("ibv_destroy_cq", cq);
-            cq = 0;
+            closed = true;
             buffer.clear();
             wakeWaiters();
         }
+        references.release();
     }
 }

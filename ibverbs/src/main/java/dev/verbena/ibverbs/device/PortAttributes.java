@@ -4,4 +4,11 @@ import dev.verbena.verbs.Transport;
 
 /** What {@code ibv_query_port} reports of one port. */
 public record PortAttributes(
-        int number, int activeMtu, int lid, int gidTableLength, long maxMessageBytes, Transport transport) {}
+        int number,
+        int activeMtu,
+        int lid,
+        int gidTableLength,
+        int pkeyTableLength,
+        boolean grhRequired,
+        long maxMessageBytes,
+        Transport transport) {}

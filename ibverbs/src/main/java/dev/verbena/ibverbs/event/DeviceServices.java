@@ -1,5 +1,7 @@
 package dev.verbena.ibverbs.event;
 
+import dev.verbena.ibverbs.control.ControlThreads;
+import dev.verbena.ibverbs.control.RefCount;
 import dev.verbena.ibverbs.device.DeviceCounters;
 import dev.verbena.ibverbs.device.IbvPort;
 import dev.verbena.verbs.spi.EventSink;
@@ -7,6 +9,13 @@ import dev.verbena.verbs.spi.EventSink;
 /**
  * What the queues, queue pairs and listeners of one device have in common. They get this in place of the device.
  *
+ * @param references keeps the context and the device's threads
  * @param events where asynchronous events go on their way to the application
  */
-public record DeviceServices(IbvPort port, EventThread eventThread, EventSink events, DeviceCounters counters) {}
+public record DeviceServices(
+        IbvPort port,
+        EventThread eventThread,
+        ControlThreads controlThreads,
+        RefCount references,
+        EventSink events,
+        DeviceCounters counters) {}

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread of a device. It waits in {@code poll} for asynchronous events, completion events and RDMA CM events,
- * passes each to its {@link EventHandler}, and runs deadlines.
+ * passes each to its {@link EventHandler}, and runs deadlines. Every blocked wait depends on it, so no handler may wait
+ * for a peer.
  *
  * <p>A native object's context member holds a token that maps to its handler. Unlike an address, a token is never
  * reused. Destroying a native object blocks until its events are acknowledged. So an event is acknowledged before its
@@ -48,9 +49,10 @@ public final class EventThread {
     /**
      * Creates the event channels, but does not start the thread.
      *
+     * @param usesCm whether to open the RDMA CM, which a host need not have for a device that is opened by name
      * @param device gets the events of the device and of its port
      */
-    public EventThread(IbvContext ibvContext, int port, EventHandler device) throws ErrnoException {
+    public EventThread(IbvContext ibvContext, int port, boolean usesCm, EventHandler device) throws ErrnoException {
         this.context = ibvContext.pointer();
         this.port = port;
         this.device = device;
@@ -61,11 +63,12 @@ public final class EventThread {
                 .inheritInheritableThreadLocals(false)
                 .unstarted(this::runGuarded);
         completionChannel = NativeLibrary.IBVERBS.callForPointer("ibv_create_comp_channel", context);
-        cmChannel = NativeLibrary.RDMACM.call("rdma_create_event_channel");
-        wakeUpFd = cmChannel == 0 ? -1 : (int) NativeLibrary.LIBC.call("eventfd", 0, Libc.EFD_CLOEXEC);
+        cmChannel = usesCm ? NativeLibrary.RDMACM.call("rdma_create_event_channel") : 0;
+        boolean cmFailed = usesCm && cmChannel == 0;
+        wakeUpFd = cmFailed ? -1 : (int) NativeLibrary.LIBC.call("eventfd", 0, Libc.EFD_CLOEXEC);
         if (wakeUpFd < 0) {
             ErrnoException error =
-                    new ErrnoException(cmChannel == 0 ? "rdma_create_event_channel" : "eventfd", NativeLibrary.errno());
+                    new ErrnoException(cmFailed ? "rdma_create_event_channel" : "eventfd", NativeLibrary.errno());
             destroyChannels();
             throw error;
         }
@@ -134,7 +137,7 @@ public final class EventThread {
         int[] descriptors = {
             Verbs.Context.ASYNC_FD.getInt(context),
             Verbs.CompChannel.FD.getInt(completionChannel),
-            RdmaCma.Channel.FD.getInt(cmChannel),
+            cmChannel == 0 ? -1 : RdmaCma.Channel.FD.getInt(cmChannel),
             wakeUpFd
         };
         try (Arena arena = Arena.ofConfined()) {
@@ -193,8 +196,10 @@ public final class EventThread {
         long element = AsyncEventStruct.ELEMENT_QP.get(event);
         return switch (type) {
             case Verbs.IBV_EVENT_CQ_ERR -> handlers.get(Verbs.Cq.CQ_CONTEXT.get(element));
-            case Verbs.IBV_EVENT_QP_FATAL, Verbs.IBV_EVENT_QP_REQ_ERR, Verbs.IBV_EVENT_QP_ACCESS_ERR ->
-                handlers.get(Verbs.Qp.QP_CONTEXT.get(element));
+            case Verbs.IBV_EVENT_QP_FATAL,
+                    Verbs.IBV_EVENT_QP_REQ_ERR,
+                    Verbs.IBV_EVENT_QP_ACCESS_ERR,
+                    Verbs.IBV_EVENT_QP_LAST_WQE_REACHED -> handlers.get(Verbs.Qp.QP_CONTEXT.get(element));
             case Verbs.IBV_EVENT_SRQ_ERR, Verbs.IBV_EVENT_SRQ_LIMIT_REACHED ->
                 handlers.get(Verbs.Srq.SRQ_CONTEXT.get(element));
             case Verbs.IBV_EVENT_DEVICE_FATAL -> device;

@@ -7,6 +7,7 @@ package dev.verbena.ibverbs.ffi;
 public final class RdmaCma {
     public static final int RDMA_PS_TCP = 262;
     public static final int RDMA_OPTION_ID = 0;
+    public static final int RDMA_OPTION_ID_TOS = 0;
     public static final int RDMA_OPTION_ID_REUSEADDR = 1;
     public static final int RDMA_CM_EVENT_ADDR_RESOLVED = 0;
     public static final int RDMA_CM_EVENT_ADDR_ERROR = 1;
@@ -20,6 +21,7 @@ public final class RdmaCma {
     public static final int RDMA_CM_EVENT_ESTABLISHED = 9;
     public static final int RDMA_CM_EVENT_DISCONNECTED = 10;
     public static final int RDMA_CM_EVENT_DEVICE_REMOVAL = 11;
+    public static final int RDMA_CM_EVENT_ADDR_CHANGE = 14;
 
     private RdmaCma() {}
 
@@ -30,6 +32,7 @@ public final class RdmaCma {
         public static final StructMember SRC_ADDR = new StructMember("route.addr.src_addr", 32, 16);
         public static final StructMember DST_ADDR = new StructMember("route.addr.dst_addr", 160, 16);
         public static final StructMember SGID = new StructMember("route.addr.addr.ibaddr.sgid", 288, 16);
+        public static final StructMember PKEY = new StructMember("route.addr.addr.ibaddr.pkey", 320, 2);
         public static final StructMember PORT_NUM = new StructMember("port_num", 348, 1);
 
         private Id() {}

@@ -10,11 +10,15 @@ public final class Verbs {
     public static final int IBV_ACCESS_REMOTE_READ = 4;
     public static final int IBV_ACCESS_REMOTE_ATOMIC = 8;
     public static final int IBV_ACCESS_MW_BIND = 16;
+    public static final int IBV_ACCESS_RELAXED_ORDERING = 1048576;
+    public static final int IBV_DEVICE_MEM_WINDOW = 131072;
     public static final int IBV_DEVICE_MEM_WINDOW_TYPE_2A = 8388608;
     public static final int IBV_DEVICE_MEM_WINDOW_TYPE_2B = 16777216;
     public static final int IBV_MW_TYPE_2 = 2;
+    public static final int IBV_TRANSPORT_IB = 0;
     public static final int IBV_TRANSPORT_IWARP = 1;
     public static final int IBV_LINK_LAYER_ETHERNET = 2;
+    public static final int IBV_QPF_GRH_REQUIRED = 1;
     public static final int IBV_GID_TYPE_ROCE_V2 = 2;
     public static final int IBV_ATOMIC_NONE = 0;
     public static final int IBV_QPT_RC = 2;
@@ -55,6 +59,7 @@ public final class Verbs {
     public static final int IBV_SEND_SOLICITED = 4;
     public static final int IBV_SEND_INLINE = 8;
     public static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
+    public static final int IBV_WC_GRH = 1;
     public static final int IBV_WC_WITH_IMM = 2;
     public static final int IBV_WC_IP_CSUM_OK = 4;
     public static final int IBV_WC_WITH_INV = 8;
@@ -68,6 +73,7 @@ public final class Verbs {
     public static final int IBV_EVENT_LID_CHANGE = 11;
     public static final int IBV_EVENT_SRQ_ERR = 14;
     public static final int IBV_EVENT_SRQ_LIMIT_REACHED = 15;
+    public static final int IBV_EVENT_QP_LAST_WQE_REACHED = 16;
     public static final int IBV_EVENT_GID_CHANGE = 18;
 
     private Verbs() {}
@@ -76,6 +82,7 @@ public final class Verbs {
         public static final CStruct STRUCT = new CStruct("ibv_device_attr", 232);
         public static final StructMember MAX_MR_SIZE = new StructMember("max_mr_size", 80, 8);
         public static final StructMember VENDOR_ID = new StructMember("vendor_id", 96, 4);
+        public static final StructMember VENDOR_PART_ID = new StructMember("vendor_part_id", 100, 4);
         public static final StructMember MAX_QP = new StructMember("max_qp", 108, 4);
         public static final StructMember MAX_QP_WR = new StructMember("max_qp_wr", 112, 4);
         public static final StructMember DEVICE_CAP_FLAGS = new StructMember("device_cap_flags", 116, 4);
@@ -88,6 +95,8 @@ public final class Verbs {
         public static final StructMember ATOMIC_CAP = new StructMember("atomic_cap", 164, 4);
         public static final StructMember MAX_MW = new StructMember("max_mw", 176, 4);
         public static final StructMember MAX_SRQ = new StructMember("max_srq", 212, 4);
+        public static final StructMember MAX_SRQ_WR = new StructMember("max_srq_wr", 216, 4);
+        public static final StructMember MAX_SRQ_SGE = new StructMember("max_srq_sge", 220, 4);
         public static final StructMember PHYS_PORT_CNT = new StructMember("phys_port_cnt", 227, 1);
 
         private DeviceAttr() {}
@@ -99,8 +108,10 @@ public final class Verbs {
         public static final StructMember ACTIVE_MTU = new StructMember("active_mtu", 8, 4);
         public static final StructMember GID_TBL_LEN = new StructMember("gid_tbl_len", 12, 4);
         public static final StructMember MAX_MSG_SZ = new StructMember("max_msg_sz", 20, 4);
+        public static final StructMember PKEY_TBL_LEN = new StructMember("pkey_tbl_len", 32, 2);
         public static final StructMember LID = new StructMember("lid", 34, 2);
         public static final StructMember LINK_LAYER = new StructMember("link_layer", 46, 1);
+        public static final StructMember FLAGS = new StructMember("flags", 47, 1);
 
         private PortAttr() {}
     }
@@ -133,6 +144,7 @@ public final class Verbs {
         public static final CStruct STRUCT = new CStruct("ibv_gid_entry", 32);
         public static final StructMember GID = new StructMember("gid", 0, 16);
         public static final StructMember GID_TYPE = new StructMember("gid_type", 24, 4);
+        public static final StructMember NDEV_IFINDEX = new StructMember("ndev_ifindex", 28, 4);
 
         private GidEntry() {}
     }
@@ -233,6 +245,7 @@ public final class Verbs {
         public static final StructMember DEST_QP_NUM = new StructMember("dest_qp_num", 28, 4);
         public static final StructMember QP_ACCESS_FLAGS = new StructMember("qp_access_flags", 32, 4);
         public static final StructMember AH_ATTR = new StructMember("ah_attr", 56, 32);
+        public static final StructMember PKEY_INDEX = new StructMember("pkey_index", 120, 2);
         public static final StructMember MAX_RD_ATOMIC = new StructMember("max_rd_atomic", 126, 1);
         public static final StructMember MAX_DEST_RD_ATOMIC = new StructMember("max_dest_rd_atomic", 127, 1);
         public static final StructMember MIN_RNR_TIMER = new StructMember("min_rnr_timer", 128, 1);
@@ -249,7 +262,9 @@ public final class Verbs {
         public static final StructMember DGID = new StructMember("grh.dgid", 0, 16);
         public static final StructMember SGID_INDEX = new StructMember("grh.sgid_index", 20, 1);
         public static final StructMember HOP_LIMIT = new StructMember("grh.hop_limit", 21, 1);
+        public static final StructMember TRAFFIC_CLASS = new StructMember("grh.traffic_class", 22, 1);
         public static final StructMember DLID = new StructMember("dlid", 24, 2);
+        public static final StructMember SL = new StructMember("sl", 26, 1);
         public static final StructMember IS_GLOBAL = new StructMember("is_global", 29, 1);
         public static final StructMember PORT_NUM = new StructMember("port_num", 30, 1);
 
@@ -317,6 +332,7 @@ public final class Verbs {
         public static final StructMember QP_NUM = new StructMember("qp_num", 28, 4);
         public static final StructMember SRC_QP = new StructMember("src_qp", 32, 4);
         public static final StructMember WC_FLAGS = new StructMember("wc_flags", 36, 4);
+        public static final StructMember SLID = new StructMember("slid", 42, 2);
 
         private Wc() {}
     }

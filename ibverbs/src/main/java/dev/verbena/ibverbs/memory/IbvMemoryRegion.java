@@ -4,9 +4,12 @@ import dev.verbena.ibverbs.ffi.NativeLibrary;
 import dev.verbena.ibverbs.ffi.Verbs;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.RegionHandle;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.function.Consumer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /** An {@code ibv_mr}. */
 public final class IbvMemoryRegion implements RegionHandle {
@@ -17,29 +20,22 @@ public final class IbvMemoryRegion implements RegionHandle {
     private final long address;
     private final int lkey;
     private final int rkey;
-    private final Consumer<IbvMemoryRegion> revokeGrants;
+    private final ProgressLock lock = new ProgressLock();
+    private final Set<RegionUser> users = new LinkedHashSet<>();
     private volatile boolean open = true;
 
-    /**
-     * Registers the memory.
-     *
-     * @param revokeGrants revokes every grant on the region, taking each group's lock in turn
-     */
-    public IbvMemoryRegion(
-            NativeProtectionDomain domain, MemorySegment memory, int rights, Consumer<IbvMemoryRegion> revokeGrants)
-            throws RdmaException {
+    public IbvMemoryRegion(NativeProtectionDomain domain, MemorySegment memory, int rights) throws RdmaException {
         // ibv_reg_mr refuses a length of 0, so an empty region registers one byte of its own and gets a real key. Its
         // address is the end of that byte, where only a request of no bytes is in range.
         boolean empty = memory.byteSize() == 0;
         this.memory = empty ? Arena.ofAuto().allocate(1) : memory;
-        this.revokeGrants = revokeGrants;
         address = this.memory.address() + (empty ? 1 : 0);
         mr = domain.registerMemory(this.memory.address(), this.memory.byteSize(), rights, this.memory.isMapped());
         lkey = Verbs.Mr.LKEY.getInt(mr);
         rkey = Verbs.Mr.RKEY.getInt(mr);
     }
 
-    /** The pointer stays valid while a group's lock is held, if {@link #isOpen} was true under that lock. */
+    /** For a user of the region, the pointer stays valid under its group's lock if {@link #isOpen} was true there. */
     long pointer() {
         return mr;
     }
@@ -60,6 +56,19 @@ public final class IbvMemoryRegion implements RegionHandle {
         return open;
     }
 
+    /** Returns false if the region is closed. */
+    boolean addUser(RegionUser user) {
+        try (var _ = lock.hold()) {
+            return open && users.add(user);
+        }
+    }
+
+    void removeUser(RegionUser user) {
+        try (var _ = lock.hold()) {
+            users.remove(user);
+        }
+    }
+
     @Override
     public long remoteAddress() {
         return address;
@@ -72,9 +81,14 @@ public final class IbvMemoryRegion implements RegionHandle {
 
     @Override
     public void close() {
-        open = false;
+        List<RegionUser> all;
+        try (var _ = lock.hold()) {
+            open = false;
+            all = List.copyOf(users);
+            users.clear();
+        }
         // A region cannot be deregistered while a window is bound to it.
-        revokeGrants.accept(this);
+        all.forEach(user -> user.onRegionClosing(this));
         NativeLibrary.IBVERBS.call("ibv_dereg_mr", mr);
     }
 }

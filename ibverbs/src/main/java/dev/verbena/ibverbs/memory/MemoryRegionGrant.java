@@ -13,11 +13,7 @@ import org.jspecify.annotations.Nullable;
  * remote key is needed while the batch is built, so the memory is registered then, before the request is posted.
  */
 public final class MemoryRegionGrant extends IbvGrant {
-    private record Registration(long mr, int key, IbvMemoryRegion region) {
-        void release() {
-            NativeLibrary.IBVERBS.call("ibv_dereg_mr", mr);
-        }
-    }
+    private record Registration(long mr, int key, IbvMemoryRegion region) {}
 
     private final NativeProtectionDomain domain;
     private final int sendDepth;
@@ -31,15 +27,28 @@ public final class MemoryRegionGrant extends IbvGrant {
     }
 
     @Override
-    int prepareKey(IbvMemoryRegion region, long offset, long length, int rights) throws RdmaException {
+    boolean needsDriver() {
+        return true;
+    }
+
+    @Override
+    long createNative(IbvMemoryRegion region, long offset, long length, int rights) throws RdmaException {
+        int local = (rights & AccessFlags.REMOTE_WRITE) != 0 ? AccessFlags.LOCAL_WRITE : 0;
+        return domain.registerMemory(region.address() + offset, length, rights | local, region.isMappedFile());
+    }
+
+    @Override
+    int prepareKey(IbvMemoryRegion region, long mr) {
         // A batch holds at most sendDepth requests, so any older registration is from a batch that was never posted.
         if (prepared.size() == sendDepth) {
-            prepared.removeFirst().release();
+            deregister(prepared.removeFirst());
         }
-        int local = (rights & AccessFlags.REMOTE_WRITE) != 0 ? AccessFlags.LOCAL_WRITE : 0;
-        long mr = domain.registerMemory(region.address() + offset, length, rights | local, region.isMappedFile());
         prepared.addLast(new Registration(mr, Verbs.Mr.RKEY.getInt(mr), region));
         return prepared.getLast().key();
+    }
+
+    private void deregister(Registration registration) {
+        grants.freeLater(() -> NativeLibrary.IBVERBS.call("ibv_dereg_mr", registration.mr()));
     }
 
     public boolean isOpen() {
@@ -49,7 +58,7 @@ public final class MemoryRegionGrant extends IbvGrant {
     /** Opens the grant with a prepared key. Returns false if its registration has been released meanwhile. */
     public boolean open(int key) {
         while (!prepared.isEmpty() && prepared.getFirst().key() != key) {
-            prepared.removeFirst().release();
+            deregister(prepared.removeFirst());
         }
         open = prepared.pollFirst();
         return open != null;
@@ -57,7 +66,7 @@ public final class MemoryRegionGrant extends IbvGrant {
 
     public void revoke() {
         if (open != null) {
-            open.release();
+            deregister(open);
             open = null;
         }
     }
@@ -70,13 +79,13 @@ public final class MemoryRegionGrant extends IbvGrant {
         List<Registration> stale =
                 prepared.stream().filter(each -> each.region().equals(region)).toList();
         prepared.removeAll(stale);
-        stale.forEach(Registration::release);
+        stale.forEach(this::deregister);
     }
 
     @Override
     void release() {
         revoke();
-        prepared.forEach(Registration::release);
+        prepared.forEach(this::deregister);
         prepared.clear();
     }
 }

@@ -39,23 +39,38 @@ public final class MemoryWindowGrant extends IbvGrant {
         this.domain = domain;
         this.boundWindows = boundWindows;
         this.sendCompleted = sendCompleted;
-        allocate();
+        adopt(allocate());
     }
 
-    private void allocate() throws RdmaException {
+    private long allocate() throws RdmaException {
         try {
-            mw = domain.allocateWindow();
+            return domain.allocateWindow();
         } catch (ErrnoException e) {
             throw e.toResourceException("Making a grant");
         }
+    }
+
+    private void adopt(long window) {
+        mw = window;
         boundKey = Verbs.Mw.RKEY.getInt(mw);
         preparedKey = boundKey;
     }
 
+    /** The window is deallocated when a region that it may be bound to closes. */
     @Override
-    int prepareKey(IbvMemoryRegion region, long offset, long length, int rights) throws RdmaException {
-        if (mw == 0) {
-            allocate();
+    boolean needsDriver() {
+        return mw == 0;
+    }
+
+    @Override
+    long createNative(IbvMemoryRegion region, long offset, long length, int rights) throws RdmaException {
+        return allocate();
+    }
+
+    @Override
+    int prepareKey(IbvMemoryRegion region, long created) {
+        if (created != 0) {
+            adopt(created);
         }
         preparedKey = (preparedKey & ~KEY_TAG_MASK) | ((preparedKey + 1) & KEY_TAG_MASK);
         return preparedKey;
@@ -125,8 +140,9 @@ public final class MemoryWindowGrant extends IbvGrant {
         if (isBound()) {
             boundWindows.remove(boundKey);
         }
-        if (mw != 0) {
-            domain.deallocateWindow(mw);
+        long window = mw;
+        if (window != 0) {
+            grants.freeLater(() -> domain.deallocateWindow(window));
         }
         mw = 0;
         region = null;

@@ -1,6 +1,8 @@
 package dev.verbena.ibverbs.memory;
 
+import dev.verbena.ibverbs.control.RefCount;
 import dev.verbena.ibverbs.device.IbvPort;
+import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.ffi.ErrnoException;
 import dev.verbena.ibverbs.ffi.Libc;
 import dev.verbena.ibverbs.ffi.NativeLibrary;
@@ -19,14 +21,29 @@ import java.util.OptionalLong;
 public final class NativeProtectionDomain {
     private final IbvPort port;
     private final long pd;
+    private final RefCount references;
 
-    public NativeProtectionDomain(IbvPort port) throws RdmaException {
-        this.port = port;
+    /** {@code ibv_reg_mr_iova2} drops the flag if the kernel does not know it. Older libraries lack both. */
+    private final boolean relaxedOrdering;
+
+    public NativeProtectionDomain(DeviceServices device) throws RdmaException {
+        port = device.port();
+        relaxedOrdering = port.options().relaxedOrdering() && NativeLibrary.IBVERBS.has("ibv_reg_mr_iova2");
         try {
             pd = NativeLibrary.IBVERBS.callForPointer("ibv_alloc_pd", port.contextPointer());
         } catch (ErrnoException e) {
             throw e.toResourceException("Making a protection domain");
         }
+        device.references().retain();
+        references = new RefCount(() -> {
+            NativeLibrary.IBVERBS.call("ibv_dealloc_pd", pd);
+            device.references().release();
+        });
+    }
+
+    /** A queue pair or shared receive queue holds one until it is destroyed, which may be after the domain is closed. */
+    public RefCount references() {
+        return references;
     }
 
     public long pointer() {
@@ -36,7 +53,11 @@ public final class NativeProtectionDomain {
     /** Returns the address of the new {@code ibv_mr}. */
     long registerMemory(long address, long length, int rights, boolean mappedFile) throws RdmaException {
         try {
-            return NativeLibrary.IBVERBS.callForPointer("ibv_reg_mr", pd, address, length, accessFlags(rights));
+            int flags = accessFlags(rights);
+            return relaxedOrdering
+                    ? NativeLibrary.IBVERBS.callForPointer(
+                            "ibv_reg_mr_iova2", pd, address, length, address, flags | Verbs.IBV_ACCESS_RELAXED_ORDERING)
+                    : NativeLibrary.IBVERBS.callForPointer("ibv_reg_mr", pd, address, length, flags);
         } catch (ErrnoException e) {
             throw registrationFailed(length, mappedFile, e);
         }
@@ -57,10 +78,6 @@ public final class NativeProtectionDomain {
 
     int accessFlags(int rights) {
         return IbvAccessFlags.of(rights, port.isIwarp(), hasMemoryWindows());
-    }
-
-    public void deallocate() {
-        NativeLibrary.IBVERBS.call("ibv_dealloc_pd", pd);
     }
 
     private static RdmaException registrationFailed(long length, boolean mappedFile, ErrnoException error) {

@@ -3,20 +3,30 @@ package dev.verbena.ibverbs.memory;
 import dev.verbena.verbs.RdmaException;
 import dev.verbena.verbs.spi.GrantHandle;
 import dev.verbena.verbs.sync.ProgressLock;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 
-/** The grants of one queue pair. All of it is guarded by the lock of the queue pair's group. */
-public final class QueuePairGrants {
-    private final ProgressLock lock;
+/**
+ * The grants of one queue pair. The group's lock guards their state, but their windows and regions are created and freed
+ * outside it, under a lock of their own that comes first. Whoever has taken that lock knows that no such call is under way.
+ */
+public final class QueuePairGrants implements RegionUser {
+    private final ProgressLock driverLock = new ProgressLock();
+    private final ProgressLock groupLock;
     private final NativeProtectionDomain domain;
     private final int sendDepth;
     private final BooleanSupplier queuePairFailed;
     private final LongPredicate sendCompleted;
     private final Set<IbvGrant> grants = new LinkedHashSet<>();
     private final BoundWindowTable boundWindows = new BoundWindowTable();
+    private final UsedRegions regions = new UsedRegions(this);
+
+    /** The calls that free what the grants have given up. */
+    private List<Runnable> pendingFrees = new ArrayList<>(0);
 
     /**
      * Starts with no grants.
@@ -24,47 +34,84 @@ public final class QueuePairGrants {
      * @param sendCompleted tells whether the send request with a {@code wr_id} has completed
      */
     public QueuePairGrants(
-            ProgressLock lock,
+            ProgressLock groupLock,
             NativeProtectionDomain domain,
             int sendDepth,
             BooleanSupplier queuePairFailed,
             LongPredicate sendCompleted) {
-        this.lock = lock;
+        this.groupLock = groupLock;
         this.domain = domain;
         this.sendDepth = sendDepth;
         this.queuePairFailed = queuePairFailed;
         this.sendCompleted = sendCompleted;
     }
 
+    // The group's lock must not be held for these.
+
     public GrantHandle create() throws RdmaException {
         IbvGrant grant = domain.hasMemoryWindows()
                 ? new MemoryWindowGrant(this, domain, boundWindows, sendCompleted)
                 : new MemoryRegionGrant(this, domain, sendDepth);
-        grants.add(grant);
+        change(() -> grants.add(grant));
         return grant;
     }
+
+    @Override
+    public void onRegionClosing(IbvMemoryRegion region) {
+        change(() -> {
+            regions.remove(region);
+            grants.forEach(grant -> grant.revokeOn(region));
+        });
+    }
+
+    /** Revokes every grant at once, and frees its native objects. */
+    public void releaseAll() {
+        // The regions are told last, so that one which closes meanwhile waits for the frees.
+        try (var _ = driverLock.hold()) {
+            change(() -> grants.forEach(IbvGrant::release));
+            change(regions::clear);
+        }
+    }
+
+    /** Runs the action under the group's lock. Then it frees whatever the grants have given up. */
+    public void change(Runnable action) {
+        try (var _ = driverLock.hold()) {
+            List<Runnable> frees;
+            try (var _ = groupLock.hold()) {
+                action.run();
+                frees = pendingFrees;
+                pendingFrees = new ArrayList<>(0);
+            }
+            frees.forEach(Runnable::run);
+        }
+    }
+
+    public void freePending() {
+        change(() -> {});
+    }
+
+    ProgressLock driverLock() {
+        return driverLock;
+    }
+
+    ProgressLock groupLock() {
+        return groupLock;
+    }
+
+    // The group's lock must be held for these.
 
     /** Notes that the peer has invalidated a key, by a Send with Invalidate. */
     public void onRemoteInvalidation(int rkey) {
         boundWindows.remove(rkey);
     }
 
-    /** Revokes every grant on a region that is about to be deregistered. */
-    public void revokeOn(IbvMemoryRegion region) {
-        grants.forEach(grant -> grant.revokeOn(region));
+    void freeLater(Runnable free) {
+        pendingFrees.add(free);
     }
 
-    /** Revokes every grant at once, and frees its native objects. */
-    public void releaseAll() {
-        grants.forEach(IbvGrant::release);
-    }
-
-    ProgressLock lock() {
-        return lock;
-    }
-
-    boolean hasQueuePairFailed() {
-        return queuePairFailed.getAsBoolean();
+    /** Whether a grant on the region can be opened. If so, the region will call {@link #onRegionClosing}. */
+    boolean canGrant(IbvMemoryRegion region) {
+        return !queuePairFailed.getAsBoolean() && regions.add(region);
     }
 
     void remove(IbvGrant grant) {

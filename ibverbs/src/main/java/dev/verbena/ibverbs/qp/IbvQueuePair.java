@@ -4,12 +4,14 @@ import dev.verbena.ibverbs.cm.ConnectableQueuePair;
 import dev.verbena.ibverbs.cm.RdmaCmConnection;
 import dev.verbena.ibverbs.cm.RdmaCmId;
 import dev.verbena.ibverbs.cm.RdmaCmSettings;
+import dev.verbena.ibverbs.control.SerialTasks;
 import dev.verbena.ibverbs.cq.QueuePairGroup;
 import dev.verbena.ibverbs.device.DeviceCounters;
 import dev.verbena.ibverbs.device.IbvPort;
 import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.ffi.ErrnoException;
 import dev.verbena.ibverbs.wq.IbvSendQueue;
+import dev.verbena.verbs.Capability;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.PortAddress;
@@ -46,47 +48,85 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     private final RdmaCmConnection connection;
     private final QueuePairErrorHandler errors;
     private final IbvPort port;
+    private final boolean windows;
     private final DeviceCounters counters;
     private final LockCondition stateChanged;
-    private String peerName;
+    private final WorkCompletionHandler completions;
+    private volatile String peerName;
 
-    /** The caller holds the group's lock. */
     public IbvQueuePair(DeviceServices device, RdmaCmSettings cmSettings, QueuePairSetup setup) throws RdmaException {
         device.eventThread().checkRunning();
         options = setup.options();
         group = setup.group();
         port = device.port();
+        windows = port.has(Capability.MEMORY_WINDOWS);
         counters = device.counters();
         stateChanged = new LockCondition(group.lock());
         peerName = options.queueKey().isPresent() ? "a datagram's peer" : "no peer";
         state = new QueuePairStateMachine(setup.owner(), options, device.events(), new StateDriver());
         queues = WorkQueues.create(setup, port, state, this::peerName);
         qp = new NativeQueuePair(device.port(), device.eventThread(), options);
-        connection = new RdmaCmConnection(this, group.lock(), options, device, cmSettings);
-        errors = new QueuePairErrorHandler(device, group, state, queues, qp, connection, this::peerName);
+        SerialTasks tasks = new SerialTasks(device.controlThreads());
+        connection = new RdmaCmConnection(this, group.lock(), tasks, options, device, cmSettings);
+        errors = new QueuePairErrorHandler(
+                device,
+                group,
+                state,
+                queues,
+                this::peerName,
+                flush -> new QueuePairTeardown(device, group, queues, qp, connection, tasks, flush));
         qp.create(setup, errors);
-        group.add(new WorkCompletionHandler(qp.number(), device.port().quirks(), state, queues, errors));
+        completions = new WorkCompletionHandler(qp.number(), port.quirks(), state, queues, errors);
+        try (var _ = group.hold()) {
+            queues.receiveQueue().attach(errors);
+            group.add(completions);
+        }
     }
 
     @Override
     public boolean postSends(WorkList requests) {
-        try (var _ = group.hold()) {
-            Failures.checkTakesSends(state.state());
-            if (!queues.postedSends().hasRoomFor(requests)) {
-                return false;
-            }
-            if (IbvSendQueue.usesBoundWindow(requests)) {
-                // The peer may have invalidated the window, which only a receive's completion would show.
-                queues.receiveCq().drain();
-            }
-            long firstWrId = queues.postedSends().record(requests);
-            if (qp.isDestroyed()) {
-                state.flushLatePosts();
-            } else if (!errors.isAwaitingErrorEvent()) {
-                checkPost(queues.sendQueue().post(requests, firstWrId, qp.pointer()));
-            }
-            return true;
+        if (!windows && IbvSendQueue.hasGrantOrRevoke(requests)) {
+            return postWithRegistrations(requests);
         }
+        try (var _ = group.hold()) {
+            return post(requests);
+        }
+    }
+
+    /** With no windows, a revoke deregisters memory. That is done before the requests behind it can tell the peer. */
+    private boolean postWithRegistrations(WorkList requests) {
+        queues.grants().change(() -> {
+            if (canPost(requests)) {
+                IbvSendQueue.revokeRegistrations(requests);
+            }
+        });
+        try (var _ = group.hold()) {
+            return post(requests);
+        } finally {
+            queues.grants().freePending();
+        }
+    }
+
+    private boolean canPost(WorkList requests) {
+        Failures.checkTakesSends(state.state());
+        return queues.postedSends().hasRoomFor(requests);
+    }
+
+    private boolean post(WorkList requests) {
+        if (!canPost(requests)) {
+            return false;
+        }
+        if (IbvSendQueue.usesBoundWindow(requests)) {
+            // The peer may have invalidated the window, which only a receive's completion would show.
+            queues.receiveCq().drain();
+        }
+        long firstWrId = queues.postedSends().record(requests);
+        if (errors.hasFlushed()) {
+            state.flushLatePosts();
+        } else if (errors.isWorking()) {
+            checkPost(queues.sendQueue().post(requests, firstWrId, qp.pointer()));
+        }
+        return true;
     }
 
     @Override
@@ -96,9 +136,10 @@ public final class IbvQueuePair implements ConnectableQueuePair {
             if (!queues.receiveQueue().record(requests)) {
                 return false;
             }
-            if (qp.isDestroyed()) {
+            if (errors.hasFlushed()) {
                 state.flushLatePosts();
-            } else if (!errors.isAwaitingErrorEvent()) {
+                queues.receiveQueue().close();
+            } else if (errors.isWorking()) {
                 checkPost(queues.receiveQueue().post(qp.pointer()));
             }
             return true;
@@ -113,15 +154,13 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public GrantHandle createGrant() throws RdmaException {
-        try (var _ = group.hold()) {
-            return queues.grants().create();
-        }
+        return queues.grants().create();
     }
 
     @Override
     public void beginConnect(InetSocketAddress address, byte[] privateData, long timeout) {
         try (var _ = group.hold()) {
-            if (state.state() == QueuePair.State.INIT) {
+            if (state.state() == QueuePair.State.INIT && !isFailing()) {
                 connection.connect(address, privateData, timeout);
             }
         }
@@ -129,28 +168,39 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public void modify(QueuePair.State next, QueuePairAttributes attributes) throws RdmaException {
+        boolean toRtr = next == QueuePair.State.READY_TO_RECEIVE;
+        ErrnoException refusal = null;
+        try {
+            if (toRtr) {
+                qp.modifyToRtr(attributes);
+            } else {
+                qp.modifyToRts(attributes);
+            }
+        } catch (ErrnoException e) {
+            refusal = e;
+        }
+        PortAddress local = port.address();
         try (var _ = group.hold()) {
+            errors.awaitFlush();
             state.checkNotFailed();
-            try {
-                if (next == QueuePair.State.READY_TO_RECEIVE) {
-                    qp.modifyToRtr(attributes);
-                    onReadyToReceive(attributes);
-                } else {
-                    qp.modifyToRts(attributes);
-                    state.onEstablished(state.peer());
-                }
-            } catch (ErrnoException e) {
-                throw e.failure("Moving queue pair " + number() + " to " + next + " failed", Cause.BAD_ADDRESS_CONFIG)
+            if (refusal != null) {
+                throw refusal.failure(
+                                "Moving queue pair " + number() + " to " + next + " failed", Cause.BAD_ADDRESS_CONFIG)
                         .toException();
+            }
+            if (toRtr) {
+                onReadyToReceive(local, attributes);
+            } else {
+                state.onEstablished(state.peer());
             }
         }
     }
 
-    private void onReadyToReceive(QueuePairAttributes attributes) {
+    private void onReadyToReceive(PortAddress local, QueuePairAttributes attributes) {
         PortAddress remote = attributes.remotePort().orElseThrow();
         peerName = "queue pair " + attributes.remoteQueuePair().orElseThrow() + " at " + remote;
         state.onReadyToReceive(new ConnectionParameters(
-                port.udpAddressOf(port.address()),
+                port.udpAddressOf(local),
                 port.udpAddressOf(remote),
                 new byte[0],
                 options.outboundReadDepth(),
@@ -173,9 +223,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public void disconnect(Failure reason) {
-        try (var _ = group.hold()) {
-            errors.fail(reason);
-        }
+        errors.failAndWait(Fault.of(reason));
     }
 
     @Override
@@ -196,7 +244,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     @Override
     public @Nullable Failure failure() {
         try (var _ = group.hold()) {
-            return state.failure();
+            return errors.hasFlushed() ? state.failure() : null;
         }
     }
 
@@ -247,28 +295,25 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     @Override
     public void onEstablished(ConnectionParameters peer) {
-        state.onEstablished(peer);
+        if (state.state() == QueuePair.State.CONNECTING) {
+            state.onEstablished(peer);
+            completions.reportEarlyReceives();
+        }
     }
 
     @Override
     public void fail(Failure reason) {
-        errors.fail(reason);
+        errors.fail(Fault.of(reason));
     }
 
     private final class StateDriver implements QueuePairStateMachine.Driver {
-        /** An error completion that is already in the queue came first, and says more than any event. */
+        /** The teardown has done that before the state machine is asked to fail. */
         @Override
-        public void pollErrors() {
-            queues.drainCompletionQueues();
-        }
-
-        @Override
-        public void stop(Failure reason) {
-            errors.stop();
-        }
+        public void stop(Failure reason) {}
 
         @Override
         public int flush(long failedRequest, long failedReceive, Status status) {
+            completions.reportEarlyReceives();
             return queues.flush(failedRequest, failedReceive, status);
         }
 

@@ -2,71 +2,78 @@ package dev.verbena.ibverbs.qp;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.ibverbs.cm.RdmaCmConnection;
 import dev.verbena.ibverbs.cq.QueuePairGroup;
 import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.event.EventHandler;
 import dev.verbena.ibverbs.event.EventThread;
-import dev.verbena.ibverbs.ffi.NativeLibrary;
 import dev.verbena.ibverbs.ffi.Verbs;
 import dev.verbena.ibverbs.wq.IbvFaults;
+import dev.verbena.ibverbs.wq.ReceiveConsumer;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.queue.QueuePairStateMachine;
+import dev.verbena.verbs.support.Uninterruptibly;
+import dev.verbena.verbs.sync.LockCondition;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a queue pair to the error state, after an error completion, an asynchronous error or a disconnect.
- *
- * <p>Drivers differ in what they flush and when. So the first fault destroys the native queue pair, which is the one
- * sure way to make the device release every buffer. The requests that are left are then flushed from their slots.
+ * Finds the first fault of a queue pair, in an error completion, an asynchronous error or a disconnect, and starts its
+ * {@link QueuePairTeardown}. Until that has flushed the requests, the application sees neither the fault nor a new state.
  */
-final class QueuePairErrorHandler implements EventHandler {
+final class QueuePairErrorHandler implements EventHandler, ReceiveConsumer {
     /** How long to wait for the event that says why the device is flushing or refusing requests. */
     private static final long ERROR_EVENT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    private static final long SRQ_FLUSH_WAIT_MICROS = 2000;
 
     private final QueuePairGroup group;
     private final QueuePairStateMachine state;
     private final WorkQueues queues;
-    private final NativeQueuePair qp;
-    private final RdmaCmConnection connection;
     private final Supplier<String> peerName;
     private final EventThread eventThread;
     private final DriverQuirks quirks;
+    private final QueuePairTeardown teardown;
+    private final LockCondition flushed;
 
     /** While the device has stopped and not yet said why, the fault to report if it never does. */
     private @Nullable Fault fallbackFault;
+
+    private @Nullable Fault firstFault;
+    private boolean hasFlushed;
 
     QueuePairErrorHandler(
             DeviceServices device,
             QueuePairGroup group,
             QueuePairStateMachine state,
             WorkQueues queues,
-            NativeQueuePair qp,
-            RdmaCmConnection connection,
-            Supplier<String> peerName) {
+            Supplier<String> peerName,
+            Function<Runnable, QueuePairTeardown> teardownThatFlushesBy) {
         this.peerName = peerName;
         this.group = group;
         this.state = state;
         this.queues = queues;
-        this.qp = qp;
-        this.connection = connection;
         eventThread = device.eventThread();
         quirks = device.port().quirks();
+        flushed = new LockCondition(group.lock());
+        teardown = teardownThatFlushesBy.apply(this::flush);
     }
 
-    boolean isAwaitingErrorEvent() {
-        return fallbackFault != null;
+    // The methods down to the events need the group's lock.
+
+    /** Whether requests may still be given to the device. */
+    boolean isWorking() {
+        return fallbackFault == null && firstFault == null;
+    }
+
+    boolean hasFlushed() {
+        return hasFlushed;
     }
 
     /** A flushed completion gives no reason, but an event that does is usually on its way. */
     void onFlushedCompletion() {
-        if (fallbackFault == null && !state.hasFailed()) {
+        if (isWorking()) {
             awaitErrorEvent(IbvFaults.ofUnexplainedFlush(peerName.get()));
         }
     }
@@ -76,7 +83,7 @@ final class QueuePairErrorHandler implements EventHandler {
         if (fault.request() == Fault.NO_REQUEST) {
             awaitErrorEvent(fault);
         } else {
-            state.fail(fault);
+            fail(fault);
         }
     }
 
@@ -85,59 +92,81 @@ final class QueuePairErrorHandler implements EventHandler {
         eventThread.setDeadline(this, ERROR_EVENT_WAIT_NANOS);
     }
 
+    void fail(Fault fault) {
+        if (firstFault == null) {
+            // An error completion that is already in the queue came first, and says more than any event.
+            queues.drainCompletionQueues();
+            onErrorCompletion(fault);
+        }
+    }
+
+    /** As {@link #fail}, but it does not poll. */
+    void onErrorCompletion(Fault fault) {
+        if (firstFault == null) {
+            firstFault = fault;
+            state.recordFault(fault);
+            eventThread.cancelDeadline(this);
+            teardown.begin();
+        }
+    }
+
+    void onDestroyed() {
+        teardown.onDestroyed();
+    }
+
+    private void flush() {
+        try {
+            state.fail(requireNonNull(firstFault));
+        } finally {
+            hasFlushed = true;
+            flushed.signalAll();
+        }
+    }
+
+    /** Gives up the group's lock meanwhile. A virtual thread keeps its carrier, since it may hold outer locks. */
+    void awaitFlush() {
+        Uninterruptibly.await(() -> firstFault != null && !hasFlushed, flushed::awaitBriefly);
+    }
+
     @Override
     public void onAsyncEvent(int type) {
         try (var _ = group.hold()) {
+            if (type == Verbs.IBV_EVENT_QP_LAST_WQE_REACHED) {
+                teardown.onLastWqeReached();
+                return;
+            }
             boolean accessError = quirks.reportsAccessErrorAsRequestError() && type == Verbs.IBV_EVENT_QP_REQ_ERR;
-            state.fail(IbvFaults.ofAsyncEvent(accessError ? Verbs.IBV_EVENT_QP_ACCESS_ERR : type, peerName.get()));
+            fail(IbvFaults.ofAsyncEvent(accessError ? Verbs.IBV_EVENT_QP_ACCESS_ERR : type, peerName.get()));
         }
     }
 
     @Override
     public void onDeadline() {
         try (var _ = group.hold()) {
-            state.fail(requireNonNull(fallbackFault));
+            fail(requireNonNull(fallbackFault));
         }
     }
 
     @Override
     public void onFailure(Failure reason) {
         try (var _ = group.hold()) {
-            fail(reason);
+            fail(Fault.of(reason));
         }
     }
 
-    void fail(Failure reason) {
-        state.fail(Fault.of(reason));
-    }
-
-    /** Makes the device release every buffer, and ends the connection. */
-    void stop() {
-        if (!qp.isDestroyed()) {
-            destroyNativeQueuePair();
-        }
-        connection.close();
-    }
-
-    private void destroyNativeQueuePair() {
-        eventThread.cancelDeadline(this);
-        connection.disconnect();
-        qp.modifyToError();
-        queues.grants().releaseAll();
-        if (queues.receiveQueue().isShared()) {
-            // Only the device knows which shared receives were consumed, and it flushes them in microseconds.
-            // Parking would unmount a virtual thread that holds the group's lock, and an interrupt would skip it.
-            NativeLibrary.LIBC.call("usleep", SRQ_FLUSH_WAIT_MICROS);
-        }
-        // Some devices drop a queue pair's completions when it is destroyed.
-        queues.drainCompletionQueues();
-        qp.destroy();
-        try {
-            // More may have arrived until the moment that it was destroyed.
+    @Override
+    public void settle() {
+        try (var _ = group.hold()) {
             queues.drainCompletionQueues();
-        } finally {
-            // The device may give the number to the next queue pair.
-            group.remove(qp.number());
+            awaitFlush();
+        }
+    }
+
+    @Override
+    public void failAndWait(Fault fault) {
+        try (var _ = group.hold()) {
+            fail(fault);
+            awaitFlush();
         }
     }
 }

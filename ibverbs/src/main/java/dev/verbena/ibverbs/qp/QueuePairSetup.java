@@ -1,11 +1,13 @@
 package dev.verbena.ibverbs.qp;
 
+import dev.verbena.ibverbs.control.RefCount;
 import dev.verbena.ibverbs.cq.IbvCompletionQueue;
 import dev.verbena.ibverbs.cq.QueuePairGroup;
 import dev.verbena.ibverbs.memory.NativeProtectionDomain;
 import dev.verbena.ibverbs.wq.IbvSharedReceiveQueue;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,12 @@ public record QueuePairSetup(
         IbvCompletionQueue receiveCq,
         @Nullable IbvSharedReceiveQueue srq,
         QueuePairOptions options) {
+
+    /** The references that keep what the native queue pair depends on. */
+    List<RefCount> parents() {
+        return List.of(
+                sendCq.references(), receiveCq.references(), srq == null ? domain.references() : srq.references());
+    }
 
     /** The group of both completion queues, and so of the queue pair. */
     public QueuePairGroup group() {

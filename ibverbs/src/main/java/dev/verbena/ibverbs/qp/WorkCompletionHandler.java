@@ -1,18 +1,21 @@
 package dev.verbena.ibverbs.qp;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.verbena.ibverbs.cq.AttachedQueuePair;
 import dev.verbena.ibverbs.cq.IbvCompletionQueue;
 import dev.verbena.ibverbs.device.DriverQuirks;
+import dev.verbena.ibverbs.ffi.NativeMemory;
 import dev.verbena.ibverbs.ffi.Verbs.Wc;
-import dev.verbena.ibverbs.memory.IbvMemoryRegion;
 import dev.verbena.ibverbs.wq.IbvReceiveQueue;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.Status;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.queue.QueuePairStateMachine;
-import dev.verbena.verbs.spi.RegionHandle;
+import dev.verbena.verbs.sync.CarrierPinning;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Passes each of a queue pair's work completions to its send queue, its receive queue or its error handler. */
 final class WorkCompletionHandler implements AttachedQueuePair {
@@ -21,6 +24,9 @@ final class WorkCompletionHandler implements AttachedQueuePair {
     private final WorkQueues queues;
     private final QueuePairErrorHandler errors;
     private final boolean flushesSendsAsOperationError;
+
+    /** A message can overtake the event that ends the set-up. It is held back, or the program could not answer it. */
+    private final List<MemorySegment> earlyReceives = new ArrayList<>(0);
 
     /** Requests from this {@code wr_id} on are reported as failed or flushed, even if the device says they succeeded. */
     private long firstFailedSend = Long.MAX_VALUE;
@@ -49,52 +55,84 @@ final class WorkCompletionHandler implements AttachedQueuePair {
     }
 
     @Override
-    public boolean onWorkCompletion(long wc) {
+    public void onWorkCompletion(long wc) {
         long wrId = Wc.WR_ID.get(wc);
-        boolean isReceive = IbvReceiveQueue.isReceive(wrId);
         int code = Wc.STATUS.getInt(wc);
-        if (code == Status.SUCCESS.code()) {
-            if (isReceive) {
-                queues.receiveQueue().onSuccess((int) wrId, wc);
-            } else if (wrId < firstFailedSend) {
-                queues.postedSends().onSuccess(wrId);
+        if (IbvReceiveQueue.isReceive(wrId)) {
+            queues.receiveQueue().onDeviceCompletion();
+            onReceive((int) wrId, code, wc);
+        } else {
+            queues.sendQueue().onDeviceCompletion(wrId);
+            if (!errors.hasFlushed()) {
+                onSend(wrId, code, wc);
             }
-            return true;
         }
-        if (code == Status.WR_FLUSH_ERR.code()
-                || (flushesSendsAsOperationError && !isReceive && code == Status.LOC_QP_OP_ERR.code())) {
-            if (isReceive) {
-                queues.receiveQueue().onFlushed((int) wrId);
-            }
-            errors.onFlushedCompletion();
-            return true;
-        }
-        Status status = Status.of(code).orElse(Status.GENERAL_ERR);
-        int vendorError = Wc.VENDOR_ERR.getInt(wc);
-        Fault fault = isReceive
-                ? queues.receiveQueue().onError((int) wrId, status, vendorError)
-                : queues.postedSends().onError(wrId, status, vendorError);
-        if (fault != null) {
-            state.recordFault(fault);
-        }
-        if (!isReceive) {
-            firstFailedSend = Math.min(firstFailedSend, wrId);
-        }
-        return fault == null;
     }
 
-    @Override
-    public void failAfterErrorCompletion() {
-        errors.fail(requireNonNull(state.failure()));
+    private void onSend(long wrId, int code, long wc) {
+        if (code == Status.SUCCESS.code()) {
+            if (wrId < firstFailedSend) {
+                queues.postedSends().onSuccess(wrId);
+            }
+        } else if (code == Status.WR_FLUSH_ERR.code()
+                || (flushesSendsAsOperationError && code == Status.LOC_QP_OP_ERR.code())) {
+            errors.onFlushedCompletion();
+        } else {
+            firstFailedSend = Math.min(firstFailedSend, wrId);
+            errors.onErrorCompletion(queues.postedSends().onError(wrId, statusOf(code), Wc.VENDOR_ERR.getInt(wc)));
+        }
+    }
+
+    private void onReceive(int slot, int code, long wc) {
+        IbvReceiveQueue receives = queues.receiveQueue();
+        if (errors.hasFlushed()) {
+            // A receive of its own has been reported already. A shared one was not known to be this queue pair's.
+            receives.onFlushed(slot);
+            state.flushLatePosts();
+        } else if (code == Status.SUCCESS.code()) {
+            if (state.state() == QueuePair.State.CONNECTING) {
+                earlyReceives.add(CarrierPinning.call(() -> copyOf(wc)));
+            } else {
+                receives.onSuccess(slot, wc);
+            }
+        } else if (code == Status.WR_FLUSH_ERR.code()) {
+            receives.onFlushed(slot);
+            errors.onFlushedCompletion();
+        } else {
+            Fault fault = receives.onError(slot, statusOf(code), Wc.VENDOR_ERR.getInt(wc));
+            if (fault != null) {
+                errors.onErrorCompletion(fault);
+            }
+        }
+    }
+
+    private static MemorySegment copyOf(long wc) {
+        long size = Wc.STRUCT.size();
+        return Arena.ofAuto().allocate(size, Long.BYTES).copyFrom(NativeMemory.ALL.asSlice(wc, size));
+    }
+
+    /** Reports the messages that came while the queue pair was connecting. */
+    void reportEarlyReceives() {
+        if (!earlyReceives.isEmpty()) {
+            for (MemorySegment wc : earlyReceives) {
+                queues.receiveQueue().onSuccess((int) Wc.WR_ID.get(wc.address()), wc.address());
+            }
+            earlyReceives.clear();
+            queues.receiveCq().wakeWaiters();
+        }
+    }
+
+    private static Status statusOf(int code) {
+        return Status.of(code).orElse(Status.GENERAL_ERR);
     }
 
     @Override
     public void fail(Failure reason) {
-        errors.fail(reason);
+        errors.fail(Fault.of(reason));
     }
 
     @Override
-    public void revokeGrantsOn(RegionHandle region) {
-        queues.grants().revokeOn((IbvMemoryRegion) region);
+    public void onDestroyed() {
+        errors.onDestroyed();
     }
 }

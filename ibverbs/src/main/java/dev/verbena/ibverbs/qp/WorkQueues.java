@@ -23,12 +23,8 @@ record WorkQueues(
     static WorkQueues create(
             QueuePairSetup setup, IbvPort port, QueuePairStateMachine state, Supplier<String> peerName) {
         QueuePairOptions options = setup.options();
-        PostedSends posted = new PostedSends(
-                setup.owner(),
-                options.sendDepth(),
-                setup.sendCq(),
-                port.quirks().completesAheadOfReads(),
-                peerName);
+        PostedSends posted =
+                new PostedSends(setup.owner(), options.sendDepth(), setup.sendCq(), port.quirks(), peerName);
         QueuePairGrants grants = new QueuePairGrants(
                 setup.group().lock(), setup.domain(), options.sendDepth(), state::hasFailed, posted::hasCompleted);
         return new WorkQueues(
@@ -43,6 +39,16 @@ record WorkQueues(
     void drainCompletionQueues() {
         sendCq.drain();
         receiveCq.drain();
+    }
+
+    /** Whether the device has yet to complete a signalled request or a receive, on a queue that is still polled. */
+    boolean isOwedCompletion() {
+        return (!sendCq.isClosed() && sendQueue.isOwedCompletion())
+                || (!receiveCq.isClosed() && receiveQueue.isOwedCompletion());
+    }
+
+    boolean mayGetCompletion() {
+        return !sendCq.isClosed() && sendQueue.mayGetCompletion();
     }
 
     /** Completes every outstanding request, the one that failed with its status. Returns how many were flushed. */

@@ -39,6 +39,9 @@ public sealed interface VerbsDeviceList {
         }
     }
 
+    /** A device whose transport is not one of ours. */
+    record Unsupported(String name) implements Entry {}
+
     /** A device that is listed but could not be opened. */
     record Refused(String name, String reason) implements Entry {}
 }

@@ -10,8 +10,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Lists a host's problems, each with advice: those that {@link BasicChecks} finds, and the library's own refusals. */
-final class Warnings {
+public final class Warnings {
     private Warnings() {}
+
+    public static String unknownTransport(String device) {
+        return device
+                + " is not an InfiniBand, RoCE or iWARP device. Like EFA and usNIC, it has no reliable connections,"
+                + " so Verbena cannot use it.";
+    }
 
     static List<String> about(HostView host, List<RdmaDevice> devices, VerbsDeviceList library) {
         List<String> warnings = new ArrayList<>();
@@ -34,6 +40,10 @@ final class Warnings {
             if (library.entryFor(device.name()).orElse(null) instanceof Refused refused) {
                 warnings.add(device.name() + " cannot be opened. " + refused.reason()
                         + " Look in the kernel's log, and in a container check that it may use the device.");
+            } else if (library.entryFor(device.name()).orElse(null) instanceof VerbsDeviceList.Unsupported) {
+                warnings.add(unknownTransport(device.name()));
+            } else {
+                warnings.addAll(Unaddressable.reasons(device));
             }
         }
         if (!reachable.isEmpty() && library instanceof VerbsDeviceList.ListFailed(String reason)) {

@@ -26,7 +26,7 @@ public final class IbvAddressHandle implements AddressVectorHandle {
         this.awaitPosts = awaitPosts;
         try (Arena arena = Arena.ofConfined()) {
             long attributes = Verbs.AhAttr.STRUCT.allocate(arena);
-            port.writeAhAttr(attributes, destination);
+            port.writeAhAttr(attributes, destination, true);
             ah = NativeLibrary.IBVERBS.callForPointer("ibv_create_ah", domain.pointer(), attributes);
         } catch (ErrnoException e) {
             throw e.failure("Finding the way to " + destination + " failed", Cause.BAD_ADDRESS_CONFIG)

@@ -1,5 +1,7 @@
 package dev.verbena.ibverbs.wq;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.ibverbs.cq.IbvCompletionQueue;
 import dev.verbena.ibverbs.device.IbvPort;
 import dev.verbena.ibverbs.ffi.NativeMemory;
@@ -12,6 +14,7 @@ import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.Status;
+import dev.verbena.verbs.Transport;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.Completion;
 import dev.verbena.verbs.spi.WorkList;
@@ -33,10 +36,16 @@ public final class IbvReceiveQueue {
     private final ReceiveQueueSlots slots;
     private final boolean shared;
     private final boolean datagram;
+    private final boolean infiniband;
     private final int invalidationFlags;
 
     /** The slots of a shared receive queue that this queue pair had consumed when it failed. */
     private final List<Integer> sharedSlotsToFlush = new ArrayList<>(0);
+
+    private @Nullable ReceiveConsumer consumer;
+
+    /** How many receives of its own the device has been given, and has not completed. */
+    private int withDevice;
 
     public IbvReceiveQueue(
             QueuePair owner,
@@ -52,12 +61,13 @@ public final class IbvReceiveQueue {
         this.peerName = peerName;
         shared = srq != null;
         datagram = options.queueKey().isPresent();
+        infiniband = port.facts().transport() == Transport.INFINIBAND;
         invalidationFlags =
                 Verbs.IBV_WC_WITH_INV | (port.quirks().flagsInvalidationAsChecksumOk() ? Verbs.IBV_WC_IP_CSUM_OK : 0);
         slots = srq != null
                 ? srq.slots()
                 : new ReceiveQueueSlots(
-                        port.ops().postRecv(), port.quirks(), options.receiveDepth(), options.scatterEntries());
+                        port.ops().postRecv(), port.quirks(), options.receiveDepth(), options.scatterEntries(), null);
     }
 
     public static boolean isReceive(long wrId) {
@@ -68,6 +78,31 @@ public final class IbvReceiveQueue {
         return shared;
     }
 
+    /** Names the queue pair that is to stop if the region of a posted receive closes. */
+    public void attach(ReceiveConsumer queuePair) {
+        consumer = queuePair;
+        slots.withRegions(regions -> regions.attach(queuePair));
+    }
+
+    /** The queue pair has been destroyed and flushed. */
+    public void close() {
+        slots.withRegions(regions -> {
+            regions.detach(requireNonNull(consumer));
+            if (!shared) {
+                regions.close();
+            }
+        });
+    }
+
+    public boolean isOwedCompletion() {
+        return withDevice > 0;
+    }
+
+    /** Counts a work completion of any status. */
+    public void onDeviceCompletion() {
+        withDevice--;
+    }
+
     /** Gives each receive a slot. Returns false, and records none, if they do not all fit. */
     public boolean record(WorkList requests) {
         return slots.record(requests);
@@ -76,6 +111,7 @@ public final class IbvReceiveQueue {
     /** Posts the receives that were recorded last. Returns the fault if the driver refuses them, or else null. */
     public @Nullable Fault post(long qp) {
         int error = slots.post(qp);
+        withDevice += slots.postedCount();
         return error == 0 ? null : IbvFaults.ofFailedPost("ibv_post_recv", error, peerName.get());
     }
 
@@ -89,15 +125,25 @@ public final class IbvReceiveQueue {
         }
         completion.hasImmediate = (flags & Verbs.IBV_WC_WITH_IMM) != 0;
         completion.immediate = NativeMemory.networkOrder(Wc.IMM_DATA.getInt(wc));
-        completion.sourceQueuePair = datagram ? Wc.SRC_QP.getInt(wc) : 0;
+        if (datagram) {
+            completion.sourceQueuePair = Wc.SRC_QP.getInt(wc);
+            // On RoCE a GRH always comes, and slid has no meaning.
+            completion.sourceLid = infiniband ? Wc.SLID.getInt(wc) : 0;
+            completion.lacksGrh = infiniband && (flags & Verbs.IBV_WC_GRH) == 0;
+        }
     }
 
     /** Handles an error completion. Returns the fault, or null if the queue pair can carry on. */
-    public @Nullable Fault onError(int slot, Status status, int vendorError) {
+    public @Nullable Fault onError(int slot, Status reported, int vendorError) {
+        long length = slots.length(slot);
+        boolean regionClosed = length == ReceiveQueueSlots.REGION_CLOSED;
+        Status status = regionClosed ? Status.LOC_PROT_ERR : reported;
         Failure failure = Failure.of(
                         IbvFaults.causeOf(status, Opcode.RECEIVE),
                         Failures.requestFailed(Opcode.RECEIVE, slots.id(slot), peerName.get()),
-                        "The receive has room for " + Failures.bytes(slots.length(slot)) + ".")
+                        regionClosed
+                                ? "Its region was closed."
+                                : "The receive has room for " + Failures.bytes(length) + ".")
                 .withStatus(status)
                 .withVendorError(vendorError);
         if (datagram && status == Status.LOC_LEN_ERR) {

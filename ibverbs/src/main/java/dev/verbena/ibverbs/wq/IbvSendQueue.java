@@ -1,9 +1,11 @@
 package dev.verbena.ibverbs.wq;
 
+import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.ibverbs.device.IbvPort;
 import dev.verbena.ibverbs.ffi.Verbs;
 import dev.verbena.ibverbs.ffi.Verbs.SendWr;
 import dev.verbena.ibverbs.memory.IbvMemoryRegion;
+import dev.verbena.ibverbs.memory.MemoryRegionGrant;
 import dev.verbena.ibverbs.memory.MemoryWindowGrant;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Opcode;
@@ -12,6 +14,8 @@ import dev.verbena.verbs.Status;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +24,7 @@ public final class IbvSendQueue {
     private final PostedSends posted;
     private final Supplier<String> peerName;
     private final WorkRequestChain chain;
+    private final DriverQuirks quirks;
     private final boolean completesAheadOfReads;
 
     /** Whether the last request that the device was given is unsignalled. */
@@ -28,10 +33,17 @@ public final class IbvSendQueue {
     /** Whether the next signalled request needs a fence, so that it cannot complete before an unsignalled Read. */
     private boolean unsignalledReadAhead;
 
+    // The wr_id of the last request that the device has been given, of the last signalled one, and of the last
+    // completed.
+    private long lastPosted = -1;
+    private long lastSignalled = -1;
+    private long lastCompleted = -1;
+
     public IbvSendQueue(IbvPort port, QueuePairOptions options, PostedSends posted, Supplier<String> peerName) {
         this.posted = posted;
         this.peerName = peerName;
-        completesAheadOfReads = port.quirks().completesAheadOfReads();
+        quirks = port.quirks();
+        completesAheadOfReads = quirks.completesAheadOfReads();
         chain = new WorkRequestChain(
                 port.ops().postSend(),
                 SendWr.STRUCT,
@@ -52,6 +64,44 @@ public final class IbvSendQueue {
             }
         }
         return false;
+    }
+
+    public static boolean hasGrantOrRevoke(WorkList requests) {
+        for (int index = 0; index < requests.size(); index++) {
+            if (requests.get(index).opcode == Opcode.GRANT || requests.get(index).opcode == Opcode.REVOKE) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Revokes ahead of the post each grant that is a registration, unless the requests open it first. */
+    public static void revokeRegistrations(WorkList requests) {
+        Set<MemoryRegionGrant> opened = new HashSet<>();
+        for (int index = 0; index < requests.size(); index++) {
+            WorkRequest request = requests.get(index);
+            if (request.grant instanceof MemoryRegionGrant grant) {
+                if (request.opcode == Opcode.GRANT) {
+                    opened.add(grant);
+                } else if (request.opcode == Opcode.REVOKE && !opened.contains(grant)) {
+                    grant.revoke();
+                }
+            }
+        }
+    }
+
+    /** Notes a work completion of any status. */
+    public void onDeviceCompletion(long wrId) {
+        lastCompleted = Math.max(lastCompleted, wrId);
+    }
+
+    public boolean isOwedCompletion() {
+        return lastCompleted < lastSignalled;
+    }
+
+    /** An unsignalled request gets a completion only if it fails or is flushed. */
+    public boolean mayGetCompletion() {
+        return lastCompleted < lastPosted;
     }
 
     /** Posts the requests up to the first that cannot be carried out, and returns that one's fault, or null. */
@@ -79,6 +129,11 @@ public final class IbvSendQueue {
 
     private int postChain(long qp) {
         int error = chain.post(qp);
+        for (int index = 0; index < chain.postedCount(); index++) {
+            long wr = chain.get(index);
+            lastPosted = SendWr.WR_ID.get(wr);
+            lastSignalled = (SendWr.SEND_FLAGS.get(wr) & Verbs.IBV_SEND_SIGNALED) != 0 ? lastPosted : lastSignalled;
+        }
         chain.clear();
         return error;
     }
@@ -93,7 +148,7 @@ public final class IbvSendQueue {
         }
         boolean signalled = request.signalled;
         if (request.opcode != Opcode.GRANT && request.opcode != Opcode.REVOKE) {
-            if (!SendWrEncoder.write(wr, request, chain)) {
+            if (!SendWrEncoder.write(wr, request, chain, quirks)) {
                 return malformed(wrId, Status.LOC_QP_OP_ERR, "Its address handle was closed.");
             }
         } else {

@@ -1,5 +1,6 @@
 package dev.verbena.ibverbs.wq;
 
+import dev.verbena.ibverbs.control.RefCount;
 import dev.verbena.ibverbs.device.IbvPort;
 import dev.verbena.ibverbs.event.DeviceServices;
 import dev.verbena.ibverbs.event.EventHandler;
@@ -20,6 +21,7 @@ import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.support.ClosedResourceException;
 import dev.verbena.verbs.sync.ProgressLock;
 import java.lang.foreign.Arena;
+import org.jspecify.annotations.Nullable;
 
 /** An {@code ibv_srq}. */
 public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, EventHandler {
@@ -29,7 +31,12 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
     private final EventSink events;
     private final SharedReceiveQueue owner;
     private final long token;
-    private long srq;
+    private final long srq;
+    private final RefCount references;
+    private boolean closed;
+
+    /** Why no new queue pair may use the queue. */
+    private volatile @Nullable Failure failure;
 
     public IbvSharedReceiveQueue(
             DeviceServices device, NativeProtectionDomain domain, SharedReceiveQueue owner, int depth, int entries)
@@ -38,7 +45,7 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
         events = device.events();
         this.owner = owner;
         IbvPort port = device.port();
-        slots = new ReceiveQueueSlots(port.ops().postSrqRecv(), port.quirks(), depth, entries);
+        slots = new ReceiveQueueSlots(port.ops().postSrqRecv(), port.quirks(), depth, entries, this::onFailure);
         token = eventThread.register(this);
         try (Arena arena = Arena.ofConfined()) {
             long attributes = SrqInitAttr.STRUCT.allocate(arena);
@@ -51,29 +58,45 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
             throw e.toResourceException(
                     "Making a shared receive queue for " + depth + " receives of " + entries + " entries");
         }
+        domain.references().retain();
+        references = new RefCount(() -> {
+            NativeLibrary.IBVERBS.call("ibv_destroy_srq", srq);
+            domain.references().release();
+        });
+    }
+
+    /** A queue pair holds one until it is destroyed, which may be after the queue is closed. */
+    public RefCount references() {
+        return references;
     }
 
     ReceiveQueueSlots slots() {
         return slots;
     }
 
-    public long pointer() {
-        try (var _ = lock.hold()) {
-            if (srq == 0) {
-                throw new ClosedResourceException("The shared receive queue is closed");
-            }
-            return srq;
+    /** The address to create a queue pair with. Throws if the queue has failed. */
+    public long pointer() throws RdmaException {
+        Failure reason = failure;
+        if (reason != null) {
+            throw reason.toException();
+        }
+        return srq;
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new ClosedResourceException("The shared receive queue is closed");
         }
     }
 
     @Override
     public boolean postReceives(WorkList requests) {
         try (var _ = lock.hold()) {
-            long queue = pointer();
+            checkOpen();
             if (!slots.record(requests)) {
                 return false;
             }
-            int error = slots.post(queue);
+            int error = slots.post(srq);
             if (error != 0) {
                 slots.dropUnposted();
                 throw new IllegalStateException("The shared receive queue has failed. "
@@ -86,13 +109,17 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
     @Override
     public void armLowWater(int level) throws RdmaException {
         try (var _ = lock.hold()) {
-            try (Arena arena = Arena.ofConfined()) {
-                long attributes = Verbs.SrqAttr.STRUCT.allocate(arena);
-                Verbs.SrqAttr.SRQ_LIMIT.set(attributes, level);
-                NativeLibrary.IBVERBS.callChecked("ibv_modify_srq", pointer(), attributes, Verbs.IBV_SRQ_LIMIT);
-            } catch (ErrnoException e) {
-                throw e.toResourceException("Setting a low-water mark of " + level);
-            }
+            checkOpen();
+            references.retain();
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            long attributes = Verbs.SrqAttr.STRUCT.allocate(arena);
+            Verbs.SrqAttr.SRQ_LIMIT.set(attributes, level);
+            NativeLibrary.IBVERBS.callChecked("ibv_modify_srq", srq, attributes, Verbs.IBV_SRQ_LIMIT);
+        } catch (ErrnoException e) {
+            throw e.toResourceException("Setting a low-water mark of " + level);
+        } finally {
+            references.release();
         }
     }
 
@@ -107,6 +134,7 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
 
     @Override
     public void onFailure(Failure failure) {
+        this.failure = failure;
         events.raise(AsyncEvent.Kind.SRQ_ERR, owner, failure);
     }
 
@@ -114,8 +142,9 @@ public final class IbvSharedReceiveQueue implements SharedReceiveQueueHandle, Ev
     public void close() {
         try (var _ = lock.hold()) {
             eventThread.unregister(token);
-            NativeLibrary.IBVERBS.call("ibv_destroy_srq", srq);
-            srq = 0;
+            closed = true;
         }
+        slots.withRegions(ReceiveRegions::close);
+        references.release();
     }
 }

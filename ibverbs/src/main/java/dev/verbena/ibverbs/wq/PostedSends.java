@@ -1,6 +1,7 @@
 package dev.verbena.ibverbs.wq;
 
 import dev.verbena.ibverbs.cq.IbvCompletionQueue;
+import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.Opcode;
@@ -41,6 +42,7 @@ public final class PostedSends {
     private final IbvCompletionQueue completions;
     private final Supplier<String> peerName;
     private final boolean completesAheadOfReads;
+    private final int maxReads;
     private final Slot[] ring;
     private final SendQueueSlots slots;
     private final SendQueueSlots.FlushReporter flushReporter = (wrId, status) -> report(slot(wrId), status, 0);
@@ -52,11 +54,12 @@ public final class PostedSends {
             QueuePair owner,
             int depth,
             IbvCompletionQueue completions,
-            boolean completesAheadOfReads,
+            DriverQuirks quirks,
             Supplier<String> peerName) {
         this.owner = owner;
         this.completions = completions;
-        this.completesAheadOfReads = completesAheadOfReads;
+        completesAheadOfReads = quirks.completesAheadOfReads();
+        maxReads = quirks.maxPostedReads();
         this.peerName = peerName;
         slots = new SendQueueSlots(depth);
         ring = new Slot[depth];
@@ -64,7 +67,20 @@ public final class PostedSends {
     }
 
     public boolean hasRoomFor(WorkList requests) {
-        return requests.size() <= slots.room();
+        return requests.size() <= slots.room() && (maxReads >= ring.length || hasRoomForReads(requests));
+    }
+
+    private boolean hasRoomForReads(WorkList requests) {
+        int posted = 0;
+        for (long wrId = slots.completed(); wrId < slots.posted(); wrId++) {
+            posted += slot(wrId).opcode == Opcode.READ ? 1 : 0;
+        }
+        int wanted = 0;
+        for (int index = 0; index < requests.size(); index++) {
+            wanted += requests.get(index).opcode == Opcode.READ ? 1 : 0;
+        }
+        // A batch that could never fit is left for the driver to refuse.
+        return posted + wanted <= maxReads || wanted > maxReads;
     }
 
     public boolean hasCompleted(long wrId) {

@@ -2,6 +2,7 @@ package dev.verbena.ibverbs.wq;
 
 import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.ibverbs.ffi.Verbs.RecvWr;
+import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.queue.WorkQueue;
 import dev.verbena.verbs.spi.WorkList;
 import dev.verbena.verbs.spi.WorkRequest;
@@ -10,7 +11,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The posted receives of a receive queue or a shared receive queue. The device knows each by its slot, which is in the
@@ -22,6 +25,9 @@ final class ReceiveQueueSlots implements WorkQueue {
 
     private static final long FREE = -1;
 
+    /** In place of the length of a receive whose region was closed before it was posted. */
+    static final long REGION_CLOSED = -1;
+
     private final ProgressLock lock = new ProgressLock();
     private final long[] ids;
     private final long[] lengths;
@@ -29,11 +35,23 @@ final class ReceiveQueueSlots implements WorkQueue {
     private final int[] freeStack;
     private final WorkRequestChain chain;
     private final int minSges;
+    private final @Nullable ReceiveRegions regions;
     private int freeCount;
     private int unpolled;
     private long posted;
 
-    ReceiveQueueSlots(MemorySegment postFunction, DriverQuirks quirks, int depth, int entries) {
+    /**
+     * Allocates the slots.
+     *
+     * @param onFailure is told when a shared receive queue can no longer be used, and is null for any other
+     */
+    ReceiveQueueSlots(
+            MemorySegment postFunction,
+            DriverQuirks quirks,
+            int depth,
+            int entries,
+            @Nullable Consumer<Failure> onFailure) {
+        regions = quirks.copiesReceivesInPoll() ? new ReceiveRegions(lock, depth, entries, onFailure) : null;
         minSges = quirks.needsScatterEntry() ? 1 : 0;
         ids = new long[depth];
         lengths = new long[depth];
@@ -56,12 +74,14 @@ final class ReceiveQueueSlots implements WorkQueue {
                 WorkRequest request = requests.get(index);
                 int slot = freeStack[--freeCount];
                 ids[slot] = request.id;
-                lengths[slot] = request.length;
+                // With no list, a message that has any bytes fails the receive, as a bad key would.
+                boolean usable = regions == null || regions.onPosted(slot, request);
+                lengths[slot] = usable ? request.length : REGION_CLOSED;
                 postOrder[slot] = posted++;
                 long wr = chain.prepare();
                 RecvWr.WR_ID.set(wr, RECEIVE_FLAG | slot);
                 RecvWr.SG_LIST.set(wr, chain.sgListOf(wr));
-                RecvWr.NUM_SGE.set(wr, Math.max(minSges, chain.writeSgList(wr, request)));
+                RecvWr.NUM_SGE.set(wr, usable ? Math.max(minSges, chain.writeSgList(wr, request)) : 0);
                 chain.append();
             }
             return true;
@@ -72,6 +92,20 @@ final class ReceiveQueueSlots implements WorkQueue {
     int post(long queue) {
         try (var _ = lock.hold()) {
             return Math.abs(chain.post(queue));
+        }
+    }
+
+    /** How many of the receives that were recorded last the driver has taken. Only for the thread that posted them. */
+    int postedCount() {
+        return chain.postedCount();
+    }
+
+    /** Runs the action under this lock, if the driver needs the receives' regions to be watched. */
+    void withRegions(Consumer<ReceiveRegions> action) {
+        if (regions != null) {
+            try (var _ = lock.hold()) {
+                action.accept(regions);
+            }
         }
     }
 
@@ -100,6 +134,9 @@ final class ReceiveQueueSlots implements WorkQueue {
     /** Returns the id of a receive that has completed. It counts against the depth until {@link #free}. */
     long complete(int slot) {
         try (var _ = lock.hold()) {
+            if (regions != null) {
+                regions.onCompleted(slot);
+            }
             postOrder[slot] = FREE;
             freeStack[freeCount++] = slot;
             return ids[slot];

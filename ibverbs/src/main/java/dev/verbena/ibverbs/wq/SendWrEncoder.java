@@ -2,9 +2,11 @@ package dev.verbena.ibverbs.wq;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.ibverbs.device.DriverQuirks;
 import dev.verbena.ibverbs.ffi.NativeMemory;
 import dev.verbena.ibverbs.ffi.Verbs;
 import dev.verbena.ibverbs.ffi.Verbs.SendWr;
+import dev.verbena.ibverbs.ffi.Verbs.Sge;
 import dev.verbena.ibverbs.memory.MemoryRegionGrant;
 import dev.verbena.ibverbs.memory.MemoryWindowGrant;
 import dev.verbena.verbs.Opcode;
@@ -12,7 +14,7 @@ import dev.verbena.verbs.spi.WorkRequest;
 
 /** Writes requests as {@code ibv_send_wr}. */
 final class SendWrEncoder {
-    /** A responder does not check the key of a zero-length Write, but some adapters refuse to send the key 0. */
+    /** A responder does not check the key of a zero-length Write or Read, but some adapters refuse to send the key 0. */
     private static final int ANY_KEY = 1;
 
     /** What became of a request to grant or revoke. */
@@ -33,10 +35,18 @@ final class SendWrEncoder {
     }
 
     /** Returns false if the request's address handle has been closed. */
-    static boolean write(long wr, WorkRequest request, WorkRequestChain chain) {
+    static boolean write(long wr, WorkRequest request, WorkRequestChain chain, DriverQuirks quirks) {
         SendWr.SG_LIST.set(wr, chain.sgListOf(wr));
         SendWr.NUM_SGE.set(wr, chain.writeSgList(wr, request));
         SendWr.OPCODE.set(wr, opcode(request));
+        if (request.opcode == Opcode.READ && request.length == 0) {
+            // irdma takes the sink's key from the first entry, even of an empty list (irdma_uk_rdma_read).
+            Sge.LKEY.set(chain.sgListOf(wr), ANY_KEY);
+            if (quirks.checksKeyOfEmptyRead()) {
+                // On InfiniBand, a Write's acknowledgement also shows that all earlier data has arrived.
+                SendWr.OPCODE.set(wr, Verbs.IBV_WR_RDMA_WRITE);
+            }
+        }
         if (request.hasImmediate) {
             SendWr.IMM_DATA.set(wr, NativeMemory.networkOrder(request.immediate));
         } else if (request.invalidates) {

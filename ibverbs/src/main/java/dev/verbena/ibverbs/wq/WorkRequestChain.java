@@ -16,6 +16,9 @@ import java.lang.foreign.ValueLayout;
  * followed by its scatter/gather list and its inline data.
  */
 final class WorkRequestChain {
+    /** mana counts a call's receives in 8 bits, and rings no doorbell for 256 ({@code mana_ib_post_recv}). */
+    private static final int MAX_PER_CALL = 255;
+
     private final MemorySegment postFunction;
     private final long headerBytes;
     private final long listBytes;
@@ -23,6 +26,7 @@ final class WorkRequestChain {
     private final StructMember next;
     private final MemorySegment memory;
     private int size;
+    private int posted;
 
     /**
      * Allocates room for that many requests.
@@ -66,7 +70,7 @@ final class WorkRequestChain {
     }
 
     void append() {
-        if (size > 0) {
+        if (size % MAX_PER_CALL > 0) {
             next.set(get(size - 1), get(size));
         }
         size++;
@@ -104,13 +108,21 @@ final class WorkRequestChain {
         return length == 0 ? 0 : 1;
     }
 
-    /** Posts the chain in one call, and returns the error number, or 0. */
+    /** Posts the chain, and returns the error number, or 0. */
     int post(long queue) {
-        return size == 0 ? 0 : ContextOps.call(postFunction, queue, get(0), memory.address());
+        for (posted = 0; posted < size; posted = Math.min(size, posted + MAX_PER_CALL)) {
+            int error = ContextOps.call(postFunction, queue, get(posted), memory.address());
+            if (error != 0) {
+                long badWr = NativeMemory.pointerAt(memory.address());
+                posted = Math.clamp((badWr - get(0)) / stride, posted, size - 1);
+                return error;
+            }
+        }
+        return 0;
     }
 
-    /** After a failed {@link #post}, the number of requests ahead of {@code bad_wr}, which were posted. */
+    /** How many requests the last {@link #post} posted. After an error, they are those ahead of {@code bad_wr}. */
     int postedCount() {
-        return Math.clamp((NativeMemory.pointerAt(memory.address()) - get(0)) / stride, 0, size - 1);
+        return posted;
     }
 }

@@ -28,6 +28,22 @@ class WarningsTest {
         assertThat(host.survey().warnings()).isEmpty();
     }
 
+    @Test
+    void aVirtualFunctionWithNoGuidIsNamedWithItsCure() throws IOException {
+        host.write(FakeHost.DEVICE + "node_guid", "0000:0000:0000:0000");
+
+        assertOnlyWarning("The node GUID of mlx5_0 is 0", "ip link set PF vf N mac");
+    }
+
+    @Test
+    void anInfinibandPortIsNamedUntilItHasAnIpoibInterface() throws IOException {
+        host.write(PORT + "link_layer", "InfiniBand");
+        assertOnlyWarning("Port 1 of mlx5_0 has no IPoIB interface", "Device.named");
+
+        host.write(FakeHost.DEVICE + "device/net/ib0/dev_port", "0");
+        assertThat(host.survey().warnings()).isEmpty();
+    }
+
     @ParameterizedTest
     @CsvSource({
         "1: DOWN, 3: Disabled, Ethernet, is down (Disabled), ip link set eth2 up",

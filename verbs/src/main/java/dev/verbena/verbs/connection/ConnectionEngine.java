@@ -74,7 +74,7 @@ public final class ConnectionEngine implements Poller.Handler {
         int sendSlots = RequestScheduler.slotsFor(options.depth(), flow != null);
         int receiveSlots = options.receives() + (flow == null ? 0 : FlowControl.UPDATE_RECEIVES);
         DeviceInfo info = domain.device().info();
-        Checks.between("depth", options.depth(), 1, info.limit(Limit.QUEUE_DEPTH) - (sendSlots - options.depth()));
+        Checks.between("depth", options.depth(), 1, info.limit(Limit.SEND_DEPTH) - (sendSlots - options.depth()));
         int readDepth = (int) Math.min(options.depth(), info.limit(Limit.READ_DEPTH));
         CompletionQueue sendQueue = queues.create(flow == null ? sendSlots : sendSlots + receiveSlots);
         CompletionQueue receiveQueue = flow == null ? queues.create(Math.max(1, receiveSlots)) : sendQueue;

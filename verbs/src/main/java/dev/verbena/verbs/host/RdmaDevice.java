@@ -43,6 +43,11 @@ public record RdmaDevice(
                 || nodeType.equals(Optional.of("unspecified"));
     }
 
+    /** EFA had no GUID before Linux 6.12, and does not use the RDMA CM, so it does not count. */
+    public boolean hasZeroNodeGuid() {
+        return nodeGuid.equals(Optional.of("0000:0000:0000:0000")) && !isEfa();
+    }
+
     /** Nothing for a device that is none of the three, such as EFA, or whose link layer is unknown. */
     public Optional<Transport> transportOf(Port port) {
         if (isIwarp()) {

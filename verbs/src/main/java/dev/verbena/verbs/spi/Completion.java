@@ -17,6 +17,11 @@ public final class Completion {
     public boolean hasImmediate;
     public int immediate;
     public int sourceQueuePair;
+    public int sourceLid;
+
+    /** Within an InfiniBand subnet, a datagram may come with no GRH. */
+    public boolean lacksGrh;
+
     public @Nullable QueuePair queuePair;
 
     /** Why the request failed, for an error that does not fail the queue pair. */
@@ -31,6 +36,8 @@ public final class Completion {
         invalidated = false;
         hasImmediate = false;
         sourceQueuePair = 0;
+        sourceLid = 0;
+        lacksGrh = false;
         failure = null;
     }
 
@@ -46,6 +53,8 @@ public final class Completion {
         hasImmediate = other.hasImmediate;
         immediate = other.immediate;
         sourceQueuePair = other.sourceQueuePair;
+        sourceLid = other.sourceLid;
+        lacksGrh = other.lacksGrh;
         failure = other.failure;
         queuePair = other.queuePair;
     }

@@ -5,6 +5,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.nio.channels.spi.SelectorProvider;
@@ -36,6 +37,15 @@ public final class Addresses {
     /** Whether a local address is of the peer's IP version, or is a wildcard, which leaves the choice to the system. */
     public static boolean sharesIpVersion(InetAddress local, InetAddress peer) {
         return local.isAnyLocalAddress() || (local instanceof Inet6Address) == (peer instanceof Inet6Address);
+    }
+
+    /** A GID's 16 bytes as an IPv6 address, or as the IPv4 address that they map. */
+    public static InetAddress ofGid(byte[] gid) {
+        try {
+            return InetAddress.getByAddress(gid);
+        } catch (UnknownHostException e) {
+            throw new AssertionError("A GID has the length of an IPv6 address", e);
+        }
     }
 
     /** {@code 192.0.2.7:7471} or {@code [2001:db8::7]:7471}. */

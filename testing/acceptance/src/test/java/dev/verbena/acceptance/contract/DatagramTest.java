@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.verbena.verbs.AddressHandle;
 import dev.verbena.verbs.Capability;
+import dev.verbena.verbs.Completions;
 import dev.verbena.verbs.Limit;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.Opcode;
@@ -72,6 +73,19 @@ class DatagramTest extends Contract {
             assertThat(answer.immediate()).hasValue(from);
             assertThat(answer.sourceQueuePair()).isEqualTo(server.queuePair().number());
         }
+    }
+
+    @Test
+    void aDatagramNamesThePortThatItCameFrom() throws Exception {
+        server.receive(1, inbox);
+        End.post(datagram(2, 8, KEY));
+        Completions received = new Completions(1);
+
+        server.receives().await(received, PATIENCE);
+
+        assertThat(received.next()).isTrue();
+        assertThat(received.sourcePort(inbox.memory()))
+                .isEqualTo(fabric.client().portAddress());
     }
 
     @Test

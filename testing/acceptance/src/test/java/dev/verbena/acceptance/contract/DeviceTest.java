@@ -51,7 +51,7 @@ class DeviceTest extends Contract {
     @Test
     void aQueuePairAtTheLimitsOfTheDeviceWorks() throws Exception {
         QueuePairOptions largest = QueuePairOptions.defaults()
-                .withGatherEntries(fabric.limit(Limit.LIST_ENTRIES))
+                .withGatherEntries(fabric.limit(Limit.GATHER_ENTRIES))
                 .withScatterEntries(fabric.limit(Limit.LIST_ENTRIES))
                 .withInlineBytes(fabric.limit(Limit.INLINE_BYTES))
                 .withReadDepths(fabric.limit(Limit.READ_DEPTH), fabric.limit(Limit.READ_DEPTH));

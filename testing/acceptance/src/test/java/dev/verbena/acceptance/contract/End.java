@@ -37,11 +37,11 @@ public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue re
         return on(device, QueuePairOptions.defaults());
     }
 
-    static End on(Device device, QueuePairOptions options) throws RdmaException {
+    public static End on(Device device, QueuePairOptions options) throws RdmaException {
         return in(device.domain(), options, 0);
     }
 
-    static End in(ProtectionDomain domain, QueuePairOptions options, int group) throws RdmaException {
+    public static End in(ProtectionDomain domain, QueuePairOptions options, int group) throws RdmaException {
         Device device = domain.device();
         CompletionQueue sends = device.createCompletionQueue(options.sendDepth(), group);
         CompletionQueue receives = device.createCompletionQueue(Math.max(1, options.receiveDepth()), group);
@@ -49,11 +49,11 @@ public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue re
     }
 
     /** An end whose sends and receives both complete on a given queue. */
-    static End sharing(CompletionQueue queue, QueuePairOptions options) throws RdmaException {
+    public static End sharing(CompletionQueue queue, QueuePairOptions options) throws RdmaException {
         return new End(queue.device().domain().createQueuePair(queue, options), queue, queue);
     }
 
-    Device device() {
+    public Device device() {
         return queuePair.domain().device();
     }
 
@@ -66,11 +66,11 @@ public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue re
         return Bytes.fill(zeros(length, access), length);
     }
 
-    SendBatch batch() {
+    public SendBatch batch() {
         return queuePair.sendBatch(queuePair.options().sendDepth());
     }
 
-    static void post(SendBatch batch) {
+    public static void post(SendBatch batch) {
         assertThat(batch.post()).as("room in the send queue").isTrue();
     }
 
@@ -109,7 +109,7 @@ public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue re
     }
 
     /** Opens a new grant, and waits until it is open. */
-    Grant grant(MemoryRegion region, long offset, long length, Access access) throws Exception {
+    public Grant grant(MemoryRegion region, long offset, long length, Access access) throws Exception {
         Grant grant = queuePair.createGrant();
         post(batch().grant(BARRIER, grant, region, offset, length, access));
         sent(BARRIER);
@@ -123,7 +123,7 @@ public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue re
     }
 
     /** Waits until the peer has taken all that was posted. No earlier completion may be left on the send queue. */
-    void awaitDelivery() throws Exception {
+    public void awaitDelivery() throws Exception {
         RemoteRegion far = FAR_BYTES.get(queuePair);
         if (far == null) {
             post(batch().read(BARRIER, 0, 1));
@@ -134,12 +134,12 @@ public record End(QueuePair queuePair, CompletionQueue sends, CompletionQueue re
     }
 
     /** Takes the send queue's next completion, which must be this request's success. */
-    Done sent(long id) throws Exception {
+    public Done sent(long id) throws Exception {
         return Done.next(sends).assertIs(id, Status.SUCCESS);
     }
 
     /** Takes the receive queue's next completion, which must be this request's success. */
-    Done received(long id) throws Exception {
+    public Done received(long id) throws Exception {
         return Done.next(receives).assertIs(id, Status.SUCCESS);
     }
 

@@ -67,7 +67,7 @@ public final class Fabric implements AfterEachCallback {
     private Listener listener;
 
     /** On the provider that the system properties name. */
-    Fabric() {
+    public Fabric() {
         clientAddress = InetAddress.ofLiteral(property("client", "127.0.0.1"));
         serverAddress = InetAddress.ofLiteral(property("server", "127.0.0.1"));
         options = DeviceOptions.defaults()
@@ -97,7 +97,7 @@ public final class Fabric implements AfterEachCallback {
     }
 
     /** The failure of a call that must throw an {@link RdmaException}. */
-    static Failure failureOf(ThrowingCallable call) {
+    public static Failure failureOf(ThrowingCallable call) {
         RdmaException thrown = catchThrowableOfType(RdmaException.class, call);
         assertThat(thrown).as("the exception of a call that must fail").isNotNull();
         return thrown.failure();
@@ -126,7 +126,7 @@ public final class Fabric implements AfterEachCallback {
         return server;
     }
 
-    synchronized Listener listener() throws RdmaException {
+    public synchronized Listener listener() throws RdmaException {
         if (listener == null) {
             listener = server().listen(0);
         }
@@ -183,11 +183,11 @@ public final class Fabric implements AfterEachCallback {
         return pair(QueuePairOptions.defaults());
     }
 
-    Pair pair(QueuePairOptions both) throws Exception {
+    public Pair pair(QueuePairOptions both) throws Exception {
         return connect(End.on(client(), both), End.on(server(), both));
     }
 
-    Pair connect(End caller, End callee) throws Exception {
+    public Pair connect(End caller, End callee) throws Exception {
         caller.queuePair().beginConnect(listener().address(), NO_DATA, PATIENCE);
         listener().take(PATIENCE).accept(callee.queuePair(), NO_DATA);
         caller.queuePair().finishConnect();
@@ -210,7 +210,7 @@ public final class Fabric implements AfterEachCallback {
         return new Link(connecting.result(), accepted);
     }
 
-    <T> Task<T> start(Callable<T> work) {
+    public <T> Task<T> start(Callable<T> work) {
         return start(Task.Kind.PLATFORM, work);
     }
 
@@ -220,6 +220,10 @@ public final class Fabric implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) throws Exception {
+        close();
+    }
+
+    public void close() throws Exception {
         for (AutoCloseable resource : owned.reversed()) {
             resource.close();
         }

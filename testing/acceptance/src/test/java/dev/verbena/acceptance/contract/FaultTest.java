@@ -92,9 +92,12 @@ class FaultTest extends DataContract {
         server.receive(1, inbox);
 
         inbox.close();
-        client.send(2, client.random(length));
+        // An adapter whose library copies small messages itself must fail the queue pair before the memory can go.
+        if (!server.queuePair().failure().toString().contains("would write a small message there")) {
+            client.send(2, client.random(length));
+            client.assertEnds(Cause.PEER_FAILED, SIW_HIDES_TERMINATES);
+        }
 
-        client.assertEnds(Cause.PEER_FAILED, SIW_HIDES_TERMINATES);
         Status status = fabric.suffers(SIW_MISNAMES_BAD_RECEIVES) ? Status.GENERAL_ERR : Status.LOC_PROT_ERR;
         Done.next(server.receives())
                 .assertIs(1, fabric.suffers(RXE_MISNAMES_RECEIVE_FAULTS) ? Status.LOC_QP_OP_ERR : status);

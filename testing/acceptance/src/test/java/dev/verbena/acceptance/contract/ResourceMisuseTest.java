@@ -68,9 +68,9 @@ class ResourceMisuseTest extends Contract {
     void aQueuePairBeyondTheDevicesLimitsIsRefused() throws Exception {
         QueuePairOptions options = QueuePairOptions.defaults();
 
-        assertRefused("sendDepth", options.withSendDepth(fabric.limit(Limit.QUEUE_DEPTH) + 1));
+        assertRefused("sendDepth", options.withSendDepth(fabric.limit(Limit.SEND_DEPTH) + 1));
         assertRefused("receiveDepth", options.withReceiveDepth(fabric.limit(Limit.QUEUE_DEPTH) + 1));
-        assertRefused("gatherEntries", options.withGatherEntries(fabric.limit(Limit.LIST_ENTRIES) + 1));
+        assertRefused("gatherEntries", options.withGatherEntries(fabric.limit(Limit.GATHER_ENTRIES) + 1));
         assertRefused("scatterEntries", options.withScatterEntries(fabric.limit(Limit.LIST_ENTRIES) + 1));
         assertRefused("inlineBytes", options.withInlineBytes(fabric.limit(Limit.INLINE_BYTES) + 1));
         assertRefused("outboundReadDepth", options.withReadDepths(fabric.limit(Limit.READ_DEPTH) + 1, 1));

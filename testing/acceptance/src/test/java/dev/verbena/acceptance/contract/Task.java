@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Work on another thread, whose outcome the test takes under a deadline. */
-final class Task<T> implements AutoCloseable {
+public final class Task<T> implements AutoCloseable {
     enum Kind {
         PLATFORM,
         VIRTUAL
@@ -28,7 +28,7 @@ final class Task<T> implements AutoCloseable {
     }
 
     /** Spins, politely, for a condition that has no wait of its own. */
-    static void until(String what, Callable<Boolean> condition) throws Exception {
+    public static void until(String what, Callable<Boolean> condition) throws Exception {
         long start = System.nanoTime();
         while (!condition.call()) {
             assertThat(Duration.ofNanos(System.nanoTime() - start))
@@ -39,7 +39,7 @@ final class Task<T> implements AutoCloseable {
     }
 
     /** Returns what the work returned, or throws what it threw. */
-    T result() throws Exception {
+    public T result() throws Exception {
         try {
             return future.get(PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
@@ -54,14 +54,14 @@ final class Task<T> implements AutoCloseable {
      * Gives the work time to begin its wait, and asserts that it has not ended. A thread in a system call looks as if
      * it were running, so this cannot be sure that the wait has begun: a test must hold either way.
      */
-    Task<T> blocked() throws Exception {
+    public Task<T> blocked() throws Exception {
         if (endsWithin(MOMENT)) {
             throw new AssertionError("The call did not wait, but returned " + result());
         }
         return this;
     }
 
-    boolean endsWithin(Duration timeout) throws InterruptedException {
+    public boolean endsWithin(Duration timeout) throws InterruptedException {
         return thread.join(timeout);
     }
 

@@ -58,7 +58,7 @@ class WriteReadTest extends DataContract {
 
     @Test
     void aWriteGathersTheLongestListThatTheDeviceAllows() throws Exception {
-        int entries = fabric.limit(Limit.LIST_ENTRIES);
+        int entries = fabric.limit(Limit.GATHER_ENTRIES);
         int piece = LARGE / entries;
         Pair pair = fabric.pair(QueuePairOptions.defaults().withGatherEntries(entries));
         MemoryRegion source = pair.client().random(entries * piece);

@@ -11,7 +11,7 @@ import org.assertj.core.api.Assertions;
 /** Command lines for a JVM in the guest. It caches this machine's files, so fresh jars go through the shared folder. */
 final class GuestJava {
     // Under emulation, compiling pays only for the hottest code, and optimizing never.
-    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java")
+    static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java")
             + " -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=20 -XX:+UseSerialGC -XX:-UsePerfData"
             + " --enable-native-access=ALL-UNNAMED";
 

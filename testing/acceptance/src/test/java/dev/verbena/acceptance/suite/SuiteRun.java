@@ -29,10 +29,15 @@ public final class SuiteRun {
 
     /** Reads what a {@link SuiteLauncher} has reported. */
     public SuiteRun(Path report) throws IOException {
+        this(report, 401);
+    }
+
+    /** For another package than the contract suite, which has at least this many tests. */
+    public SuiteRun(Path report, int tests) throws IOException {
         Journal.State state = new Journal(report).read();
         results = state.results();
         assertThat(state.finished()).as("that the suite ran to its end").isTrue();
-        assertThat(results).hasSizeGreaterThan(400);
+        assertThat(results).hasSizeGreaterThanOrEqualTo(tests);
     }
 
     /** Why each test was skipped, but for those that need an address which this host lacks. */

@@ -185,6 +185,14 @@ public final class BasicChecks {
         }
     }
 
+    public static String fixForZeroNodeGuid(RdmaDevice device) {
+        boolean infiniband =
+                device.ports().stream().anyMatch(port -> port.linkLayer().equals(Optional.of("InfiniBand")));
+        return "On the host, run \"ip link set PF vf N "
+                + (infiniband ? "node_guid GUID port_guid GUID" : "mac ADDRESS")
+                + "\" on the physical function, and then unbind and bind the virtual function's driver.";
+    }
+
     /** The check of the limit alone, for a host whose devices are unknown. */
     public static Optional<Diagnosis> memlock(Memlock memlock) {
         long limit = memlock.limit().orElse(Long.MAX_VALUE);

@@ -1,0 +1,28 @@
+package dev.verbena.ibverbs.control;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Destroys a native object once its owner has closed it and nothing else uses it. The last release calls the driver, so
+ * release with no lock held.
+ */
+public final class RefCount {
+    private final AtomicInteger count = new AtomicInteger(1);
+    private final Runnable destroy;
+
+    /** Starts with the owner's reference. */
+    public RefCount(Runnable destroy) {
+        this.destroy = destroy;
+    }
+
+    /** The caller must know that the count is not zero. */
+    public void retain() {
+        count.incrementAndGet();
+    }
+
+    public void release() {
+        if (count.decrementAndGet() == 0) {
+            destroy.run();
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.verbena.acceptance.standin.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.verbena.acceptance.contract.End;
+import dev.verbena.acceptance.contract.Fabric;
+import dev.verbena.acceptance.contract.Pair;
+import dev.verbena.acceptance.contract.Task;
+import dev.verbena.acceptance.standin.StandInCases;
+import dev.verbena.verbs.Cause;
+import dev.verbena.verbs.Device;
+import dev.verbena.verbs.DeviceOptions;
+import dev.verbena.verbs.Listener;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** No script takes part in these: Linux itself fails a bond over, refills a GID table, and removes a device. */
+class HostChangeCases extends StandInCases {
+    private static final InetAddress ADDRESS = InetAddress.ofLiteral("198.18.9.2");
+
+    private Device device;
+
+    @BeforeEach
+    void makeRxeOnABond() throws Exception {
+        run("""
+                modprobe bonding max_bonds=0
+                modprobe dummy numdummies=0
+                ip link add bond9 type bond mode active-backup fail_over_mac active
+                for slave in slave8 slave9; do ip link add $slave type dummy; ip link set $slave master bond9; done
+                ip link set bond9 up
+                ip address add 198.18.9.2/24 dev bond9
+                rdma link add rxe9 type rxe netdev bond9
+                file=$(ls /sys/class/infiniband_verbs/*/ibdev | xargs grep -l rxe9 | cut -d/ -f5)
+                test -c /dev/infiniband/$file
+                """);
+        device = fabric.own(Device.at(ADDRESS, DeviceOptions.defaults().withProvider("ibverbs")));
+    }
+
+    @AfterEach
+    void removeThem() throws Exception {
+        fabric.close();
+        run("for link in bond9 slave8 slave9; do ip link delete $link; done");
+        Task.until("rxe9 is gone", () -> !Files.exists(Path.of("/sys/class/infiniband/rxe9")));
+    }
+
+    private static void run(String script) throws Exception {
+        Process shell = new ProcessBuilder("bash", "-ec", script)
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(shell.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(shell.waitFor())
+                .as("the status of %s, which printed %s", script, output)
+                .isZero();
+    }
+
+    private Pair connect(Listener listener) throws Exception {
+        Pair pair = new Pair(End.on(device), End.on(device));
+        pair.client().queuePair().beginConnect(listener.address(), new byte[0], Fabric.PATIENCE);
+        listener.take(Fabric.PATIENCE).accept(pair.server().queuePair(), new byte[0]);
+        pair.client().queuePair().finishConnect();
+        return pair;
+    }
+
+    @Test
+    void whenABondFailsOverItsConnectionsEndAndItsListenerBindsAgain() throws Exception {
+        Listener listener = device.listen(0);
+        Pair before = connect(listener);
+        CountDownLatch listensAgain = new CountDownLatch(1);
+        library.after("rdma_listen", 0, _ -> listensAgain.countDown());
+
+        run("ip link set bond9 type bond active_slave slave9");
+
+        // The end that hears of it first disconnects the other.
+        assertThat(List.of(
+                        before.client().awaitEnd().cause(),
+                        before.server().awaitEnd().cause()))
+                .contains(Cause.LINK_DOWN);
+        assertThat(listensAgain.await(Fabric.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .isTrue();
+        connect(listener).assertWorks();
+    }
+
+    @Test
+    void manualConnectionsWorkAfterTheAddressHasComeBackInAnotherSlot() throws Exception {
+        int before = gidIndex();
+        run("ip address delete 198.18.9.2/24 dev bond9");
+        Task.until("the GID is gone", () -> gidIndex() < 0);
+        run("ip address add 198.18.8.2/24 dev bond9; ip address add 198.18.9.2/24 dev bond9");
+        Task.until("the GID is back", () -> gidIndex() >= 0);
+        assertThat(gidIndex()).isNotEqualTo(before);
+
+        connectManually(End.on(device), End.on(device)).assertWorks();
+    }
+
+    private static int gidIndex() throws IOException {
+        for (int index = 0; index < 8; index++) {
+            if (Files.readString(Path.of("/sys/class/infiniband/rxe9/ports/1/gids/" + index))
+                    .contains("ffff:c612:0902")) {
+                return index;
+            }
+        }
+        return -1;
+    }
+
+    @Test
+    void whenTheDeviceIsRemovedItsListenerAndItsConnectionsFail() throws Exception {
+        Listener listener = device.listen(0);
+        Pair pair = connect(listener);
+
+        // The kernel finishes the removal only once the device is closed.
+        Task<Boolean> removal = fabric.start(() -> {
+            run("rdma link delete rxe9");
+            return true;
+        });
+
+        assertThat(Fabric.failureOf(() -> listener.take(Fabric.PATIENCE)).cause())
+                .isEqualTo(Cause.DEVICE_FAULT);
+        pair.client().awaitEnd();
+        device.close();
+        removal.result();
+    }
+}
