@@ -48,8 +48,9 @@ class HostChangeCases extends StandInCases {
     @AfterEach
     void removeThem() throws Exception {
         fabric.close();
+        // Deleting the bond from under rxe leaves Linux 6.12 waiting for ever for a reference to it.
+        run("test ! -e /sys/class/infiniband/rxe9 || rdma link delete rxe9");
         run("for link in bond9 slave8 slave9; do ip link delete $link; done");
-        Task.until("rxe9 is gone", () -> !Files.exists(Path.of("/sys/class/infiniband/rxe9")));
     }
 
     private static void run(String script) throws Exception {
