@@ -2,6 +2,7 @@ package dev.verbena.acceptance.adapter;
 
 import dev.verbena.acceptance.adapter.Options.Part;
 import dev.verbena.acceptance.suite.Exclusions;
+import dev.verbena.cli.args.Sizes;
 import dev.verbena.cli.output.Text;
 import java.io.IOException;
 import java.net.Inet6Address;
@@ -32,6 +33,7 @@ final class AdapterRun {
     }
 
     private static final Duration PROBE_DEADLINE = Duration.ofMinutes(3);
+    private static final long LEAST_MEMLOCK = 64 << 20;
     /** An address for documentation (RFC 3849), which no host has. */
     private static final String ABSENT_IPV6 = "2001:db8::";
 
@@ -132,6 +134,7 @@ final class AdapterRun {
     }
 
     private void runSuite(Adapter adapter) throws IOException, StoppedException {
+        warnOfLowMemlock(adapter);
         Path scratch = scratchFolder();
         List<String> flags = new ArrayList<>();
         Stream.of(
@@ -162,6 +165,18 @@ final class AdapterRun {
         report.section("The suite's settings", String.join("\n", flags));
         new SuiteSupervisor(children, report, evidence, line -> say("  " + line), options.timeout)
                 .run(flags, options.tests.pattern(), scratch);
+    }
+
+    /** The tests still run, since most need little. They are not excused, since a leak of pinned memory looks the same. */
+    private void warnOfLowMemlock(Adapter adapter) {
+        long limit = Host.memlockLimit().orElse(Long.MAX_VALUE);
+        if (limit < LEAST_MEMLOCK && !adapter.device().isOfVerbenaRun()) {
+            String warning =
+                    "Locked memory is limited to %s. Under %s, expect tests to fail or time out for that alone."
+                            .formatted(Sizes.format(limit), Sizes.format(LEAST_MEMLOCK));
+            report.note(warning);
+            say("  " + warning + " The report says how to raise the limit.");
+        }
     }
 
     /** Linux lets a device write to a mapped file only on tmpfs. */

@@ -2,14 +2,15 @@ package dev.verbena.acceptance.adapter;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.verbena.cli.args.Sizes;
 import dev.verbena.cli.doctor.FindingListing;
+import dev.verbena.cli.output.Text;
 import dev.verbena.doctor.Doctor;
 import dev.verbena.doctor.Snapshot;
 import dev.verbena.verbs.host.Memlock;
 import dev.verbena.verbs.host.read.HostFile;
 import dev.verbena.verbs.host.read.HostView;
 import dev.verbena.verbs.host.read.MemlockReader;
-import dev.verbena.verbs.support.Failures;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -49,13 +50,13 @@ final class Host {
                         .orElse("unknown"));
         report.fact(
                 "Memlock",
-                memlockLimit().isPresent() ? Failures.bytes(memlockLimit().getAsLong()) : "no limit");
+                memlockLimit().isPresent() ? Sizes.format(memlockLimit().getAsLong()) : "no limit");
         report.fact(
                 "Doctor",
                 checked.findings().isEmpty()
                         ? "no findings"
                         : checked.findings().stream()
-                                .map(finding -> finding.check())
+                                .map(finding -> Text.lowerCase(finding.severity()) + "[" + finding.check() + "]")
                                 .distinct()
                                 .collect(joining(", ")));
         StringWriter listing = new StringWriter();

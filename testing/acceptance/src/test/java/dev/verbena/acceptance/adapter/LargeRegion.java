@@ -2,7 +2,7 @@ package dev.verbena.acceptance.adapter;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.verbena.acceptance.suite.Exclusions;
-import dev.verbena.verbs.support.Failures;
+import dev.verbena.cli.args.Sizes;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -47,10 +47,10 @@ record LargeRegion(long memlock, long space, long memory) {
     private String obstacle(long gib) {
         long needed = (gib << 30) + FOR_THE_REST;
         if (memlock < needed) {
-            return "the limit on locked memory is " + Failures.bytes(memlock);
+            return "the limit on locked memory is " + Sizes.format(memlock);
         }
         if (space < needed) {
-            return "the folder for its file has room for " + Failures.bytes(space);
+            return "the folder for its file has room for " + Sizes.format(space);
         }
         return memory / 2 < needed ? "that is over half of the available memory" : "";
     }

@@ -95,7 +95,7 @@ final class Perftest {
         }
     }
 
-    static OptionalDouble parse(String output) {
+    private static OptionalDouble parse(String output) {
         return output.lines()
                 .map(String::strip)
                 .filter(line -> line.matches("[0-9]+\\.[0-9]+"))

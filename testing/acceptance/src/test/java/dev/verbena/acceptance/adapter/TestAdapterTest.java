@@ -139,6 +139,21 @@ class TestAdapterTest {
         }
     }
 
+    @Test
+    void aPeerThatDoesNotAnswerFailsTheCommandButThisHostsFiguresAreKept(NativeRun run) throws Exception {
+        String peer = "127.0.0.1:" + NativeRun.freePort();
+
+        run.run(command + "127.0.0.1 --allow-verbena-run --only bench --seconds 0.02 --peer " + peer)
+                .assertStatus(1);
+
+        WrittenReport report = reportOf(run);
+        assertThat(report.text("Failures")).startsWith("Benchmark against " + peer + ": it ended with status 1.");
+        assertThat(report.section("Benchmark on this host").stream().skip(1))
+                .as("the rows, beside those of perftest, which printed:%n%s", report.text("perftest"))
+                .hasSize(8)
+                .allMatch(row -> row.matches("(send|write|read) .*( +[0-9,.]+){3}"));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '>', textBlock = """
             --seconds 1               > Give either
