@@ -32,15 +32,16 @@ class HostChangeCases extends StandInCases {
     @BeforeEach
     void makeRxeOnABond() throws Exception {
         run("""
-                modprobe bonding max_bonds=0
-                modprobe dummy numdummies=0
-                ip link add bond9 type bond mode active-backup fail_over_mac active
-                for slave in slave8 slave9; do ip link add $slave type dummy; ip link set $slave master bond9; done
+                if [ ! -e /sys/class/net/bond9 ]; then
+                  modprobe bonding max_bonds=0
+                  modprobe dummy numdummies=0
+                  ip link add bond9 type bond mode active-backup fail_over_mac active
+                  for slave in slave8 slave9; do ip link add $slave type dummy; ip link set $slave master bond9; done
+                fi
                 ip link set bond9 up
+                ip link set bond9 type bond active_slave slave8
                 ip address add 198.18.9.2/24 dev bond9
                 rdma link add rxe9 type rxe netdev bond9
-                file=$(ls /sys/class/infiniband_verbs/*/ibdev | xargs grep -l rxe9 | cut -d/ -f5)
-                test -c /dev/infiniband/$file
                 """);
         device = fabric.own(Device.at(ADDRESS, DeviceOptions.defaults().withProvider("ibverbs")));
     }
@@ -48,9 +49,9 @@ class HostChangeCases extends StandInCases {
     @AfterEach
     void removeThem() throws Exception {
         fabric.close();
-        // Deleting the bond from under rxe leaves Linux 6.12 waiting for ever for a reference to it.
         run("test ! -e /sys/class/infiniband/rxe9 || rdma link delete rxe9");
-        run("for link in bond9 slave8 slave9; do ip link delete $link; done");
+        // The bond stays, because after these cases Linux 6.12 waits for ever for a reference to it if it is deleted.
+        run("ip address flush dev bond9; ip link set bond9 down");
     }
 
     private static void run(String script) throws Exception {
