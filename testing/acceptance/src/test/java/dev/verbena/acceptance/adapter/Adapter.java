@@ -64,6 +64,16 @@ record Adapter(RdmaDevice device, InetAddress address, String interfaceName, Opt
                 .findFirst();
     }
 
+    /** The slot of the RoCE v2 GID that holds the address, if there is one. */
+    Optional<Integer> roceGidIndex() {
+        return port().filter(_ -> !device.isIwarp()).stream()
+                .flatMap(port -> port.gids().used().stream())
+                .filter(gid -> gid.type().equals(Optional.of("RoCE v2")))
+                .filter(gid -> InetAddress.ofLiteral(gid.value()).equals(address))
+                .map(gid -> gid.index())
+                .findFirst();
+    }
+
     void describe(Report report) {
         report.fact("Device", device.name() + " at " + addressText() + " on " + interfaceName);
         String driver = device.isOfVerbenaRun()

@@ -79,7 +79,11 @@ final class Perftest {
         long iterations = Math.ceilDiv(wanted, row.batch()) * row.batch();
         List<Object> words = new ArrayList<>();
         words.add("ib_" + row.operation() + (row.isLatency() ? "_lat" : "_bw"));
-        words.addAll(List.of("-R", "-F", "-d", adapter.device().name(), "-p", freePort()));
+        // With -R, the client's second call can come before the server listens again. Then one hangs and one may crash.
+        words.addAll(adapter.roceGidIndex()
+                .map(index -> List.of("-x", index.toString()))
+                .orElse(List.of("-R")));
+        words.addAll(List.of("-F", "-d", adapter.device().name(), "-p", freePort()));
         adapter.port().ifPresent(port -> words.addAll(List.of("-i", port.number())));
         words.addAll(List.of("-s", row.size(), "-n", iterations, "--output", row.mode()));
         if (!row.isLatency()) {
