@@ -32,10 +32,16 @@ public final class MpaNegotiation {
         return theirs.markers() ? Optional.of("asks for MPA markers, which are not supported") : Optional.empty();
     }
 
+    /**
+     * Linux's irdma_parse_mpa negotiates before it looks at the reject flag, and drops the private data if that fails.
+     * So a rejection echoes the RTR messages that were offered, with the IRD that a Read among them needs.
+     */
     public static MpaFrame rejection(MpaFrame request, byte[] privateData) {
         Enhancement asked = request.enhancement();
-        Enhancement none = asked == null ? null : new Enhancement(0, 0, asked.peerToPeer(), Set.of());
-        return new MpaFrame(true, false, request.crc(), true, Math.clamp(request.revision(), 1, 2), none, privateData);
+        Enhancement echo = asked == null
+                ? null
+                : new Enhancement(asked.rtr().contains(RtrType.READ) ? 1 : 0, 0, asked.peerToPeer(), asked.rtr());
+        return new MpaFrame(true, false, request.crc(), true, Math.clamp(request.revision(), 1, 2), echo, privateData);
     }
 
     public static MpaFrame acceptance(
@@ -43,8 +49,8 @@ public final class MpaNegotiation {
         Enhancement asked = request.enhancement();
         Enhancement answer = null;
         if (asked != null) {
-            Set<RtrType> rtr = asked.peerToPeer() ? chooseRtr(asked.rtr()) : Set.of();
             int inbound = offer(ours.inboundReadDepth(), asked.outboundReadDepth());
+            Set<RtrType> rtr = asked.peerToPeer() ? chooseRtr(asked.rtr(), inbound) : Set.of();
             answer = new Enhancement(
                     rtr.equals(Set.of(RtrType.READ)) ? Math.max(1, inbound) : inbound,
                     offer(ours.outboundReadDepth(), asked.inboundReadDepth()),
@@ -54,8 +60,14 @@ public final class MpaNegotiation {
         return new MpaFrame(true, false, request.crc() || device.crc(), false, request.revision(), answer, privateData);
     }
 
-    /** A Send is chosen last and alone, because nothing on the wire tells it from an application's empty Send. */
-    private static Set<RtrType> chooseRtr(Set<RtrType> offered) {
+    /**
+     * A Send is chosen last and alone, because nothing on the wire tells it from an application's empty Send. With an IRD
+     * of 0 a Read is left out if possible: irdma_negotiate_mpa_v2_ird_ord refuses the two together.
+     */
+    private static Set<RtrType> chooseRtr(Set<RtrType> offered, int inboundReadDepth) {
+        if (inboundReadDepth == 0 && offered.contains(RtrType.WRITE)) {
+            return Set.of(RtrType.WRITE);
+        }
         Set<RtrType> chosen = EnumSet.of(RtrType.WRITE, RtrType.READ);
         chosen.retainAll(offered);
         return !chosen.isEmpty() ? chosen : offered.isEmpty() ? Set.of(RtrType.WRITE) : offered;
