@@ -41,10 +41,12 @@ module dev.verbena.verbs {
             dev.verbena.cli;
     // The module doctor has Jackson write and read these records.
     exports dev.verbena.verbs.host to
+            dev.verbena.soft,
             dev.verbena.ibverbs,
             dev.verbena.doctor,
             tools.jackson.databind;
     exports dev.verbena.verbs.host.read to
+            dev.verbena.soft,
             dev.verbena.ibverbs,
             dev.verbena.doctor;
     exports dev.verbena.verbs.host.check to

@@ -1,5 +1,6 @@
 package dev.verbena.cli;
 
+import dev.verbena.cli.args.CommonOptions;
 import dev.verbena.cli.doctor.FindingListing;
 import dev.verbena.cli.output.Text;
 import dev.verbena.doctor.Doctor;
@@ -43,7 +44,7 @@ final class DoctorCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException {
-        checkNotGiven(List.of("--provider", "--bind", "--no-crc", "--mtu", "--pcap"), "it opens no device");
+        checkNotGiven(CommonOptions.DEVICE_OPTIONS, "it opens no device");
         List<Snapshot> snapshots = snapshots();
         Report report = Doctor.check(snapshots);
         if (options().json()) {

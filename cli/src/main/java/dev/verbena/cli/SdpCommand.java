@@ -1,5 +1,6 @@
 package dev.verbena.cli;
 
+import dev.verbena.cli.args.CommonOptions;
 import dev.verbena.cli.process.AgentOption;
 import dev.verbena.cli.process.StandardStreams;
 import dev.verbena.nio.report.ReportFile;
@@ -38,7 +39,6 @@ final class SdpCommand extends Subcommand {
     static final String NAME = "sdp";
 
     private static final String VARIABLE = "JAVA_TOOL_OPTIONS";
-    private static final List<String> DEVICE_OPTIONS = List.of("--provider", "--bind", "--no-crc", "--mtu", "--pcap");
     private static final List<String> OUTPUT_OPTIONS = List.of("--json");
 
     @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "The program and its arguments.")
@@ -60,7 +60,7 @@ final class SdpCommand extends Subcommand {
     /** The option list for the help, without the inherited options that this command refuses. */
     static String optionList(Help help) {
         return help.optionListExcludingGroups(help.commandSpec().options().stream()
-                .filter(option -> !DEVICE_OPTIONS.contains(option.longestName()))
+                .filter(option -> !CommonOptions.DEVICE_OPTIONS.contains(option.longestName()))
                 .filter(option -> !OUTPUT_OPTIONS.contains(option.longestName()))
                 .toList());
     }
@@ -68,7 +68,7 @@ final class SdpCommand extends Subcommand {
     @Override
     public Integer call() throws IOException {
         Command command = new Command(arguments, StandardStreams.inheritedDescriptors());
-        checkNotGiven(DEVICE_OPTIONS, "its rules choose the devices");
+        checkNotGiven(CommonOptions.DEVICE_OPTIONS, "its rules choose the devices");
         checkNotGiven(OUTPUT_OPTIONS, "its output is the command's. Use --report FILE");
         Path jar = AgentOption.findJar();
         String option;

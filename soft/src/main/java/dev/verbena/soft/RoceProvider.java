@@ -3,6 +3,7 @@ package dev.verbena.soft;
 import dev.verbena.soft.io.linux.LinuxNetwork;
 import dev.verbena.soft.io.nio.HostInterfaces;
 import dev.verbena.soft.roce.RoceTransport;
+import dev.verbena.soft.roce.port.RoceAdapters;
 import dev.verbena.soft.roce.port.RocePorts;
 import dev.verbena.verbs.DeviceOptions;
 import dev.verbena.verbs.RdmaException;
@@ -16,7 +17,7 @@ import java.util.List;
 
 /** RoCEv2 over UDP sockets: Linux's own with native access, and otherwise the JDK's. */
 public final class RoceProvider implements Provider {
-    private static final RocePorts PORTS = new RocePorts();
+    private static final RocePorts PORTS = new RocePorts(RoceAdapters.ofThisHost());
 
     /** Decided once, because the devices at an address share its socket. */
     private static final boolean LINUX_CALLS =

@@ -39,7 +39,11 @@ final class SocketDevices {
     static DeviceHandle open(InetAddress address, DeviceOptions options, Maker maker) throws RdmaException {
         return open(
                 address,
-                provider -> NioNetwork.open(provider, options.progressGroups(), Timeouts.nanos(options.stallTimeout())),
+                provider -> NioNetwork.open(
+                        provider,
+                        options.progressGroups(),
+                        Timeouts.nanos(options.stallTimeout()),
+                        options.trafficClass().orElse(0)),
                 maker);
     }
 

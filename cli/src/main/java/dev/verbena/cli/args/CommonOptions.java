@@ -21,6 +21,10 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The options that every command takes, before or after its name. */
 public final class CommonOptions {
+    /** The options that say how a device is opened. */
+    public static final List<String> DEVICE_OPTIONS =
+            List.of("--provider", "--bind", "--no-crc", "--mtu", "--traffic-class", "--service-level", "--pcap");
+
     private static final String DEFAULT_PROVIDER = "iwarp";
     private static final List<String> PROVIDERS = List.of(DEFAULT_PROVIDER, "roce", "shm", "ibverbs");
 
@@ -57,6 +61,22 @@ public final class CommonOptions {
             description =
                     "Software RoCE's largest path MTU: 256, 512, 1024, 2048 or 4096. Default: what the route carries.")
     private @Nullable Integer mtu;
+
+    @Option(
+            names = "--traffic-class",
+            paramLabel = "N",
+            converter = TrafficClass.class,
+            scope = ScopeType.INHERIT,
+            description = "The IP traffic class, 0 to 255, which is 4 times the DSCP. Default: the host decides.")
+    private @Nullable Integer trafficClass;
+
+    @Option(
+            names = "--service-level",
+            paramLabel = "N",
+            converter = ServiceLevel.class,
+            scope = ScopeType.INHERIT,
+            description = "An adapter's InfiniBand service level, 0 to 15. Default: that of the path.")
+    private @Nullable Integer serviceLevel;
 
     @Option(
             names = "--pcap",
@@ -100,6 +120,14 @@ public final class CommonOptions {
         return Optional.ofNullable(mtu);
     }
 
+    public Optional<Integer> trafficClass() {
+        return Optional.ofNullable(trafficClass);
+    }
+
+    public Optional<Integer> serviceLevel() {
+        return Optional.ofNullable(serviceLevel);
+    }
+
     public Optional<Path> pcap() {
         return Optional.ofNullable(pcap);
     }
@@ -128,6 +156,8 @@ public final class CommonOptions {
             }
             options = options.withMtu(mtu);
         }
+        options = trafficClass == null ? options : options.withTrafficClass(trafficClass);
+        options = serviceLevel == null ? options : options.withServiceLevel(serviceLevel);
         return pcap == null ? options : options.withCapture(pcap);
     }
 
@@ -149,6 +179,27 @@ public final class CommonOptions {
             }
             return Integer.valueOf(size);
         }
+    }
+
+    public static final class TrafficClass implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String number) {
+            return upTo(255, number);
+        }
+    }
+
+    public static final class ServiceLevel implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String number) {
+            return upTo(15, number);
+        }
+    }
+
+    private static int upTo(int most, String number) {
+        if (!number.matches("[0-9]{1,9}") || Integer.parseInt(number) > most) {
+            throw new TypeConversionException("'" + number + "' is not a number from 0 to " + most);
+        }
+        return Integer.parseInt(number);
     }
 
     public static final class ProviderName implements ITypeConverter<String> {

@@ -69,6 +69,16 @@ final class Reloader {
         requireSame(next, "provider", running.device().provider(), next.device().provider());
         requireSame(next, "no-crc", running.device().crc(), next.device().crc());
         requireSame(next, "mtu", running.device().mtu(), next.device().mtu());
+        requireSame(
+                next,
+                "traffic-class",
+                running.device().trafficClass(),
+                next.device().trafficClass());
+        requireSame(
+                next,
+                "service-level",
+                running.device().serviceLevel(),
+                next.device().serviceLevel());
         requireSame(next, "pcap", running.device().pcap(), next.device().pcap());
         try (DiskChange change = disks.prepare(next)) {
             disks.stage(change, target);

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens one device for each provider and local address when it is first needed, and keeps it until {@link #close}. So
@@ -31,6 +32,7 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class Devices implements AutoCloseable {
     private static final String SOFTWARE_ROCE = "roce";
     private static final String ADAPTERS = "ibverbs";
+    private static final String TRAFFIC_CLASS = "verbena.nio.trafficClass";
     private static final int CORES_PER_GROUP = 4;
     private static final int MAX_GROUPS = 16;
 
@@ -140,6 +142,7 @@ public final class Devices implements AutoCloseable {
         boolean interrupted = Thread.interrupted();
         Device device = null;
         try {
+            options = withTrafficClass(options, System.getProperty(TRAFFIC_CLASS));
             device = key.ownLoopback()
                     ? Device.toward(new InetSocketAddress(key.address(), 1), options)
                     : Device.at(key.address(), options);
@@ -153,6 +156,14 @@ public final class Devices implements AutoCloseable {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    private static DeviceOptions withTrafficClass(DeviceOptions options, @Nullable String number) throws IOException {
+        try {
+            return number == null ? options : options.withTrafficClass(Integer.parseInt(number));
+        } catch (IllegalArgumentException e) {
+            throw new IOException(TRAFFIC_CLASS + " is '" + number + "', but must be a number from 0 to 255", e);
         }
     }
 

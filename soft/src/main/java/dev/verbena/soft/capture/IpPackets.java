@@ -14,20 +14,27 @@ final class IpPackets {
     private static final int TCP = 6;
     private static final int UDP = 17;
     private static final int HOPS = 64;
+    private static final int ECN_BITS = 0x03;
 
     /** The largest scale, so that no window is ever seen to be full. */
     private static final int WINDOW_SCALE_OPTION = 0x0103_030E;
 
     private IpPackets() {}
 
-    static byte[] udp(InetSocketAddress from, InetSocketAddress to, int ipId, byte[] payload) {
+    static byte[] udp(InetSocketAddress from, InetSocketAddress to, int trafficClass, int ipId, byte[] payload) {
         ByteBuffer datagram = withPorts(from, to, 8 + payload.length);
         datagram.putInt(datagram.capacity() << 16).put(payload);
-        return wrap(from, to, UDP, ipId, datagram, 6);
+        return wrap(from, to, trafficClass, UDP, ipId, datagram, 6);
     }
 
     static byte[] tcp(
-            InetSocketAddress from, InetSocketAddress to, int flags, long sequence, long ack, byte[] payload) {
+            InetSocketAddress from,
+            InetSocketAddress to,
+            int trafficClass,
+            int flags,
+            long sequence,
+            long ack,
+            byte[] payload) {
         int header = (flags & SYN) != 0 ? 24 : 20;
         ByteBuffer segment = withPorts(from, to, header + payload.length)
                 .putInt((int) sequence)
@@ -37,7 +44,8 @@ final class IpPackets {
         if ((flags & SYN) != 0) {
             segment.putInt(WINDOW_SCALE_OPTION);
         }
-        return wrap(from, to, TCP, 0, segment.put(payload), 16);
+        // The kernel keeps a TCP socket's ECN bits for itself.
+        return wrap(from, to, trafficClass & ~ECN_BITS, TCP, 0, segment.put(payload), 16);
     }
 
     private static ByteBuffer withPorts(InetSocketAddress from, InetSocketAddress to, int bytes) {
@@ -45,7 +53,13 @@ final class IpPackets {
     }
 
     private static byte[] wrap(
-            InetSocketAddress from, InetSocketAddress to, int protocol, int ipId, ByteBuffer body, int sumAt) {
+            InetSocketAddress from,
+            InetSocketAddress to,
+            int trafficClass,
+            int protocol,
+            int ipId,
+            ByteBuffer body,
+            int sumAt) {
         byte[] source = from.getAddress().getAddress();
         byte[] destination = to.getAddress().getAddress();
         int length = body.capacity();
@@ -57,12 +71,12 @@ final class IpPackets {
         byte[] bytes = new byte[(four ? 20 : 40) + length];
         ByteBuffer packet = ByteBuffer.wrap(bytes);
         if (four) {
-            packet.putInt(0x4500_0000 | bytes.length)
+            packet.putInt(0x4500_0000 | trafficClass << 16 | bytes.length)
                     .putInt(ipId << 16 | 0x4000)
                     .putInt(HOPS << 24 | protocol << 16);
             packet.put(source).put(destination).putChar(10, checksum(sum(packet.slice(0, 20))));
         } else {
-            packet.putInt(0x6000_0000)
+            packet.putInt(0x6000_0000 | trafficClass << 20)
                     .putInt(length << 16 | protocol << 8 | HOPS)
                     .put(source)
                     .put(destination);

@@ -138,24 +138,26 @@ public final class PcapWriter {
         }
     }
 
-    public void sent(InetSocketAddress from, InetSocketAddress to, int ipId, byte[] payload) {
-        record(IpPackets.udp(from, to, ipId, payload));
+    public void sent(InetSocketAddress from, InetSocketAddress to, int trafficClass, int ipId, byte[] payload) {
+        record(IpPackets.udp(from, to, trafficClass, ipId, payload));
     }
 
+    /** The socket does not say what traffic class the packet had, so it is recorded with 0. */
     public void received(InetSocketAddress from, InetSocketAddress to, int ipId, byte[] payload) {
         try (var _ = lock.hold()) {
             if (!ports.contains(from)) {
-                sent(from, to, ipId, payload);
+                sent(from, to, 0, ipId, payload);
             }
         }
     }
 
     /** The connection between two addresses, which both its ends may report on. Each must {@link #leave} it. */
-    TcpFlow join(InetSocketAddress client, InetSocketAddress server, Framing framing) {
+    TcpFlow join(
+            InetSocketAddress client, InetSocketAddress server, Framing framing, boolean isClient, int trafficClass) {
         try (var _ = lock.hold()) {
             TcpFlow flow =
                     flows.computeIfAbsent(List.of(client, server), _ -> new TcpFlow(this, client, server, framing));
-            flow.join();
+            flow.join(isClient, trafficClass);
             return flow;
         }
     }

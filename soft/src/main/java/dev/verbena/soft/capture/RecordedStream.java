@@ -14,24 +14,26 @@ public final class RecordedStream implements ByteStream {
     private final PcapWriter capture;
     private final Framing framing;
     private final boolean isClient;
+    private final int trafficClass;
     private @Nullable TcpFlow flow;
     private long sent;
     private long received;
     private boolean closed;
 
-    public RecordedStream(ByteStream stream, PcapWriter capture, Framing framing, boolean isClient) {
+    public RecordedStream(ByteStream stream, PcapWriter capture, Framing framing, boolean isClient, int trafficClass) {
         this.stream = stream;
         this.capture = capture;
         this.framing = framing;
         this.isClient = isClient;
+        this.trafficClass = trafficClass;
     }
 
     /** The flow is joined late, because a client has no local address until it is connected. */
     private TcpFlow.Direction direction(boolean outward) {
         if (flow == null) {
             flow = isClient
-                    ? capture.join(localAddress(), remoteAddress(), framing)
-                    : capture.join(remoteAddress(), localAddress(), framing);
+                    ? capture.join(localAddress(), remoteAddress(), framing, true, trafficClass)
+                    : capture.join(remoteAddress(), localAddress(), framing, false, trafficClass);
         }
         return outward == isClient ? flow.fromClient : flow.toClient;
     }

@@ -19,13 +19,22 @@ final class TcpFlow {
         this.framing = framing;
         fromClient = new Direction(client, server);
         toClient = new Direction(server, client);
-        fromClient.segment(IpPackets.SYN, NO_BYTES);
-        toClient.segment(IpPackets.SYN | IpPackets.ACK, NO_BYTES);
-        fromClient.segment(IpPackets.ACK, NO_BYTES);
     }
 
-    void join() {
-        ends++;
+    /** Each end knows only its own traffic class. The first to join has TCP's handshake recorded. */
+    void join(boolean isClient, int trafficClass) {
+        if (isClient) {
+            fromClient.trafficClass = trafficClass;
+        }
+        if (ends++ == 0) {
+            fromClient.segment(IpPackets.SYN, NO_BYTES);
+            toClient.segment(IpPackets.SYN | IpPackets.ACK, NO_BYTES);
+            fromClient.segment(IpPackets.ACK, NO_BYTES);
+        }
+        // As on the wire, the server's class begins after the handshake.
+        if (!isClient) {
+            toClient.trafficClass = trafficClass;
+        }
     }
 
     /** Returns whether the last end has left. */
@@ -43,6 +52,7 @@ final class TcpFlow {
         private final InetSocketAddress from;
         private final InetSocketAddress to;
         private byte[] unfinished = NO_BYTES;
+        private int trafficClass;
         private long reported;
         private long sequence;
         private boolean ended;
@@ -99,7 +109,7 @@ final class TcpFlow {
 
         private void segment(int flags, byte[] payload) {
             Direction back = equals(fromClient) ? toClient : fromClient;
-            capture.record(IpPackets.tcp(from, to, flags, sequence, back.sequence, payload));
+            capture.record(IpPackets.tcp(from, to, trafficClass, flags, sequence, back.sequence, payload));
             sequence += payload.length + ((flags & (IpPackets.SYN | IpPackets.FIN)) != 0 ? 1 : 0);
         }
     }

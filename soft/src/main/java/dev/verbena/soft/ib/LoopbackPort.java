@@ -230,6 +230,11 @@ final class LoopbackPort implements DatagramPort {
     }
 
     @Override
+    public void setTrafficClass(int trafficClass) throws IOException {
+        socket.setTrafficClass(trafficClass);
+    }
+
+    @Override
     public int interfaceMtu() {
         return socket.interfaceMtu();
     }

@@ -101,7 +101,9 @@ public final class IwarpTransport implements DeviceTransport {
 
     /** The stream, or if the device captures, one that records it. */
     ByteStream recorded(ByteStream stream, boolean initiator) {
-        return capture == null ? stream : new RecordedStream(stream, capture, new MpaCaptureFraming(), initiator);
+        return capture == null
+                ? stream
+                : new RecordedStream(stream, capture, new MpaCaptureFraming(), initiator, network.streamTrafficClass());
     }
 
     FrameBufferPools pools(ProgressGroup group) {

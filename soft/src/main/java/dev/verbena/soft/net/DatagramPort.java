@@ -39,6 +39,9 @@ public interface DatagramPort {
      */
     boolean probe(ByteBuffer datagram, InetSocketAddress to);
 
+    /** Sets the IPv4 TOS or the IPv6 traffic class of all that is sent. A network with no IP headers ignores it. */
+    default void setTrafficClass(int trafficClass) throws IOException {}
+
     /** Whether datagrams to this peer never leave memory, so that no checksum is needed. */
     default boolean staysInMemory(InetSocketAddress peer) {
         return false;

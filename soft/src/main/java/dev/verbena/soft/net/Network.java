@@ -19,6 +19,11 @@ public interface Network {
         return "TCP";
     }
 
+    /** The traffic class that its streams are marked with, or 0 if they are not. */
+    default int streamTrafficClass() {
+        return 0;
+    }
+
     /** Starts to connect. The stream turns writable when {@link ByteStream#finishConnect} has an answer. */
     ByteStream connect(ProgressGroup group, InetAddress source, InetSocketAddress peer, ByteStream.Handler handler)
             throws IOException;

@@ -31,8 +31,9 @@ public final class NetworkException extends IOException {
             case NetworkException known -> known.failure.apply(summary);
             case ConnectException _ ->
                 Failure.of(Cause.CONNECTION_REJECTED, summary, "Nothing listens on that TCP port.")
-.withAdvice("Check the address and the port, and the listener's log. If the listener is on an iWARP adapter,"
- + " iwpmd may have moved it to another TCP port: stop iwpmd on that host, and start the listener again.");
+                        .withAdvice(
+                                "Check the address and the port, and the listener's log. If the listener is on an iWARP adapter,"
+                                        + " iwpmd may have moved it to another TCP port: stop iwpmd on that host, and start the listener again.");
             case BindException _ -> Failure.of(Cause.ADDRESS_IN_USE, summary, Failures.systemSaid(error));
             default -> Failure.of(otherwise, summary, Failures.systemSaid(error));
         };

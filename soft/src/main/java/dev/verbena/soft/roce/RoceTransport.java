@@ -67,6 +67,7 @@ public final class RoceTransport implements InfinibandTransport {
     private final EventSink events;
     private final List<PortWorker> workers = new ArrayList<>();
     private @Nullable PcapWriter capture;
+    private boolean hasTrafficClass;
     private boolean closed;
 
     private RoceTransport(RocePorts ports, RocePort port, DeviceOptions options, EventSink events) {
@@ -146,6 +147,10 @@ public final class RoceTransport implements InfinibandTransport {
     }
 
     private void joinPort(Network network, RandomKeys keys) throws IOException {
+        if (options.trafficClass().isPresent()) {
+            ports.claimTrafficClass(port, options.trafficClass().getAsInt());
+            hasTrafficClass = true;
+        }
         capture = PcapWriter.open(options);
         if (capture != null) {
             port.addCapture(capture);
@@ -307,6 +312,9 @@ public final class RoceTransport implements InfinibandTransport {
         if (capture != null) {
             port.removeCapture(capture);
             capture.close();
+        }
+        if (hasTrafficClass) {
+            ports.releaseTrafficClass(port);
         }
         ports.release(port);
     }

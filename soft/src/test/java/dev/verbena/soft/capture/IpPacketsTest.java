@@ -24,7 +24,8 @@ class IpPacketsTest {
 
     @Test
     void aTcpChecksumMayBeZeroButIsNeverAllOnes() {
-        IntSummaryStatistics seen = checksums(payload -> IpPackets.tcp(ONE, OTHER, IpPackets.ACK, 1, 1, payload), 36);
+        IntSummaryStatistics seen =
+                checksums(payload -> IpPackets.tcp(ONE, OTHER, 0, IpPackets.ACK, 1, 1, payload), 36);
 
         assertThat(seen.getMin()).isZero();
         assertThat(seen.getMax()).isEqualTo(0xFFFE);
@@ -32,7 +33,7 @@ class IpPacketsTest {
 
     @Test
     void aUdpChecksumMayBeAllOnesButIsNeverZero() {
-        IntSummaryStatistics seen = checksums(payload -> IpPackets.udp(ONE, OTHER, 0, payload), 26);
+        IntSummaryStatistics seen = checksums(payload -> IpPackets.udp(ONE, OTHER, 0, 0, payload), 26);
 
         assertThat(seen.getMin()).isOne();
         assertThat(seen.getMax()).isEqualTo(0xFFFF);

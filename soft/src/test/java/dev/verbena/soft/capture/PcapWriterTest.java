@@ -100,7 +100,7 @@ class PcapWriterTest {
     void aFileEndsWithTheLastWholePacketWithinItsLimit() throws Exception {
         PcapWriter capture = PcapWriter.open(file, 500);
         for (int length : new int[] {100, 100, 100, 100, 0}) {
-            capture.sent(ONE, OTHER, 0, new byte[length]);
+            capture.sent(ONE, OTHER, 0, 0, new byte[length]);
         }
         capture.close();
 
@@ -112,7 +112,7 @@ class PcapWriterTest {
         Files.write(file, HexFormat.of().parseHex("d4c3b2a1" + "ff".repeat(100)));
         for (int opening = 0; opening < 2; opening++) {
             PcapWriter capture = PcapWriter.open(file, 1000);
-            capture.sent(ONE, OTHER, 0, new byte[1]);
+            capture.sent(ONE, OTHER, 0, 0, new byte[1]);
             capture.close();
         }
 

@@ -37,11 +37,15 @@ class IrdmaCallerTest {
     private static Reply judge(byte[] frame) {
         int word = ByteBuffer.wrap(frame).getInt(20);
         assertThat(word & PEER_TO_PEER).as("peer-to-peer mode").isNotZero();
-        assertThat(word & (WRITE_RTR | READ_RTR)).as("a Write or a Read as the RTR").isNotZero();
+        assertThat(word & (WRITE_RTR | READ_RTR))
+                .as("a Write or a Read as the RTR")
+                .isNotZero();
         assertThat(word & 0x3FFF).as("the server's ORD").isLessThanOrEqualTo(DEPTH);
         boolean read = (word & READ_RTR) != 0;
         if (read) {
-            assertThat(word >> 16 & 0x3FFF).as("the server's IRD, for a Read as the RTR").isPositive();
+            assertThat(word >> 16 & 0x3FFF)
+                    .as("the server's IRD, for a Read as the RTR")
+                    .isPositive();
         }
         return new Reply((frame[16] & REJECT) != 0, read);
     }

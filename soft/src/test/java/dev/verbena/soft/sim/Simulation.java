@@ -1,6 +1,7 @@
 package dev.verbena.soft.sim;
 
 import dev.verbena.soft.net.Network;
+import dev.verbena.soft.roce.port.RoceAdapters;
 import dev.verbena.soft.roce.port.RocePorts;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
@@ -39,9 +40,13 @@ public final class Simulation implements AutoCloseable {
     private long now;
 
     public Simulation(long seed) {
+        this(seed, RoceAdapters.NONE);
+    }
+
+    public Simulation(long seed, RoceAdapters adapters) {
         random = new SplittableRandom(seed);
         datagrams = new DatagramNetwork(this);
-        ports = new RocePorts();
+        ports = new RocePorts(adapters);
     }
 
     /** 192.0.2.n, which is kept for documentation. */

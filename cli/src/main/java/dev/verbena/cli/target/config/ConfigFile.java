@@ -66,12 +66,16 @@ public final class ConfigFile {
     private DeviceConfig device(TomlTable root) throws ConfigException {
         Optional<String> provider = root.text("provider", new CommonOptions.ProviderName()::convert);
         Optional<Integer> mtu = root.number("mtu", new CommonOptions.PathMtu()::convert);
+        Optional<Integer> trafficClass = root.number("traffic-class", new CommonOptions.TrafficClass()::convert);
+        Optional<Integer> serviceLevel = root.number("service-level", new CommonOptions.ServiceLevel()::convert);
         Optional<Path> pcap = root.text(
                 "pcap", name -> new CaptureFile().convert(resolve(name).toString()));
         DeviceConfig device = new DeviceConfig(
                 flags.namedProvider().or(() -> provider).orElse(flags.provider()),
                 !root.flag("no-crc").orElse(false) && flags.crc(),
                 flags.mtu().or(() -> mtu).orElse(null),
+                flags.trafficClass().or(() -> trafficClass).orElse(null),
+                flags.serviceLevel().or(() -> serviceLevel).orElse(null),
                 flags.pcap().or(() -> pcap).orElse(null));
         if (device.mtu() != null && !device.provider().equals("roce")) {
             throw root.mistake("mtu", "mtu is for the provider roce, and not for " + device.provider());

@@ -17,6 +17,8 @@ final class ConfigKeys {
             "provider",
             "no-crc",
             "mtu",
+            "traffic-class",
+            "service-level",
             "pcap",
             "create",
             "block-size",

@@ -10,6 +10,8 @@ public record DeviceConfig(
         String provider,
         boolean crc,
         @Nullable Integer mtu,
+        @Nullable Integer trafficClass,
+        @Nullable Integer serviceLevel,
         @Nullable Path pcap) {
     private static final int MAX_PROGRESS_GROUPS = 8;
 
@@ -18,6 +20,8 @@ public record DeviceConfig(
                 flags.provider(),
                 flags.crc(),
                 flags.mtu().orElse(null),
+                flags.trafficClass().orElse(null),
+                flags.serviceLevel().orElse(null),
                 flags.pcap().orElse(null));
     }
 
@@ -29,6 +33,8 @@ public record DeviceConfig(
                 .withCrc(crc)
                 .withProgressGroups(provider.equals("iwarp") || provider.equals("shm") ? cores : 1);
         options = mtu == null ? options : options.withMtu(mtu);
+        options = trafficClass == null ? options : options.withTrafficClass(trafficClass);
+        options = serviceLevel == null ? options : options.withServiceLevel(serviceLevel);
         return pcap == null ? options : options.withCapture(pcap);
     }
 }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.verbena.cli.args.Address;
 import dev.verbena.cli.args.CommonOptions;
 import dev.verbena.cli.args.IpPrefix;
+import dev.verbena.verbs.DeviceOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -70,7 +71,8 @@ class ConfigFileTest {
         assertThat(config.allowed()).isEqualTo(allowing("192.0.2.0/24"));
         assertThat(config.serial()).isEqualTo("lab");
         assertThat(config.state()).isEqualTo(folder.resolve("state"));
-        assertThat(config.device()).isEqualTo(new DeviceConfig("roce", true, 1024, folder.resolve("target.pcap")));
+        assertThat(config.device())
+                .isEqualTo(new DeviceConfig("roce", true, 1024, null, null, folder.resolve("target.pcap")));
         var base = new DiskSource.Image(Path.of("/srv/base.img"));
         var db = new DiskSource.Image(folder.resolve("images/db.img"));
         var memory = new DiskSource.Memory(1 << 20);
@@ -127,6 +129,8 @@ class ConfigFileTest {
             provider = "roce"     | provider = "tcp"       |  9 | is none of
             provider = "roce"     | provider = "shm"       | 10 | mtu is for the provider roce
             mtu = 1024            | no-crc = true          | 10 | no-crc is for software iWARP
+            mtu = 1024            | traffic-class = 256    | 10 | from 0 to 255
+            mtu = 1024            | service-level = 16     | 10 | from 0 to 15
             "target.pcap"         | "none/target.pcap"     | 11 | there is no folder
             """)
     void aMistakeIsNamedWithItsLine(String right, String wrong, int line, String cause) {
@@ -170,6 +174,27 @@ class ConfigFileTest {
 
         assertThat(config.device().mtu()).isEqualTo(512);
         assertThat(config.state()).isEqualTo(Path.of("elsewhere"));
+    }
+
+    @Test
+    void theTrafficClassAndServiceLevelReachTheDeviceFromTheFileOrTheFlags() throws IOException {
+        Path file =
+                Files.writeString(folder.resolve("target.toml"), "traffic-class = 104\nservice-level = 3\n" + SAMPLE);
+        CommonOptions flags = new CommonOptions();
+        DeviceOptions fromFile =
+                new ConfigFile(file, flags, null).read().device().options();
+        new CommandLine(flags).parseArgs("--traffic-class", "0", "--service-level", "15");
+
+        assertThat(fromFile.trafficClass()).hasValue(104);
+        assertThat(fromFile.serviceLevel()).hasValue(3);
+        assertThat(List.of(
+                        new ConfigFile(file, flags, null).read().device().options(),
+                        DeviceConfig.of(flags).options(),
+                        flags.deviceOptions()))
+                .allSatisfy(options -> {
+                    assertThat(options.trafficClass()).hasValue(0);
+                    assertThat(options.serviceLevel()).hasValue(15);
+                });
     }
 
     private static AllowList allowing(String network) {

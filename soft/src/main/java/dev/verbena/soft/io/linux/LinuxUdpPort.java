@@ -25,9 +25,11 @@ final class LinuxUdpPort implements DatagramPort {
     private static final int SO_SNDBUF = 7;
     private static final int SO_RCVBUF = 8;
     private static final int SOL_IP = 0;
+    private static final int IP_TOS = 1;
     private static final int IP_MTU_DISCOVER = 10;
     private static final int SOL_IPV6 = 41;
     private static final int IPV6_MTU_DISCOVER = 23;
+    private static final int IPV6_TCLASS = 67;
     private static final int PMTUDISC_DO = 2;
     private static final int UDP_NO_CHECK6_RX = 102;
 
@@ -118,6 +120,15 @@ final class LinuxUdpPort implements DatagramPort {
     @Override
     public int receiveBufferBytes() {
         return receiveBufferBytes;
+    }
+
+    @Override
+    public void setTrafficClass(int trafficClass) throws IOException {
+        boolean six = address.getAddress() instanceof Inet6Address;
+        try (Arena arena = Arena.ofConfined()) {
+            Options options = new Options(socket, arena.allocate(JAVA_INT));
+            Libc.check(options.set(six ? SOL_IPV6 : SOL_IP, six ? IPV6_TCLASS : IP_TOS, trafficClass));
+        }
     }
 
     @Override

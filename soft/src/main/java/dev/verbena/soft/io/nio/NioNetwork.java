@@ -17,18 +17,24 @@ public final class NioNetwork implements Network {
     private final List<NioSelector> selectors;
     private final List<ProgressGroup> groups;
     private final long keepAliveNanos;
+    private final int trafficClass;
 
-    private NioNetwork(SelectorProvider provider, List<NioSelector> selectors, long keepAliveNanos) {
+    private NioNetwork(SelectorProvider provider, List<NioSelector> selectors, long keepAliveNanos, int trafficClass) {
         this.provider = provider;
         this.selectors = selectors;
         this.keepAliveNanos = keepAliveNanos;
+        this.trafficClass = trafficClass;
         groups = selectors.stream().<ProgressGroup>map(NioSelector::group).toList();
     }
 
     /** Starts the groups, which the caller closes. TCP sends keep-alive probes after {@code keepAliveNanos} idle. */
-    public static NioNetwork open(SelectorProvider provider, int groupCount, long keepAliveNanos) throws IOException {
+    public static NioNetwork open(SelectorProvider provider, int groupCount, long keepAliveNanos, int trafficClass)
+            throws IOException {
         return new NioNetwork(
-                provider, ChannelSelector.start(groupCount, index -> new NioSelector(provider, index)), keepAliveNanos);
+                provider,
+                ChannelSelector.start(groupCount, index -> new NioSelector(provider, index)),
+                keepAliveNanos,
+                trafficClass);
     }
 
     SelectorProvider provider() {
@@ -46,6 +52,11 @@ public final class NioNetwork implements Network {
     @Override
     public List<ProgressGroup> groups() {
         return groups;
+    }
+
+    @Override
+    public int streamTrafficClass() {
+        return trafficClass;
     }
 
     @Override

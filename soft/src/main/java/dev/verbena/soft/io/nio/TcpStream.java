@@ -45,6 +45,10 @@ final class TcpStream implements ByteStream, Selectable {
         this.remote = remote;
         channel.configureBlocking(false);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        // The JDK has no such option on a listening channel, so a server's SYN-ACK is not marked.
+        if (network.streamTrafficClass() != 0) {
+            channel.setOption(StandardSocketOptions.IP_TOS, network.streamTrafficClass());
+        }
         keepAlive();
     }
 

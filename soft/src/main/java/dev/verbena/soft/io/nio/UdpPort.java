@@ -62,6 +62,11 @@ public final class UdpPort extends UnbatchedPort {
     }
 
     @Override
+    public void setTrafficClass(int trafficClass) throws IOException {
+        channel.setOption(StandardSocketOptions.IP_TOS, trafficClass);
+    }
+
+    @Override
     public int interfaceMtu() {
         return HostInterfaces.currentMtu(address.getAddress());
     }

@@ -72,7 +72,13 @@ public final class CmActiveOpen implements QueuePairTransport, OutgoingReq.Owner
                         options.outboundReadDepth(),
                         mtu,
                         data)
-                .encode(transaction, id, worker.guid(), worker.local(), peer, CmOptions.of(options.retries()));
+                .encode(
+                        transaction,
+                        id,
+                        worker.guid(),
+                        worker.local(),
+                        peer,
+                        CmOptions.of(options.retries()).orTrafficClass(worker.trafficClass()));
     }
 
     @Override
@@ -120,9 +126,10 @@ public final class CmActiveOpen implements QueuePairTransport, OutgoingReq.Owner
         queuePair.fail(
                 received
                         ? fault.advise("Check that the peer's program takes and answers its callers.")
-                        : fault.advise(
-                                "Check that the peer is running and speaks RoCEv2, and that no firewall or NAT is between the hosts."
-                                        + (peer.isIpv4() ? "" : NO_CHECKSUM)));
+                        : fault.advise(worker.adviceOnSilence(peer)
+                                .orElse(
+                                        "Check that the peer is running and speaks RoCEv2, and that no firewall or NAT is between the hosts."
+                                                + (peer.isIpv4() ? "" : NO_CHECKSUM))));
     }
 
     @Override

@@ -112,7 +112,13 @@ public final class CmId implements CmRequest {
                         request.initiatorDepth(),
                         mtu,
                         request.privateData())
-                .encode(transaction, ownId, worker.guid(), worker.local(), peer, request.options());
+                .encode(
+                        transaction,
+                        ownId,
+                        worker.guid(),
+                        worker.local(),
+                        peer,
+                        request.options().orTrafficClass(worker.trafficClass()));
     }
 
     static CmId received(PortWorker worker, Mad mad, AddressVector from) {

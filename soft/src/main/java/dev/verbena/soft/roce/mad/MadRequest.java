@@ -42,7 +42,10 @@ public final class MadRequest implements MadHandler {
             Mad mad = pending.response.take(timeout);
             if (mad == null) {
                 String fact = "No response came from UDP port 4791 within " + Timeouts.describe(timeout) + ".";
-                throw Failure.of(Cause.PEER_UNREACHABLE, summary, worker.explainSilence(peer, fact))
+                Failure failure = Failure.of(Cause.PEER_UNREACHABLE, summary, worker.explainSilence(peer, fact));
+                throw worker.adviceOnSilence(peer)
+                        .map(failure::withAdvice)
+                        .orElse(failure)
                         .toException();
             }
             return mad.toDatagram();

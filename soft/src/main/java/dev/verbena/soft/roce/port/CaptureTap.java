@@ -42,9 +42,9 @@ final class CaptureTap {
     }
 
     /** Called before the packet leaves, so that no answer is recorded ahead of it. */
-    void onSending(RocePacket packet, AddressVector to, int ipId) {
+    void onSending(RocePacket packet, AddressVector to, int trafficClass, int ipId) {
         if (!captures.isEmpty()) {
-            captures.forEach(capture -> capture.sent(local, to.port, ipId, packet.toBytes()));
+            captures.forEach(capture -> capture.sent(local, to.port, trafficClass, ipId, packet.toBytes()));
         }
     }
 

@@ -24,6 +24,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Sends and receives one progress group's packets on a port. All the workers of a port read its one socket, and a
@@ -157,6 +158,7 @@ public final class PortWorker {
             if (handoff.holdsAny() || !received.read()) {
                 return false;
             }
+            port.deafness.onReceived();
             handedOff.clear();
             if (port.workers.get() > 1 || port.tap.isRecording()) {
                 for (int index = 0; received.advance(); index++) {
@@ -272,6 +274,11 @@ public final class PortWorker {
                 : new String[] {fact};
     }
 
+    /** What to do about a peer's silence, if the cause seems to lie with this host. */
+    public Optional<String> adviceOnSilence(AddressVector peer) {
+        return port.deafness.adviceOnSilenceOf(peer.host);
+    }
+
     public void close() {
         port.madDemux().removeAllOf(this);
         transmitQueue.close();
@@ -288,6 +295,11 @@ public final class PortWorker {
 
     public long stallTimeout() {
         return stallTimeout;
+    }
+
+    /** The traffic class of the packets that it sends. */
+    public int trafficClass() {
+        return port.trafficClass();
     }
 
     public int mtuLimit() {

@@ -31,6 +31,8 @@ public final class RocePort {
     private final MadDemux madDemux;
     final CaptureTap tap;
     final PathMtuCache pathMtuCache;
+    final SharedTrafficClass sharedTrafficClass;
+    final DeafPortDetector deafness;
 
     /** Held from reading a packet to handing it on, so that a queue pair gets its packets in order. */
     private final AtomicBoolean reading = new AtomicBoolean();
@@ -44,11 +46,13 @@ public final class RocePort {
 
     private record Endpoint(int number, PacketHandler handler) {}
 
-    RocePort(DatagramPort socket, RandomKeys keys, PathMtuCache pathMtuCache) {
+    RocePort(DatagramPort socket, RandomKeys keys, PathMtuCache pathMtuCache, RoceAdapters adapters) {
         this.pathMtuCache = pathMtuCache;
         this.socket = socket;
         local = new AddressVector(socket.address().getAddress());
         tap = new CaptureTap(local.port);
+        sharedTrafficClass = new SharedTrafficClass(socket);
+        deafness = new DeafPortDetector(local.host, adapters);
         // Linux remembers a peer's numbers after their connections, and refuses them as stale.
         numbers = new QueuePairNumbers(keys.next());
         madDemux = new MadDemux(keys.next());
@@ -123,6 +127,10 @@ public final class RocePort {
 
     public int interfaceMtu() {
         return socket.interfaceMtu();
+    }
+
+    int trafficClass() {
+        return sharedTrafficClass.value();
     }
 
     public void addCapture(PcapWriter capture) {

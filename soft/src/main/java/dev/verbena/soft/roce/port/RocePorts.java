@@ -24,16 +24,39 @@ public final class RocePorts {
     private final PathMtuCache pathMtuCache = new PathMtuCache(System::nanoTime);
 
     private final Map<RocePort, Integer> users = new HashMap<>();
+    private final RoceAdapters adapters;
+
+    /** The ports of a network that is not the host's. */
+    public RocePorts() {
+        this(RoceAdapters.NONE);
+    }
+
+    public RocePorts(RoceAdapters adapters) {
+        this.adapters = adapters;
+    }
 
     public RocePort acquire(Network network, InetAddress address, RandomKeys keys) throws IOException {
         try (var _ = lock.hold()) {
             RocePort port = open.get(address);
             if (port == null) {
-                port = new RocePort(bind(network, address), keys, pathMtuCache);
+                port = new RocePort(bind(network, address), keys, pathMtuCache, adapters);
                 open.put(address, port);
             }
             users.merge(port, 1, Integer::sum);
             return port;
+        }
+    }
+
+    /** Marks an acquired port's packets until {@link #releaseTrafficClass}. It fails if they have another class. */
+    public void claimTrafficClass(RocePort port, int trafficClass) throws IOException {
+        try (var _ = lock.hold()) {
+            port.sharedTrafficClass.claim(trafficClass);
+        }
+    }
+
+    public void releaseTrafficClass(RocePort port) {
+        try (var _ = lock.hold()) {
+            port.sharedTrafficClass.release();
         }
     }
 

@@ -135,7 +135,7 @@ final class TransmitQueue {
                 icrc.seal(sealing, port.local(), to, packet - first);
                 if (packet == captured) {
                     captured++;
-                    port.tap.onSending(sealing, to, packet - first);
+                    port.tap.onSending(sealing, to, port.trafficClass(), packet - first);
                 }
             }
             batch.add(to.port, offsets[first], offsets[end] - offsets[first], lengthOf(first));

@@ -18,6 +18,7 @@ import dev.verbena.soft.roce.wire.RocePacket;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Retries;
 import dev.verbena.verbs.queue.Fault;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -319,6 +320,10 @@ public final class RcConnection implements QueuePairTransport, PacketHandler {
 
     long stallTimeout() {
         return worker.stallTimeout();
+    }
+
+    Optional<String> adviceOnSilence() {
+        return worker.adviceOnSilence(path.peer());
     }
 
     String[] explainSilence(String fact) {

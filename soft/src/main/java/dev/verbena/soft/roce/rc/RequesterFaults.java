@@ -24,8 +24,11 @@ final class RequesterFaults {
                         Status.RETRY_EXC_ERR,
                         Cause.PEER_UNREACHABLE,
                         connection.explainSilence(fact))
-                .advise("Check that the peer is running, and that the path passes UDP port 4791 with payloads of "
-                        + connection.mtu() + " bytes.");
+                .advise(connection
+                        .adviceOnSilence()
+                        .orElse(
+                                "Check that the peer is running, and that the path passes UDP port 4791 with payloads of "
+                                        + connection.mtu() + " bytes."));
     }
 
     static Fault tooLarge(RcConnection connection, Status status, MtuMismatch mismatch) {

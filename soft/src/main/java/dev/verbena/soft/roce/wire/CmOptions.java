@@ -19,4 +19,11 @@ public record CmOptions(
                 false,
                 false);
     }
+
+    /** With this traffic class, unless it has one. Linux's passive side gives its queue pair the class in the REQ. */
+    public CmOptions orTrafficClass(int otherwise) {
+        return trafficClass != 0
+                ? this
+                : new CmOptions(ackTimeout, otherwise, retryCount, rnrRetryCount, flowControl, srq);
+    }
 }

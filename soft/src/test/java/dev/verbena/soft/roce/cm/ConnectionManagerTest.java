@@ -418,4 +418,11 @@ class ConnectionManagerTest {
             assertThat(own.queuePair.failure()).isEmpty();
         }
     }
+
+    @Test
+    void aRequestHasTheTrafficClassOfItsPortInThePrimaryPath() throws Exception {
+        rig.simulation.device(1, RoceRig.ROCE.withTrafficClass(104));
+
+        assertThat(dial().body(92) >>> 24).isEqualTo(104);
+    }
 }
