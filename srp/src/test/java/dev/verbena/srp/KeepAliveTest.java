@@ -3,11 +3,16 @@ package dev.verbena.srp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.srp.server.TargetEvent;
+import dev.verbena.verbs.Device;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The target's probe of a silent iWARP initiator that has Linux's GUID, 0. */
 class KeepAliveTest {
@@ -56,5 +61,22 @@ class KeepAliveTest {
 
     private static ByteBuffer creditResponse(long tag) {
         return ByteBuffer.allocate(16).put(0, (byte) 0x41).putLong(8, tag);
+    }
+
+    @Test
+    @Tag("extended")
+    void theEmptyWriteThatProbesOtherInitiatorsHasAKeyOtherThanZero(@TempDir Path folder) throws Exception {
+        Path capture = folder.resolve("initiator.pcap");
+        RawInitiator raw = loopback.keep(
+                new RawInitiator(Device.at(LoopbackTarget.freshHost(), loopback.deviceOptions.withCapture(capture))));
+        raw.connect(loopback.address, RawInitiator.login(7, 0));
+
+        LoopbackTarget.await("a probe", () -> loopback.device.counters().get("writes_sent") > 0);
+        assertThat(raw.call(RawInitiator.testUnitReady(1, 0)).status()).isZero();
+
+        // An FPDU of 14 bytes that is a whole Write, and then its STag.
+        assertThat(HexFormat.of().formatHex(Files.readAllBytes(capture)))
+                .contains("000ec140")
+                .doesNotContain("000ec140" + "00000000");
     }
 }

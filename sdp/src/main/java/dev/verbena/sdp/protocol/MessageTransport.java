@@ -23,6 +23,9 @@ final class MessageTransport {
     static final long REVOKE = -3;
     static final long PROBE = -4;
 
+    /** A responder does not check the key of a zero-length Write, but some adapters are said to refuse 0. */
+    private static final int ANY_KEY = 1;
+
     private final SendBuffers sends;
     private final ReceiveBuffers receives;
     private final PeerBufferSize peerSize;
@@ -162,7 +165,7 @@ final class MessageTransport {
     }
 
     void addProbe() {
-        batch.write(PROBE, 0, 0);
+        batch.write(PROBE, 0, ANY_KEY);
     }
 
     /** Posts both batches. The receives go first, because the messages advertise them as credits. */

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class SendScheduler {
     public static final int DEPTH = 256;
 
+    /** A responder does not check the key of a zero-length Write, but some adapters are said to refuse 0. */
+    private static final int ANY_KEY = 1;
+
     /** Tells the pipeline of a command's progress. */
     interface Callbacks {
         /** Its response is in the batch, so the initiator may use its tag again. */
@@ -70,7 +73,7 @@ public final class SendScheduler {
     /** Call only if {@link #isIdle}. */
     void addEmptyWrite() {
         long id = sendQueue.next();
-        sendQueue.batch().write(id, 0, 0);
+        sendQueue.batch().write(id, 0, ANY_KEY);
         track(id, null, false);
     }
 
