@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.verbena.soft.memory.RandomKeys;
 import dev.verbena.soft.net.Network;
 import dev.verbena.soft.roce.port.PortWorker;
+import dev.verbena.soft.roce.port.RocePort;
 import dev.verbena.soft.roce.port.RocePorts;
 import dev.verbena.soft.roce.wire.AddressVector;
 import dev.verbena.soft.roce.wire.CmOptions;
@@ -47,12 +48,10 @@ class CmIdTest {
         End(Simulation simulation, int host, DeviceOptions options) throws IOException {
             Network network = simulation.newNetwork(1);
             RandomKeys keys = new RandomKeys(new byte[] {(byte) host});
-            worker = new PortWorker(
-                    network,
-                    network.groups().getFirst(),
-                    new RocePorts().acquire(network, Simulation.host(host), keys),
-                    keys,
-                    options);
+            RocePorts ports = new RocePorts();
+            RocePort port = ports.acquire(network, Simulation.host(host), keys);
+            ports.claimTrafficClass(port, options.trafficClass().orElse(0));
+            worker = new PortWorker(network, network.groups().getFirst(), port, keys, options);
             manager = new ConnectionManager(worker, requests::add);
         }
 
@@ -300,5 +299,18 @@ class CmIdTest {
             assertThat(end.events).doesNotHaveDuplicates();
             assertThat(end.worker.madDemux().allOf(end.worker)).containsExactly(end.manager);
         }
+    }
+
+    @Test
+    void aRequestProposesTheDevicesTrafficClassUnlessItsProgramHasSetOne() throws Exception {
+        Hosts hosts = new Hosts(0, DeviceOptions.defaults().withTrafficClass(104));
+        for (CmParameters parameters : List.of(SERVER, CLIENT)) {
+            hosts.server.manager.connect(hosts.client.worker.local(), SERVICE, parameters, hosts.server);
+            hosts.simulation.runFor(MOMENT);
+        }
+
+        assertThat(hosts.client.requests)
+                .extracting(request -> ((CmId) request).request().options().trafficClass())
+                .containsExactly(104, 32);
     }
 }
