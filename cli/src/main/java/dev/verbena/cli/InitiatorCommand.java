@@ -34,13 +34,19 @@ abstract class InitiatorCommand extends Subcommand {
             description = "The longest wait for a login, a command, or a lost target. Default: 10, 30 and 60.")
     private @Nullable Duration timeout;
 
+    @Option(
+            names = "--standing-registrations",
+            description =
+                    "Registers buffers once, and not for each command. The target can then reach them at any time.")
+    private boolean standingRegistrations;
+
     final DiskLogin logIn(TargetName target) throws RdmaException, InterruptedException {
         checkProviderOptions();
         // The initiator logs why it reconnects. That should read like our own messages, and not run into a progress
         // bar.
         System.getProperties()
                 .putIfAbsent("java.util.logging.SimpleFormatter.format", ProgressBar.wipe() + "verbena: %5$s%n");
-        InitiatorOptions settings = InitiatorOptions.defaults();
+        InitiatorOptions settings = InitiatorOptions.defaults().withStandingRegistrations(standingRegistrations);
         if (timeout != null) {
             if (timeout.isZero()) {
                 throw misuse("--timeout must be more than 0");

@@ -21,6 +21,7 @@ public final class InitiatorOptions {
     private @Nullable Device device;
     private int group;
     private @Nullable PortId port;
+    private boolean standingRegistrations;
     private Duration loginTimeout = Duration.ofSeconds(10);
     private Duration commandTimeout = Duration.ofSeconds(30);
     private Duration abortTimeout = Duration.ofSeconds(5);
@@ -91,6 +92,24 @@ public final class InitiatorOptions {
         return with(copy -> copy.group = Checks.atLeast("group", group, 0));
     }
 
+    /**
+     * Whether each queue's memory is registered once for remote access, in place of a grant for each command. It is off by
+     * default. It is meant for adapters with no memory windows, where each grant costs a registration and a deregistration.
+     * Linux's {@code ib_srp} makes a similar trade with {@code register_always=N}.
+     *
+     * <p><b>It gives up the protection from a faulty or hostile target.</b> From a queue's first command until the queue
+     * closes or the connection ends, the target can read and write all of {@link DiskQueue#memory} at any time. That
+     * includes the buffers of writes, and those of commands that have completed, whose data can therefore change after it
+     * was checked. The same holds for the buffers through which {@link RemoteDisk} copies, but the memory that is passed to
+     * it is never registered.
+     *
+     * <p>An aborted command still ends only once its key is invalid. So it also waits for the other commands that its queue
+     * had in flight.
+     */
+    public InitiatorOptions withStandingRegistrations(boolean standing) {
+        return with(copy -> copy.standingRegistrations = standing);
+    }
+
     private static Duration checked(Duration timeout) {
         return Checks.positive("timeout", timeout).compareTo(LONGEST) > 0 ? LONGEST : timeout;
     }
@@ -101,6 +120,7 @@ public final class InitiatorOptions {
                 Optional.ofNullable(device),
                 group,
                 Optional.ofNullable(port),
+                standingRegistrations,
                 loginTimeout,
                 commandTimeout.toNanos(),
                 abortTimeout.toNanos(),
@@ -113,6 +133,7 @@ public final class InitiatorOptions {
         copy.device = device;
         copy.group = group;
         copy.port = port;
+        copy.standingRegistrations = standingRegistrations;
         copy.loginTimeout = loginTimeout;
         copy.commandTimeout = commandTimeout;
         copy.abortTimeout = abortTimeout;

@@ -24,6 +24,7 @@ import dev.verbena.verbs.Grant;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.Opcode;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.support.Addresses;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
@@ -41,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public final class InitiatorChannel {
     /** Receives the results of commands and task management requests. */
     public interface Callbacks {
-        /** The target is done with the request, and can no longer reach its buffer. */
+        /** The target is done with the request, and any grant of its buffer has been revoked. */
         void onReleased(ScsiRequest request);
 
         void onTaskManagementResponse(long tag, int code);
@@ -62,13 +63,20 @@ public final class InitiatorChannel {
     private final BulkDetector bulk = new BulkDetector();
     private final long immediateBytes;
 
+    /** Whether commands carry the key of their queue's whole memory, in place of a grant. */
+    private final boolean standingRegistrations;
+
+    private final RetiredRegions retired;
+
     /** Credits kept back for an abort, and for the reset after it. */
     private final int reservedCredits;
 
     private long credits;
     private long tagsMade;
 
-    public InitiatorChannel(ChannelResources resources, PortId target, LoginResponse login) {
+    public InitiatorChannel(
+            ChannelResources resources, PortId target, LoginResponse login, boolean standingRegistrations) {
+        this.standingRegistrations = standingRegistrations;
         this.resources = resources;
         address = resources.address().withIdentifiers(target.extension(), target.guid());
         sendQueue = new SendBatcher(resources.queuePair());
@@ -76,6 +84,7 @@ public final class InitiatorChannel {
                 .mapToObj(index -> new RequestSlot(index, resources.requests().memory()))
                 .toList();
         free.addAll(commandSlots());
+        retired = new RetiredRegions(commandSlots());
         responses = resources
                 .responses()
                 .memory()
@@ -121,12 +130,16 @@ public final class InitiatorChannel {
      */
     public void prepare(ScsiRequest request) throws RdmaException {
         if (request.direction() != DataDirection.NONE) {
-            var _ = request.queueState().regionIn(resources.domain());
+            var _ = regionOf(request);
             RequestSlot slot = free.element();
-            if (slot.grant() == null && !isImmediate(request)) {
+            if (!standingRegistrations && slot.grant() == null && !isImmediate(request)) {
                 slot.setGrant(resources.queuePair().createGrant());
             }
         }
+    }
+
+    private MemoryRegion regionOf(ScsiRequest request) throws RdmaException {
+        return request.queueState().regionIn(resources.domain(), standingRegistrations);
     }
 
     private boolean isImmediate(ScsiRequest request) {
@@ -139,12 +152,14 @@ public final class InitiatorChannel {
         long tag = newTag(slot);
         int bytes = CommandIu.write(slot.iu(), tag, LunAddress.encode(request.lun()), request.cdb());
         boolean out = request.direction() == DataDirection.OUT;
-        MemoryRegion region = request.direction() == DataDirection.NONE
-                ? null
-                : request.queueState().regionIn(resources.domain());
+        MemoryRegion region = request.direction() == DataDirection.NONE ? null : regionOf(request);
         boolean immediate = isImmediate(request);
         if (immediate) {
             bytes = CommandIu.addImmediate(slot.iu(), request.length());
+        } else if (region != null && standingRegistrations) {
+            RemoteRegion remote = request.queueState().remote();
+            bytes = CommandIu.addBuffer(
+                    slot.iu(), out, remote.address() + request.offset(), remote.key(), request.length());
         } else if (region != null) {
             Grant grant = grant(slot, request, region);
             bytes = CommandIu.addBuffer(slot.iu(), out, grant.address(), grant.key(), request.length());
@@ -155,7 +170,7 @@ public final class InitiatorChannel {
         }
         free.remove();
         credits--;
-        slot.onSent(request, tag, now);
+        slot.onSent(request, region, tag, now);
     }
 
     private Grant grant(RequestSlot slot, ScsiRequest request, MemoryRegion region) throws RdmaException {
@@ -194,8 +209,16 @@ public final class InitiatorChannel {
                 .orElse(null);
     }
 
-    /** Stops waiting for the slot's response, and revokes the target's access to its buffer. */
-    public void withdraw(RequestSlot slot) {
+    /** Ends a command that task management has aborted, once the target can no longer reach its buffer. */
+    public void withdrawAborted(RequestSlot slot) {
+        if (standingRegistrations) {
+            retired.onAborted(slot);
+        }
+        withdraw(slot);
+    }
+
+    /** Stops waiting for the slot's response, and revokes its grant. */
+    private void withdraw(RequestSlot slot) {
         slot.stopAwaitingResponse();
         if (slot.granted()) {
             slot.onRevoked();
@@ -277,10 +300,11 @@ public final class InitiatorChannel {
     }
 
     private void releaseAnswered(Callbacks callbacks) {
+        retired.closeUnused(sendQueue.completed());
         int kept = 0;
         for (int index = 0; index < answered.size(); index++) {
             RequestSlot slot = answered.get(index);
-            if (slot.lastWrId() > sendQueue.completed()) {
+            if (slot.lastWrId() > sendQueue.completed() || retired.holds(slot)) {
                 answered.set(kept++, slot);
             } else {
                 release(slot, callbacks);
@@ -300,6 +324,7 @@ public final class InitiatorChannel {
     /** Closes the queue pair, which ends the target's access. Returns the unanswered requests, oldest first. */
     public List<ScsiRequest> disconnect(Callbacks callbacks) {
         resources.queuePair().close();
+        retired.closeAll();
         answered.forEach(slot -> release(slot, callbacks));
         return commandSlots().stream()
                 .filter(slot -> slot.awaitsResponse())

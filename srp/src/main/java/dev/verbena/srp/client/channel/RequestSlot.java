@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.verbena.srp.client.command.ScsiRequest;
 import dev.verbena.verbs.Grant;
+import dev.verbena.verbs.MemoryRegion;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ public final class RequestSlot {
 
     private @Nullable ScsiRequest request;
 
+    private @Nullable MemoryRegion region;
     private @Nullable Grant grant;
 
     private boolean granted;
@@ -59,6 +61,12 @@ public final class RequestSlot {
         return grant;
     }
 
+    /** The region that holds its command's data, if it has any. */
+    @Nullable
+    MemoryRegion region() {
+        return region;
+    }
+
     boolean granted() {
         return granted;
     }
@@ -91,9 +99,10 @@ public final class RequestSlot {
         lastWrId = wrId;
     }
 
-    void onSent(ScsiRequest request, long tag, long now) {
+    void onSent(ScsiRequest request, @Nullable MemoryRegion region, long tag, long now) {
         this.tag = tag;
         this.request = request;
+        this.region = region;
         awaitsResponse = true;
         sentAt = now;
     }
@@ -105,6 +114,7 @@ public final class RequestSlot {
     ScsiRequest takeRequest() {
         ScsiRequest taken = requireNonNull(request);
         request = null;
+        region = null;
         return taken;
     }
 }

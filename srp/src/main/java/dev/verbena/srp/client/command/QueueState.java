@@ -1,11 +1,14 @@
 package dev.verbena.srp.client.command;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.MemoryRegion;
 import dev.verbena.verbs.ProtectionDomain;
 import dev.verbena.verbs.RdmaException;
+import dev.verbena.verbs.RemoteRegion;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -30,6 +33,7 @@ public final class QueueState {
     private boolean closed;
     private final Arena arena = Arena.ofShared();
     private @Nullable MemoryRegion region;
+    private @Nullable RemoteRegion remote;
 
     public QueueState(int depth, long bytes, boolean isProbeQueue) throws RdmaException {
         this.isProbeQueue = isProbeQueue;
@@ -45,12 +49,27 @@ public final class QueueState {
 
     /** Each login has a domain of its own, so the memory is registered anew after each. */
     @SuppressWarnings("ReferenceEquality")
-    public MemoryRegion regionIn(ProtectionDomain domain) throws RdmaException {
+    public MemoryRegion regionIn(ProtectionDomain domain, boolean standing) throws RdmaException {
         if (region == null || region.domain() != domain) {
             closeRegion();
-            region = domain.register(memory, Access.LOCAL_WRITE, Access.GRANT);
+            region = standing
+                    ? domain.register(memory, Access.LOCAL_WRITE, Access.REMOTE_READ, Access.REMOTE_WRITE)
+                    : domain.register(memory, Access.LOCAL_WRITE, Access.GRANT);
+            remote = standing ? region.remote() : null;
         }
         return region;
+    }
+
+    /** The address and key of the standing registration, which are kept so that a command allocates nothing. */
+    public RemoteRegion remote() {
+        return requireNonNull(remote);
+    }
+
+    /** Leaves a region for the caller to close, so that the next command registers the memory under a new key. */
+    public void disown(MemoryRegion retired) {
+        if (retired.equals(region)) {
+            region = null;
+        }
     }
 
     private void closeRegion() {

@@ -74,7 +74,8 @@ public final class InitiatorLogin {
         boolean loggedIn = false;
         try {
             PortId target = identify(resources);
-            InitiatorChannel channel = new InitiatorChannel(resources, target, logIn(resources, target));
+            InitiatorChannel channel =
+                    new InitiatorChannel(resources, target, logIn(resources, target), settings.standingRegistrations());
             loggedIn = true;
             return channel;
         } catch (RejectedException e) {

@@ -100,11 +100,11 @@ final class CommandTimeoutHandler {
             ScsiRequest request = requireNonNull(slot.request());
             if (slot.tag() == abortedTag) {
                 expire(slot, reset ? "The LUN was reset to end it." : "It was aborted.");
-                channel.withdraw(slot);
+                channel.withdrawAborted(slot);
             } else if (reset && request.lun() == lun && slot.tag() < tag) {
                 // Tags grow, so it was sent before the reset.
                 request.markAborted();
-                channel.withdraw(slot);
+                channel.withdrawAborted(slot);
             }
         }
         function = 0;

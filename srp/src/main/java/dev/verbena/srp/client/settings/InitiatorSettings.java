@@ -17,6 +17,7 @@ public record InitiatorSettings(
         Optional<Device> device,
         int group,
         Optional<PortId> port,
+        boolean standingRegistrations,
         Duration loginTimeout,
         long commandNanos,
         long abortNanos,

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Our initiator on Linux's {@code ib_srpt}. */
@@ -30,12 +31,13 @@ class SrpInitiatorTest {
     private static final int MIB = 1 << 20;
 
     @ParameterizedTest
-    @EnumSource(names = {"IWARP_IPV4", "ROCE_IPV4"})
-    void writesAndReadsBackOnLinuxsTarget(Link link, Lab lab) throws Exception {
+    @CsvSource({"IWARP_IPV4, false", "ROCE_IPV4, false", "IWARP_IPV4, true", "ROCE_IPV4, true"})
+    void writesAndReadsBackOnLinuxsTarget(Link link, boolean standing, Lab lab) throws Exception {
         byte[] data = new byte[(link == Link.IWARP_IPV4 ? 64 : 8) * MIB];
-        new SplittableRandom(link.tap().hashCode()).nextBytes(data);
+        new SplittableRandom(link.tap().hashCode() + (standing ? 1 : 0)).nextBytes(data);
         byte[] back = new byte[data.length];
-        try (var initiator = SrpInitiator.connect(List.of(linuxTarget(lab, link)), options(link))) {
+        try (var initiator = SrpInitiator.connect(
+                List.of(linuxTarget(lab, link)), options(link).withStandingRegistrations(standing))) {
             assertThat(initiator.luns()).containsExactly(0);
             RemoteDisk disk = initiator.disk(0);
             assertThat(disk.vendor()).isEqualTo("LIO-ORG");
@@ -121,6 +123,41 @@ class SrpInitiatorTest {
                         + " && " + lab.verbenaScript("disk read " + target + "- --length 3m")
                         + " | cmp - /run/out && cmp -n 3M /run/out /dev/shm/disk.img")
                 .awaitSuccess();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"ROCE_IPV4", "IWARP_IPV4"})
+    @Lengthy
+    void standingRegistrationsWorkOnTheKernelsDevices(Link link, Lab lab) throws Exception {
+        String target = linuxTarget(lab, link) + " --provider ibverbs --standing-registrations ";
+
+        lab.guest("head -c 3M /dev/urandom >/run/out && " + lab.verbenaScript("disk write " + target + "/run/out --yes")
+                        + " && " + lab.verbenaScript("disk read " + target + "- --length 3m")
+                        + " | cmp - /run/out && cmp -n 3M /run/out /dev/shm/disk.img")
+                .awaitSuccess();
+    }
+
+    /** siw has no memory windows, so each grant would be a registration with a key of its own. */
+    @Test
+    @Lengthy
+    void onSiwTheCommandsOfALoadShareOneKey(Lab lab) throws Exception {
+        Link link = Link.IWARP_IPV4;
+        String address = Rping.text(lab.freshPort(link.host()));
+        lab.verbena("target --memory 1m --listen " + address).awaitOutput("listening on");
+        // Linux's rdma_resolve_ip misses an ARP reply that comes at once, and then waits for its whole timeout.
+        lab.guest("echo >/dev/udp/" + link.host().getHostAddress() + "/9").awaitSuccess();
+        Capture capture = lab.capture(link);
+
+        lab.guest(lab.verbenaScript("disk load " + address
+                        + " --provider ibverbs --standing-registrations --bs 1k --depth 4 --seconds 2 --warmup 0"))
+                .awaitSuccess();
+
+        // The Writes of 1 KiB are the load's. Their DDP and RDMAP header takes 14 bytes.
+        List<String> keys =
+                List.of(capture.tshark("-Y", "iwarp_mpa.ulpdulength == 1038", "-T", "fields", "-e", "iwarp_ddp.stag")
+                        .strip()
+                        .split("[,\\s]+"));
+        assertThat(keys).hasSizeGreaterThan(8).containsOnly(keys.getFirst());
     }
 
     private static InitiatorOptions options(Link link) {
