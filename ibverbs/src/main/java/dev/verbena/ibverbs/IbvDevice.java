@@ -132,7 +132,7 @@ final class IbvDevice implements DeviceHandle, EventHandler {
 
     @Override
     public PortAddress portAddress() {
-        return port.address();
+        return services.portAddress();
     }
 
     @Override

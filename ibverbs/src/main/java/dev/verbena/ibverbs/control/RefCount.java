@@ -20,6 +20,11 @@ public final class RefCount {
         count.incrementAndGet();
     }
 
+    /** Returns false, and takes no reference, if the object has been destroyed. */
+    public boolean tryRetain() {
+        return count.getAndUpdate(current -> current == 0 ? 0 : current + 1) > 0;
+    }
+
     public void release() {
         if (count.decrementAndGet() == 0) {
             destroy.run();

@@ -31,6 +31,7 @@ public final class IbvPort {
     private final PortTables tables;
     private final SourceGid gid;
     private final OptionalInt pkey;
+    private volatile PortAddress lastAddress;
 
     public IbvPort(String provider, IbvContext context, PortChoice choice, DeviceOptions options)
             throws ErrnoException, RdmaException {
@@ -50,6 +51,7 @@ public final class IbvPort {
         pkey = options.partitionKey().isEmpty() && choice instanceof PortChoice.ByAddress bound
                 ? OptionalInt.of(bound.pkey())
                 : options.partitionKey();
+        lastAddress = new PortAddress(gid.value(), attributes.lid());
     }
 
     /** The port as the subject of a sentence. */
@@ -98,16 +100,22 @@ public final class IbvPort {
         return quirks;
     }
 
-    /** The address as it is now, since a subnet manager may give the port another LID. */
-    public PortAddress address() {
+    /** The address as it is now, since a subnet manager may give the port another LID. The context must be open. */
+    public PortAddress queryAddress() {
         int lid;
         try {
             lid = context.queryPort(number()).lid();
         } catch (ErrnoException e) {
             // The device has gone, which its events report.
-            lid = attributes.lid();
+            lid = lastAddress.lid();
         }
-        return new PortAddress(gid.value(), lid);
+        PortAddress address = new PortAddress(gid.value(), lid);
+        lastAddress = address;
+        return address;
+    }
+
+    public PortAddress lastAddress() {
+        return lastAddress;
     }
 
     /** The index of the device's partition in the P_Key table. Only InfiniBand has partitions. */

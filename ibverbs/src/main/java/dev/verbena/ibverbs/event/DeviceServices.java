@@ -4,6 +4,7 @@ import dev.verbena.ibverbs.control.ControlThreads;
 import dev.verbena.ibverbs.control.RefCount;
 import dev.verbena.ibverbs.device.DeviceCounters;
 import dev.verbena.ibverbs.device.IbvPort;
+import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.spi.EventSink;
 
 /**
@@ -18,4 +19,17 @@ public record DeviceServices(
         ControlThreads controlThreads,
         RefCount references,
         EventSink events,
-        DeviceCounters counters) {}
+        DeviceCounters counters) {
+
+    /** The port's address. It may be asked for while the device closes and afterwards, but not under a group's lock. */
+    public PortAddress portAddress() {
+        if (!references.tryRetain()) {
+            return port.lastAddress();
+        }
+        try {
+            return port.queryAddress();
+        } finally {
+            references.release();
+        }
+    }
+}

@@ -40,6 +40,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     /** An error completion raises no event, so a wait for a change of state polls the send side this often. */
     private static final long POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    private final DeviceServices device;
     private final QueuePairOptions options;
     private final QueuePairGroup group;
     private final QueuePairStateMachine state;
@@ -56,6 +57,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
 
     public IbvQueuePair(DeviceServices device, RdmaCmSettings cmSettings, QueuePairSetup setup) throws RdmaException {
         device.eventThread().checkRunning();
+        this.device = device;
         options = setup.options();
         group = setup.group();
         port = device.port();
@@ -179,7 +181,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
         } catch (ErrnoException e) {
             refusal = e;
         }
-        PortAddress local = port.address();
+        PortAddress local = device.portAddress();
         try (var _ = group.hold()) {
             errors.awaitFlush();
             state.checkNotFailed();
