@@ -162,7 +162,13 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     @Override
     public void beginConnect(InetSocketAddress address, byte[] privateData, long timeout) {
         try (var _ = group.hold()) {
-            if (state.state() == QueuePair.State.INIT && !isFailing()) {
+            if (state.state() != QueuePair.State.INIT) {
+                return;
+            }
+            if (isFailing()) {
+                // The failure does not show before the flush, and finishConnect waits for that only in this state.
+                onConnecting(address);
+            } else {
                 connection.connect(address, privateData, timeout);
             }
         }

@@ -14,6 +14,7 @@ import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.PortAddress;
 import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairAttributes;
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -68,5 +69,24 @@ class ClosingRaceCases extends StandInCases {
             });
         }
         return late;
+    }
+
+    @Test
+    void aConnectFailsIfItsQueuePairIsAlreadyOnItsWayToTheErrorState() throws Exception {
+        InetSocketAddress server = fabric.listener().address();
+        QueuePair queuePair = End.on(fabric.client()).queuePair();
+        Gate gate = library.block("ibv_modify_qp");
+        var _ = fabric.start(() -> {
+            queuePair.disconnect();
+            return true;
+        });
+        gate.awaitCall();
+
+        Task<Failure> connecting = fabric.start(
+                        () -> Fabric.failureOf(() -> queuePair.connect(server, new byte[0], Fabric.PATIENCE)))
+                .blocked();
+        gate.open();
+
+        assertThat(connecting.result().cause()).isEqualTo(Cause.DISCONNECTED);
     }
 }
