@@ -13,6 +13,7 @@ import dev.verbena.ibverbs.wq.ReceiveConsumer;
 import dev.verbena.verbs.Failure;
 import dev.verbena.verbs.queue.Fault;
 import dev.verbena.verbs.queue.QueuePairStateMachine;
+import dev.verbena.verbs.support.Timeouts;
 import dev.verbena.verbs.support.Uninterruptibly;
 import dev.verbena.verbs.sync.LockCondition;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class QueuePairErrorHandler implements EventHandler, ReceiveConsumer {
     /** How long to wait for the event that says why the device is flushing or refusing requests. */
     private static final long ERROR_EVENT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long PINNED_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
 
     private final QueuePairGroup group;
     private final QueuePairStateMachine state;
@@ -123,9 +126,19 @@ final class QueuePairErrorHandler implements EventHandler, ReceiveConsumer {
         }
     }
 
-    /** Gives up the group's lock meanwhile. A virtual thread keeps its carrier, since it may hold outer locks. */
+    /**
+     * Gives up the group's lock meanwhile. A virtual thread keeps its carrier at first, since it may hold outer locks.
+     * It must not keep it for long, because the teardown may need a lock whose holder is waiting for a carrier.
+     */
     void awaitFlush() {
-        Uninterruptibly.await(() -> firstFault != null && !hasFlushed, flushed::awaitBriefly);
+        long start = System.nanoTime();
+        Uninterruptibly.await(
+                () -> isFlushPending() && System.nanoTime() - start < PINNED_NANOS, flushed::awaitBriefly);
+        Uninterruptibly.await(this::isFlushPending, () -> flushed.await(Timeouts.FOREVER));
+    }
+
+    private boolean isFlushPending() {
+        return firstFault != null && !hasFlushed;
     }
 
     @Override

@@ -17,6 +17,8 @@ import dev.verbena.verbs.QueuePairAttributes;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
@@ -88,5 +90,25 @@ class ClosingRaceCases extends StandInCases {
         gate.open();
 
         assertThat(connecting.result().cause()).isEqualTo(Cause.DISCONNECTED);
+    }
+
+    @Test
+    void virtualThreadsThatWaitLongForATeardownGiveUpTheirCarriers() throws Exception {
+        QueuePair queuePair = End.on(fabric.client()).queuePair();
+        Gate gate = library.block("ibv_modify_qp");
+        int moreThanCarriers = Runtime.getRuntime().availableProcessors() + 1;
+        CountDownLatch running = new CountDownLatch(moreThanCarriers);
+
+        for (int index = 0; index < moreThanCarriers; index++) {
+            Thread.startVirtualThread(() -> {
+                running.countDown();
+                queuePair.disconnect();
+            });
+        }
+
+        gate.awaitCall();
+        assertThat(running.await(Fabric.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .as("that every thread gets a carrier")
+                .isTrue();
     }
 }
