@@ -56,7 +56,6 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     private volatile String peerName;
 
     public IbvQueuePair(DeviceServices device, RdmaCmSettings cmSettings, QueuePairSetup setup) throws RdmaException {
-        device.eventThread().checkRunning();
         this.device = device;
         options = setup.options();
         group = setup.group();
@@ -82,6 +81,23 @@ public final class IbvQueuePair implements ConnectableQueuePair {
         try (var _ = group.hold()) {
             queues.receiveQueue().attach(errors);
             group.add(completions);
+        }
+        finishCreation();
+    }
+
+    /** These steps need the queue pair to be in its group, where a poll or a failing device finds it. */
+    private void finishCreation() throws RdmaException {
+        try {
+            device.eventThread().checkRunning();
+            if (options.queueKey().isPresent()) {
+                // From RTR on, a datagram can take a shared receive.
+                qp.modifyToRtsForDatagrams();
+            }
+        } catch (RdmaException e) {
+            // The program never gets this queue pair. It is closed first, so that its teardown raises no event.
+            close();
+            disconnect(e.failure());
+            throw e;
         }
     }
 

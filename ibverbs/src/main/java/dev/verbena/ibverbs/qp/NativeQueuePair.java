@@ -55,7 +55,7 @@ final class NativeQueuePair {
         this.options = options;
     }
 
-    /** Creates the {@code ibv_qp} in the state INIT, or in RTS if it is for datagrams. */
+    /** Creates the {@code ibv_qp} in the state INIT. */
     void create(QueuePairSetup setup, EventHandler asyncEvents) throws RdmaException {
         long sendCq = setup.sendCq().pointer();
         long receiveCq = setup.receiveCq().pointer();
@@ -125,9 +125,15 @@ final class NativeQueuePair {
                     | (port.isIwarp() ? 0 : Verbs.IBV_QP_PKEY_INDEX)
                     | (queueKey.isPresent() ? Verbs.IBV_QP_QKEY : allowRemoteAccess(attributes));
         });
-        if (queueKey.isPresent()) {
+    }
+
+    /** The last step of creating a queue pair for datagrams, which needs no peer. */
+    void modifyToRtsForDatagrams() throws RdmaException {
+        try {
             modify(Verbs.IBV_QPS_RTR, (_, _) -> 0);
             modify(Verbs.IBV_QPS_RTS, (_, _) -> Verbs.IBV_QP_SQ_PSN);
+        } catch (ErrnoException e) {
+            throw creationFailed(e);
         }
     }
 
