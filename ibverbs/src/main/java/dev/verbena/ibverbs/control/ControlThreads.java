@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The threads that make a device's calls which can block, such as {@code rdma_connect} and {@code ibv_destroy_qp}. One
- * always exists. Another starts whenever all are busy, since a call for a dead peer can take a minute.
+ * is always kept idle, since a call for a dead peer can take a minute.
  *
- * <p>Tasks are added under a group's lock, which rules out the JDK's executors and their locks.
+ * <p>Tasks are added under a group's lock, which rules out the JDK's executors and their locks. Starting a thread is
+ * also too slow for that lock, so the last idle thread starts the next one when it takes a task.
  */
 public final class ControlThreads {
     private static final int MAX_THREADS = 256;
@@ -37,6 +38,7 @@ public final class ControlThreads {
     public void start() throws RdmaException {
         try (var _ = lock.hold()) {
             startThread();
+            threads++;
         }
     }
 
@@ -45,19 +47,37 @@ public final class ControlThreads {
             Threads.start(Threads.daemon(name, this::work));
             return true;
         });
-        threads++;
     }
 
-    /** Never blocks, and may be called under any lock. */
+    /** Never waits for a task, and may be called under any lock. */
     public void execute(Runnable task) {
+        boolean needsSpare;
         try (var _ = lock.hold()) {
             tasks.addLast(task);
             changed.signalAll();
-            if (busy + tasks.size() > threads && threads < MAX_THREADS) {
-                startThread();
+            // There is a spare thread already, unless it could not start or the threads have been stopped.
+            needsSpare = reserveSpare();
+        }
+        if (needsSpare) {
+            startSpare();
+        }
+    }
+
+    /** Under the lock, counts one more thread if all are busy. The caller must then start it. */
+    private boolean reserveSpare() {
+        boolean needed = busy == threads && threads < MAX_THREADS;
+        threads += needed ? 1 : 0;
+        return needed;
+    }
+
+    private void startSpare() {
+        try {
+            startThread();
+        } catch (RdmaException | OutOfMemoryError e) {
+            // The system allows no more threads, so tasks wait for one of those that exist.
+            try (var _ = lock.hold()) {
+                threads--;
             }
-        } catch (RdmaException e) {
-            // The system allows no more threads, so the task waits for one of those that exist.
         }
     }
 
@@ -85,19 +105,29 @@ public final class ControlThreads {
 
     /** Returns null when this thread is to end. */
     private @Nullable Runnable take(boolean wasBusy) {
+        Runnable task;
+        boolean needsSpare;
         try (var _ = lock.hold()) {
             busy -= wasBusy ? 1 : 0;
             long deadline = System.nanoTime() + IDLE_NANOS;
             Uninterruptibly.await(
-                    () -> tasks.isEmpty() && !stopped && (threads == 1 || deadline - System.nanoTime() > 0),
-                    () -> changed.await(threads == 1 ? Timeouts.FOREVER : deadline - System.nanoTime()));
-            Runnable task = tasks.pollFirst();
+                    () -> tasks.isEmpty() && !stopped && (isOnlySpare() || deadline - System.nanoTime() > 0),
+                    () -> changed.await(isOnlySpare() ? Timeouts.FOREVER : deadline - System.nanoTime()));
+            task = tasks.pollFirst();
             if (task == null) {
                 threads--;
-            } else {
-                busy++;
+                return null;
             }
-            return task;
+            busy++;
+            needsSpare = reserveSpare();
         }
+        if (needsSpare) {
+            startSpare();
+        }
+        return task;
+    }
+
+    private boolean isOnlySpare() {
+        return threads - busy == 1;
     }
 }

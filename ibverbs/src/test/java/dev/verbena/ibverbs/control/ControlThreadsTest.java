@@ -41,6 +41,25 @@ class ControlThreadsTest {
         assertThat(ran).succeedsWithin(PATIENCE);
     }
 
+    /** A new thread joins the thread group of the thread that made it. */
+    @Test
+    void theCallerStartsNoThreadSinceItHoldsTheLockThatEveryPollNeeds() {
+        ThreadGroup callers = new ThreadGroup("callers");
+        CompletableFuture<Boolean> ran = new CompletableFuture<>();
+
+        Thread caller = Thread.ofPlatform().group(callers).start(() -> {
+            for (int blocked = 0; blocked < 20; blocked++) {
+                threads.execute(peerAnswers::join);
+            }
+            threads.execute(() -> ran.complete(true));
+        });
+
+        assertThat(ran).succeedsWithin(PATIENCE);
+        Thread[] members = new Thread[30];
+        callers.enumerate(members);
+        assertThat(members).isSubsetOf(caller, null);
+    }
+
     @Test
     void aConnectionsTasksRunInOrder() {
         SerialTasks tasks = new SerialTasks(threads);
