@@ -61,7 +61,7 @@ final class SendWrEncoder {
         }
         if (request.opcode == Opcode.WRITE || request.opcode == Opcode.READ) {
             SendWr.RDMA_REMOTE_ADDR.set(wr, request.remoteAddress);
-            SendWr.RDMA_RKEY.set(wr, request.remoteKey);
+            SendWr.RDMA_RKEY.set(wr, request.length == 0 && request.remoteKey == 0 ? ANY_KEY : request.remoteKey);
         } else if (request.opcode != Opcode.SEND) {
             SendWr.ATOMIC_REMOTE_ADDR.set(wr, request.remoteAddress);
             SendWr.ATOMIC_RKEY.set(wr, request.remoteKey);

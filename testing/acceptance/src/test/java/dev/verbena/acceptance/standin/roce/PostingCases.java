@@ -105,6 +105,19 @@ class PostingCases extends StandInCases {
         assertThat(keys).singleElement().isNotEqualTo(0);
     }
 
+    /** The keep-alive probes of SRP and SDP are such Writes. */
+    @Test
+    void anEmptyWriteNeverHasTheRemoteKeyZero() throws Exception {
+        End client = fabric.pair().client();
+        List<Integer> keys = new CopyOnWriteArrayList<>();
+        library.before("ops.post_send", call -> keys.add(SendWr.RDMA_RKEY.getInt(call.argument(1))));
+
+        End.post(client.batch().write(1, 0, 0));
+
+        client.sent(1);
+        assertThat(keys).singleElement().isNotEqualTo(0);
+    }
+
     @Test
     void onOmniPathAnEmptyReadGoesAsAnEmptyWrite() throws Exception {
         library.pretend(Model.OMNI_PATH);
