@@ -40,6 +40,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     /** An error completion raises no event, so a wait for a change of state polls the send side this often. */
     private static final long POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    private final DeviceServices device;
     private final QueuePairOptions options;
     private final QueuePairGroup group;
     private final QueuePairStateMachine state;
@@ -55,7 +56,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     private volatile String peerName;
 
     public IbvQueuePair(DeviceServices device, RdmaCmSettings cmSettings, QueuePairSetup setup) throws RdmaException {
-        device.eventThread().checkRunning();
+        this.device = device;
         options = setup.options();
         group = setup.group();
         port = device.port();
@@ -80,6 +81,23 @@ public final class IbvQueuePair implements ConnectableQueuePair {
         try (var _ = group.hold()) {
             queues.receiveQueue().attach(errors);
             group.add(completions);
+        }
+        finishCreation();
+    }
+
+    /** These steps need the queue pair to be in its group, where a poll or a failing device finds it. */
+    private void finishCreation() throws RdmaException {
+        try {
+            device.eventThread().checkRunning();
+            if (options.queueKey().isPresent()) {
+                // From RTR on, a datagram can take a shared receive.
+                qp.modifyToRtsForDatagrams();
+            }
+        } catch (RdmaException e) {
+            // The program never gets this queue pair. It is closed first, so that its teardown raises no event.
+            close();
+            disconnect(e.failure());
+            throw e;
         }
     }
 
@@ -160,7 +178,13 @@ public final class IbvQueuePair implements ConnectableQueuePair {
     @Override
     public void beginConnect(InetSocketAddress address, byte[] privateData, long timeout) {
         try (var _ = group.hold()) {
-            if (state.state() == QueuePair.State.INIT && !isFailing()) {
+            if (state.state() != QueuePair.State.INIT) {
+                return;
+            }
+            if (isFailing()) {
+                // The failure does not show before the flush, and finishConnect waits for that only in this state.
+                onConnecting(address);
+            } else {
                 connection.connect(address, privateData, timeout);
             }
         }
@@ -179,7 +203,7 @@ public final class IbvQueuePair implements ConnectableQueuePair {
         } catch (ErrnoException e) {
             refusal = e;
         }
-        PortAddress local = port.address();
+        PortAddress local = device.portAddress();
         try (var _ = group.hold()) {
             errors.awaitFlush();
             state.checkNotFailed();
