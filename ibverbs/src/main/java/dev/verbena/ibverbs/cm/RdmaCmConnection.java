@@ -9,6 +9,7 @@ import dev.verbena.ibverbs.event.EventHandler;
 import dev.verbena.ibverbs.event.EventThread;
 import dev.verbena.ibverbs.event.RdmaCmEvent;
 import dev.verbena.ibverbs.ffi.ErrnoException;
+import dev.verbena.ibverbs.ffi.Libc;
 import dev.verbena.ibverbs.ffi.RdmaCma;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Failure;
@@ -33,6 +34,12 @@ public final class RdmaCmConnection implements EventHandler {
     private interface Step {
         void run() throws ErrnoException;
     }
+
+    /**
+     * Linux misses an ARP reply that comes before {@code rdma_resolve_ip} has queued its request, and looks again only when
+     * the timeout ends. So it gets short ones, again and again.
+     */
+    private static final int RESOLVE_MILLIS = 500;
 
     private final ConnectableQueuePair queuePair;
     private final ProgressLock lock;
@@ -89,9 +96,16 @@ public final class RdmaCmConnection implements EventHandler {
                 RdmaCmId created = RdmaCmId.create(eventThread, this);
                 id = created;
                 created.setTrafficClass(settings.trafficClass());
-                created.resolveAddress(local, peer, timeoutMillis());
+                resolveAddress(created);
             });
         }
+    }
+
+    private void resolveAddress(RdmaCmId current) throws ErrnoException {
+        current.resolveAddress(
+                requireNonNull(settings.localAddress()),
+                requireNonNull(queuePair.peer().address()),
+                Math.clamp(timeoutMillis() / 2, 1, RESOLVE_MILLIS));
     }
 
     private void startDeadline(String message, long nanos) {
@@ -184,6 +198,10 @@ public final class RdmaCmConnection implements EventHandler {
     }
 
     private void handle(RdmaCmId current, RdmaCmEvent event) throws ErrnoException {
+        if (event.type() == RdmaCma.RDMA_CM_EVENT_ADDR_ERROR && event.status() == -Libc.ETIMEDOUT) {
+            resolveAddress(current);
+            return;
+        }
         switch (event.type()) {
             case RdmaCma.RDMA_CM_EVENT_ADDR_RESOLVED -> {
                 if (current.isOn(deviceName)) {

@@ -24,10 +24,13 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A listening {@code rdma_cm_id}. Its lock also guards its connection requests. */
 public final class RdmaCmListener implements ListenerHandle, EventHandler {
+    private static final long REBIND_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final ProgressLock lock = new ProgressLock();
     private final LockCondition changed = new LockCondition(lock);
     private final EventThread eventThread;
@@ -48,6 +51,11 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
     private final ProgressLock idLock = new ProgressLock();
 
     private @Nullable RdmaCmId id;
+    private boolean idClosed;
+
+    /** After a failover, the time at which it stops trying to bind again. */
+    private volatile long lastRebind;
+
     private @Nullable Runnable waker;
     private boolean closed;
     private @Nullable Failure failure;
@@ -114,32 +122,48 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
             case RdmaCma.RDMA_CM_EVENT_DEVICE_REMOVAL ->
                 onFailure(Failure.of(
                         Cause.DEVICE_FAULT, "Listening on " + device.port().deviceName() + " failed", event.fact()));
-            case RdmaCma.RDMA_CM_EVENT_ADDR_CHANGE -> device.controlThreads().execute(this::listenAgain);
+            case RdmaCma.RDMA_CM_EVENT_ADDR_CHANGE -> {
+                lastRebind = System.nanoTime() + handshakeNanos;
+                onDeadline();
+            }
             default -> {}
         }
     }
 
+    @Override
+    public void onDeadline() {
+        device.controlThreads().execute(this::listenAgain);
+    }
+
     /**
      * After a bond has failed over, the id is still bound to the old port and hears nobody. A new one is bound to the new
-     * port, which our queue pairs can use only if it belongs to the same adapter.
+     * port, which our queue pairs can use only if it belongs to the same adapter. Binding fails until the kernel has
+     * put the address in that port's GID table.
      */
     private void listenAgain() {
         try (var _ = idLock.hold()) {
-            if (destroyId()) {
-                id = listen(address);
+            if (idClosed) {
+                return;
             }
-        } catch (RdmaException e) {
-            onFailure(e.failure());
+            destroyId();
+            try {
+                id = listen(address);
+            } catch (RdmaException e) {
+                if (e.failure().cause() == Cause.LINK_DOWN || System.nanoTime() - lastRebind >= 0) {
+                    onFailure(e.failure());
+                } else {
+                    eventThread.setDeadline(this, REBIND_INTERVAL_NANOS);
+                }
+            }
         }
     }
 
-    private boolean destroyId() {
+    private void destroyId() {
         RdmaCmId old = id;
         id = null;
         if (old != null) {
             old.destroy();
         }
-        return old != null;
     }
 
     private void onConnectRequest(RdmaCmEvent event) {
@@ -241,6 +265,8 @@ public final class RdmaCmListener implements ListenerHandle, EventHandler {
             wakeWaiters();
         }
         try (var _ = idLock.hold()) {
+            idClosed = true;
+            eventThread.cancelDeadline(this);
             destroyId();
         }
     }

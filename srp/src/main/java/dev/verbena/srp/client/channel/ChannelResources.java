@@ -63,7 +63,7 @@ public final class ChannelResources implements AutoCloseable {
                     QueuePairOptions.defaults()
                             .withSendDepth(SEND_DEPTH)
                             .withReceiveDepth(RECEIVES)
-                            .withGatherEntries(2)
+                            .withGatherEntries((int) Math.min(2, device.info().limit(Limit.GATHER_ENTRIES)))
                             .withReadDepths(reads, reads));
             requests = domain.allocate((long) (COMMAND_SLOTS + CONTROL_SLOTS) * RequestSlot.IU_BYTES);
             responses = domain.allocate((long) RECEIVES * RESPONSE_BYTES, Access.LOCAL_WRITE);

@@ -92,9 +92,11 @@ public final class InitiatorChannel {
                 .toList();
         credits = login.credits();
         reservedCredits = Math.min(2, login.credits() - 1);
-        immediateBytes = login.takesImmediate()
-                ? Math.min(CommandIu.IMMEDIATE_BYTES, login.maxRequestBytes() - CommandIu.IMMEDIATE_OFFSET)
-                : 0;
+        // Immediate data is a second entry in the command's gather list, which some adapters do not allow.
+        immediateBytes =
+                login.takesImmediate() && resources.queuePair().options().gatherEntries() > 1
+                        ? Math.min(CommandIu.IMMEDIATE_BYTES, login.maxRequestBytes() - CommandIu.IMMEDIATE_OFFSET)
+                        : 0;
     }
 
     public static String formatAddress(TargetAddress address) {

@@ -20,8 +20,28 @@ class KernelCasesTest {
         Path folder = Lab.SHARE.resolve("kernel-cases");
         lab.host("rm", "-rf", folder.toString()).awaitSuccess();
         var _ = Kit.pack(Lab.CHECKOUT, folder);
-        String address = Link.IWARP_IPV4.guest().getHostAddress();
 
+        lab.guest("""
+                        set -e
+                        modprobe bonding max_bonds=0
+                        modprobe dummy numdummies=0
+                        ip link add bond9 type bond mode active-backup fail_over_mac active
+                        for slave in slave8 slave9; do ip link add $slave type dummy; ip link set $slave master bond9; done
+                        ip link set bond9 up
+                        ip address add 198.18.9.2/24 dev bond9
+                        rdma link add rxe9 type rxe netdev bond9
+                        """).awaitSuccess();
+        try {
+            runCases(lab, folder);
+        } finally {
+            // This waits for every context of rxe9, and librdmacm keeps one until its process ends.
+            lab.guest("rdma link delete rxe9 && for link in bond9 slave8 slave9; do ip link delete $link; done")
+                    .awaitSuccess();
+        }
+    }
+
+    private static void runCases(Lab lab, Path folder) throws Exception {
+        String address = Link.IWARP_IPV4.guest().getHostAddress();
         // The shared folder is not cached, so the guest runs from a copy.
         lab.guest("""
                         rm -rf /run/cases && cp -r %1$s/lib /run/cases &&

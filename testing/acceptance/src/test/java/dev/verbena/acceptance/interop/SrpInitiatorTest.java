@@ -144,8 +144,6 @@ class SrpInitiatorTest {
         Link link = Link.IWARP_IPV4;
         String address = Rping.text(lab.freshPort(link.host()));
         lab.verbena("target --memory 1m --listen " + address).awaitOutput("listening on");
-        // Linux's rdma_resolve_ip misses an ARP reply that comes at once, and then waits for its whole timeout.
-        lab.guest("echo >/dev/udp/" + link.host().getHostAddress() + "/9").awaitSuccess();
         Capture capture = lab.capture(link);
 
         lab.guest(lab.verbenaScript("disk load " + address

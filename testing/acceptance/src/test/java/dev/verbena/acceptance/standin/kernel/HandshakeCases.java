@@ -14,6 +14,7 @@ import dev.verbena.verbs.Access;
 import dev.verbena.verbs.ConnectionRequest;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.Failure;
+import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -96,6 +97,20 @@ class HandshakeCases extends StandInCases {
                     .isOne();
             other.assertWorks();
         }
+    }
+
+    /** Nobody has this address, so each of Linux's attempts really times out. */
+    @Test
+    void anAddressIsResolvedAgainAndAgainUntilTheConnectsTimeout() throws Exception {
+        QueuePair client = End.on(fabric.client()).queuePair();
+        CountDownLatch attempts = new CountDownLatch(2);
+        library.after("rdma_resolve_addr", 0, _ -> attempts.countDown());
+
+        client.beginConnect(new InetSocketAddress("198.18.1.77", 7), new byte[0], Fabric.PATIENCE.multipliedBy(2));
+
+        assertThat(attempts.await(Fabric.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .isTrue();
+        assertThat(client.state()).isEqualTo(QueuePair.State.CONNECTING);
     }
 
     @Test

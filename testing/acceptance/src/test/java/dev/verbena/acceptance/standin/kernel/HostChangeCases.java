@@ -19,39 +19,18 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** No script takes part in these: Linux itself fails a bond over, refills a GID table, and removes a device. */
+/** No script takes part in these: Linux itself fails over the bond that rxe9 is on, and refills its GID table. */
 class HostChangeCases extends StandInCases {
     private static final InetAddress ADDRESS = InetAddress.ofLiteral("198.18.9.2");
 
     private Device device;
 
     @BeforeEach
-    void makeRxeOnABond() throws Exception {
-        run("""
-                if [ ! -e /sys/class/net/bond9 ]; then
-                  modprobe bonding max_bonds=0
-                  modprobe dummy numdummies=0
-                  ip link add bond9 type bond mode active-backup fail_over_mac active
-                  for slave in slave8 slave9; do ip link add $slave type dummy; ip link set $slave master bond9; done
-                fi
-                ip link set bond9 up
-                ip link set bond9 type bond active_slave slave8
-                ip address add 198.18.9.2/24 dev bond9
-                rdma link add rxe9 type rxe netdev bond9
-                """);
+    void open() throws Exception {
         device = fabric.own(Device.at(ADDRESS, DeviceOptions.defaults().withProvider("ibverbs")));
-    }
-
-    @AfterEach
-    void removeThem() throws Exception {
-        fabric.close();
-        run("test ! -e /sys/class/infiniband/rxe9 || rdma link delete rxe9");
-        // The bond stays, because after these cases Linux 6.12 waits for ever for a reference to it if it is deleted.
-        run("ip address flush dev bond9; ip link set bond9 down");
     }
 
     private static void run(String script) throws Exception {
@@ -111,23 +90,5 @@ class HostChangeCases extends StandInCases {
             }
         }
         return -1;
-    }
-
-    @Test
-    void whenTheDeviceIsRemovedItsListenerAndItsConnectionsFail() throws Exception {
-        Listener listener = device.listen(0);
-        Pair pair = connect(listener);
-
-        // The kernel finishes the removal only once the device is closed.
-        Task<Boolean> removal = fabric.start(() -> {
-            run("rdma link delete rxe9");
-            return true;
-        });
-
-        assertThat(Fabric.failureOf(() -> listener.take(Fabric.PATIENCE)).cause())
-                .isEqualTo(Cause.DEVICE_FAULT);
-        pair.client().awaitEnd();
-        device.close();
-        removal.result();
     }
 }

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** Bonds that fail over, and addresses that come and go. */
@@ -40,9 +41,13 @@ class FailoverCases extends StandInCases {
         InetSocketAddress address = fabric.listener().address();
         CountDownLatch listensAgain = new CountDownLatch(1);
         library.after("rdma_listen", 0, _ -> listensAgain.countDown());
+        End client = End.on(fabric.client());
+        // At first the new port's GID table lacks the address.
+        AtomicInteger binds = new AtomicInteger();
+        library.on("rdma_bind_addr", call -> binds.incrementAndGet() <= 2 ? Libc.ENODEV : call.proceed());
         CmEvents.turnNextRequestInto(library, RdmaCma.RDMA_CM_EVENT_ADDR_CHANGE);
 
-        End.on(fabric.client()).queuePair().beginConnect(address, new byte[0], Fabric.PATIENCE);
+        client.queuePair().beginConnect(address, new byte[0], Fabric.PATIENCE);
 
         assertThat(listensAgain.await(Fabric.PATIENCE.toSeconds(), TimeUnit.SECONDS))
                 .isTrue();

@@ -14,6 +14,10 @@ import dev.verbena.ibverbs.ffi.Libc;
 import dev.verbena.ibverbs.ffi.Verbs;
 import dev.verbena.ibverbs.ffi.Verbs.SendWr;
 import dev.verbena.ibverbs.ffi.Verbs.Sge;
+import dev.verbena.srp.block.BlockDevice;
+import dev.verbena.srp.client.InitiatorOptions;
+import dev.verbena.srp.client.SrpInitiator;
+import dev.verbena.srp.server.SrpTarget;
 import dev.verbena.verbs.Access;
 import dev.verbena.verbs.Completions;
 import dev.verbena.verbs.Grant;
@@ -23,6 +27,8 @@ import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.ReceiveBatch;
 import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.SendBatch;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -92,6 +98,24 @@ class PostingCases extends StandInCases {
 
         pair.client().sent(0);
         pair.client().read(128, far, sink);
+    }
+
+    @Test
+    void onManaTheSrpInitiatorWritesWithoutImmediateData() throws Exception {
+        library.pretend(Model.MANA);
+        byte[] written = new byte[512];
+        Arrays.fill(written, (byte) 7);
+        byte[] read = new byte[512];
+        try (BlockDevice memory = BlockDevice.memory(4096);
+                SrpTarget target = new SrpTarget(List.of(memory));
+                SrpInitiator initiator = SrpInitiator.connect(
+                        List.of(target.listen(fabric.server(), 0)),
+                        InitiatorOptions.defaults().withDevice(fabric.client()))) {
+            initiator.disk(0).write(0, MemorySegment.ofArray(written));
+            initiator.disk(0).read(0, MemorySegment.ofArray(read));
+        }
+
+        assertThat(read).isEqualTo(written);
     }
 
     @Test
