@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>verbena-dist</artifactId>
-  <description>Makes the archive of the verbena command, and tests what a user installs. Not published.</description>
+  <description>Makes the archives of the verbena command, and tests what a user installs. Not published.</description>
 
   <properties>
     <unpublished>true</unpublished>
@@ -28,6 +28,12 @@
     <dependency>
       <groupId>dev.verbena</groupId>
       <artifactId>verbena-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- It runs the tests of an earlier release's examples. -->
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -84,17 +90,19 @@
               <descriptors>
                 <descriptor>src/archive/assembly.xml</descriptor>
               </descriptors>
-              <finalName>verbena-${project.version}</finalName>
               <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
-              <tarLongFileMode>posix</tarLongFileMode>
-              <overrideUid>0</overrideUid>
-              <overrideGid>0</overrideGid>
-              <overrideUserName>root</overrideUserName>
-              <overrideGroupName>root</overrideGroupName>
             </configuration>
           </execution>
         </executions>
+        <configuration>
+          <attach>false</attach>
+          <finalName>verbena-${project.version}</finalName>
+          <tarLongFileMode>posix</tarLongFileMode>
+          <overrideUid>0</overrideUid>
+          <overrideGid>0</overrideGid>
+          <overrideUserName>root</overrideUserName>
+          <overrideGroupName>root</overrideGroupName>
+        </configuration>
       </plugin>
       <!-- The tests need the archive and the jars, so they run once those are made. -->
       <plugin>
@@ -115,4 +123,57 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The second archive, which has a Java runtime of its own. -->
+    <profile>
+      <id>runtime</id>
+      <activation>
+        <os>
+          <name>Linux</name>
+        </os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>link-runtime</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/src/archive/link-runtime</executable>
+                  <arguments>
+                    <argument>${java.home}</argument>
+                    <argument>${project.build.directory}/runtime</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>with-runtime</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/archive/assembly-with-runtime.xml</descriptor>
+                  </descriptors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -3,6 +3,7 @@ package dev.verbena.cli.lun;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,22 @@ class LunMapTest {
     private static final Path FILE = Path.of("map.json");
     private static final LunMap MAP =
             new LunMap(0x02ab, List.of(image(0, "é\n\"a"), image(2, "b").asRetired(), Lun.ofMemory(3, null, 4096)));
+
+    /** The sample is what version 1 of the format is. Every later release must read it: never change it. */
+    @Test
+    void aMapOfVersionOneIsRead() throws Exception {
+        byte[] sample = """
+                {"version": 1, "ioc_guid": "02000000000000ab", "config": "/etc/verbena/target.toml", "luns": [
+                  {"lun": 2, "path": "/srv/db.img", "file_id": "file-2", "serial": "db", "block_size": 4096, "retired": true}]}
+                """.getBytes(UTF_8);
+
+        LunMap map = LunMapFormat.decode(sample, 0x0200_0000_0000_00abL, FILE);
+
+        assertThat(map.config()).isEqualTo("/etc/verbena/target.toml");
+        assertThat(map.luns())
+                .extracting(Lun::number, Lun::path, Lun::fileId, Lun::serial, Lun::blockSize, Lun::retired)
+                .containsExactly(tuple(2, "/srv/db.img", "file-2", "db", 4096, true));
+    }
 
     @Test
     void aMapReadsBackAlsoAsAnEditorSavesIt() throws Exception {
