@@ -67,25 +67,36 @@ class HostChangeCases extends StandInCases {
                 .contains(Cause.LINK_DOWN);
         assertThat(listensAgain.await(Fabric.PATIENCE.toSeconds(), TimeUnit.SECONDS))
                 .isTrue();
+        // The kernel changes GIDs in order, so once this one is there, it has refilled the table.
+        add("198.18.7.2");
         connect(listener).assertWorks();
     }
 
     @Test
     void manualConnectionsWorkAfterTheAddressHasComeBackInAnotherSlot() throws Exception {
-        int before = gidIndex();
+        int before = indexOf(ADDRESS);
         run("ip address delete 198.18.9.2/24 dev bond9");
-        Task.until("the GID is gone", () -> gidIndex() < 0);
-        run("ip address add 198.18.8.2/24 dev bond9; ip address add 198.18.9.2/24 dev bond9");
-        Task.until("the GID is back", () -> gidIndex() >= 0);
-        assertThat(gidIndex()).isNotEqualTo(before);
+        Task.until("the GID is gone", () -> indexOf(ADDRESS) < 0);
+        int host = 1;
+        while (add("198.18.8." + host) < before) {
+            host++;
+        }
+        assertThat(add("198.18.9.2")).isNotEqualTo(before);
 
         connectManually(End.on(device), End.on(device)).assertWorks();
     }
 
-    private static int gidIndex() throws IOException {
-        for (int index = 0; index < 8; index++) {
-            if (Files.readString(Path.of("/sys/class/infiniband/rxe9/ports/1/gids/" + index))
-                    .contains("ffff:c612:0902")) {
+    /** Gives the bond an address, and returns the index of its GID. */
+    private static int add(String address) throws Exception {
+        run("ip address add " + address + "/24 dev bond9");
+        Task.until("the GID is there", () -> indexOf(InetAddress.ofLiteral(address)) >= 0);
+        return indexOf(InetAddress.ofLiteral(address));
+    }
+
+    private static int indexOf(InetAddress address) throws IOException {
+        for (int index = 0; index < 12; index++) {
+            String gid = Files.readString(Path.of("/sys/class/infiniband/rxe9/ports/1/gids/" + index));
+            if (InetAddress.ofLiteral(gid.strip()).equals(address)) {
                 return index;
             }
         }
