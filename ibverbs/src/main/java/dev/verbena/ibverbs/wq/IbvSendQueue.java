@@ -129,13 +129,19 @@ public final class IbvSendQueue {
 
     private int postChain(long qp) {
         int error = chain.post(qp);
+        if (quirks.leavesDanglingCompletions()) {
+            notePosted();
+        }
+        chain.clear();
+        return error;
+    }
+
+    private void notePosted() {
         for (int index = 0; index < chain.postedCount(); index++) {
             long wr = chain.get(index);
             lastPosted = SendWr.WR_ID.get(wr);
             lastSignalled = (SendWr.SEND_FLAGS.get(wr) & Verbs.IBV_SEND_SIGNALED) != 0 ? lastPosted : lastSignalled;
         }
-        chain.clear();
-        return error;
     }
 
     private @Nullable Fault addToChain(WorkRequest request, long wrId) {

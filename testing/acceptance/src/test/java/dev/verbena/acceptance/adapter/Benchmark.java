@@ -23,6 +23,9 @@ record Benchmark(Children children, Report report, Evidence evidence, Adapter ad
         if (Runtime.getRuntime().availableProcessors() < 2) {
             report.note("The benchmark's two ends share one core, so its figures mostly measure the scheduler.");
         }
+        if (options.noPerftest) {
+            return;
+        }
         if (!Perftest.isInstalled()) {
             report.note("perftest is not installed, so there are no figures to compare with.");
         } else if (adapter.address() instanceof Inet4Address) {

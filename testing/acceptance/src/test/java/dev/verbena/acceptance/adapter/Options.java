@@ -60,6 +60,9 @@ final class Options {
             description = "The measured time of each row of the benchmark. Default: 2.")
     Duration measured = Duration.ofSeconds(2);
 
+    @Option(names = "--no-perftest", description = "Leaves out the comparison with perftest.")
+    boolean noPerftest;
+
     @Option(
             names = "--peer",
             paramLabel = "ADDRESS",

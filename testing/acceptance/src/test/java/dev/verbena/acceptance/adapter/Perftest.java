@@ -80,9 +80,11 @@ final class Perftest {
         List<Object> words = new ArrayList<>();
         words.add("ib_" + row.operation() + (row.isLatency() ? "_lat" : "_bw"));
         // With -R, the client's second call can come before the server listens again. Then one hangs and one may crash.
-        words.addAll(adapter.roceGidIndex()
-                .map(index -> List.of("-x", index.toString()))
-                .orElse(List.of("-R")));
+        // So it is given only on iWARP, which has no other way to connect.
+        if (adapter.device().isIwarp()) {
+            words.add("-R");
+        }
+        adapter.roceGidIndex().ifPresent(index -> words.addAll(List.of("-x", index)));
         words.addAll(List.of("-F", "-d", adapter.device().name(), "-p", freePort()));
         adapter.port().ifPresent(port -> words.addAll(List.of("-i", port.number())));
         words.addAll(List.of("-s", row.size(), "-n", iterations, "--output", row.mode()));

@@ -26,11 +26,12 @@ import tools.jackson.databind.JsonNode;
 class KernelContractTest {
     private static final Duration LONGEST_RUN = Duration.ofMinutes(20);
 
+    /** perftest is left out on iWARP, where its own two ends race as they connect. */
     @ParameterizedTest(name = "{0}", quoteTextArguments = false)
-    @CsvSource({"rxe0, 198.18.0.2, 198.18.0.2, rxe", "siw0, 198.18.1.2, siw0, siw"})
+    @CsvSource({"rxe0, 198.18.0.2, 198.18.0.2, rxe, 3", "siw0, 198.18.1.2, siw0 --no-perftest, siw, 1"})
     @Timeout(1500)
     void theSuiteAndTheBenchmarkPassAndOnlyWhatIsListedIsSkipped(
-            String device, String address, String argument, String driver, Lab lab) throws Exception {
+            String device, String address, String argument, String driver, int figures, Lab lab) throws Exception {
         WrittenReport report = runCommand(lab, Lab.SHARE.resolve("contract-" + device), argument);
 
         assertThat(report.fact("Result")).isEqualTo("PASSED");
@@ -46,9 +47,10 @@ class KernelContractTest {
         assertThat(bench.path("peer").asString()).startsWith(address + ":");
         assertThat(bench.has("crc")).isFalse();
         assertThat(report.section("Benchmark on this host").stream().skip(1))
-                .as("the rows, each with Verbena's figure, perftest's and their ratio")
+                .as("the rows, each with Verbena's figure, and with perftest's and their ratio if it ran")
                 .hasSize(8)
-                .allMatch(row -> row.matches("(send|write|read) .*( +[0-9,.]+){3}"));
+                .allMatch(row ->
+                        row.matches("(send|write|read) .*( +[0-9,.]+){%d}( +-){%d}".formatted(figures, 3 - figures)));
     }
 
     private static WrittenReport runCommand(Lab lab, Path folder, String argument) throws Exception {
