@@ -62,8 +62,10 @@ public final class RecordedStream implements ByteStream {
     @Override
     public long write(ByteBuffer[] from, int count) throws IOException {
         int[] starts = positions(from, count);
+        // This end joins the flow first, or a peer in this process could record these bytes without our traffic class.
+        TcpFlow.Direction outward = direction(true);
         long taken = stream.write(from, count);
-        sent = report(direction(true), sent, from, starts);
+        sent = report(outward, sent, from, starts);
         return taken;
     }
 
