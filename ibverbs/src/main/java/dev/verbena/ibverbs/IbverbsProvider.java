@@ -6,7 +6,7 @@ import dev.verbena.ibverbs.device.PortAttributes;
 import dev.verbena.ibverbs.device.PortChoice;
 import dev.verbena.ibverbs.ffi.ErrnoException;
 import dev.verbena.ibverbs.ffi.NativeLibrary;
-import dev.verbena.ibverbs.survey.Unaddressable;
+import dev.verbena.ibverbs.survey.AddressWarnings;
 import dev.verbena.ibverbs.survey.Warnings;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.DeviceOptions;
@@ -50,27 +50,28 @@ public final class IbverbsProvider implements Provider {
         // These checks come before any native call, so that a host with no adapter sees no warning about native access.
         return !address.isLoopbackAddress()
                 && Files.isDirectory(Path.of("/sys/class/infiniband_verbs"))
-                && whyNotAt(address).isEmpty();
+                && whyUnavailable(true).isEmpty()
+                && errorOfBinding(address).isEmpty();
     }
 
     @Override
     public Optional<String> whyNotAt(InetAddress address) {
-        Optional<String> unavailable = whyUnavailable(true);
-        if (unavailable.isPresent()) {
-            return unavailable;
-        }
+        return whyUnavailable(true).or(() -> errorOfBinding(address).map(IbverbsProvider::noDeviceAtAddress));
+    }
+
+    private static Optional<ErrnoException> errorOfBinding(InetAddress address) {
         try {
             var _ = BoundDevice.of(address);
             return Optional.empty();
         } catch (ErrnoException e) {
-            return Optional.of(noDeviceAtAddress(e));
+            return Optional.of(e);
         }
     }
 
     private static String noDeviceAtAddress(ErrnoException error) {
         return Stream.concat(
                         Stream.of("No RDMA device that this process can use has that address.", error.fact()),
-                        Unaddressable.reasons(HostView.ofThisProcess()).stream())
+                        AddressWarnings.reasons(HostView.ofThisProcess()).stream())
                 .collect(Collectors.joining(" "));
     }
 

@@ -43,7 +43,7 @@ public final class Warnings {
             } else if (library.entryFor(device.name()).orElse(null) instanceof VerbsDeviceList.Unsupported) {
                 warnings.add(unknownTransport(device.name()));
             } else {
-                warnings.addAll(Unaddressable.reasons(device));
+                warnings.addAll(AddressWarnings.reasons(device));
             }
         }
         if (!reachable.isEmpty() && library instanceof VerbsDeviceList.ListFailed(String reason)) {

@@ -158,7 +158,7 @@ public final class PortWorker {
             if (handoff.holdsAny() || !received.read()) {
                 return false;
             }
-            port.deafness.onReceived();
+            port.takenCheck.onReceived();
             handedOff.clear();
             if (port.workers.get() > 1 || port.tap.isRecording()) {
                 for (int index = 0; received.advance(); index++) {
@@ -276,7 +276,7 @@ public final class PortWorker {
 
     /** What to do about a peer's silence, if the cause seems to lie with this host. */
     public Optional<String> adviceOnSilence(AddressVector peer) {
-        return port.deafness.adviceOnSilenceOf(peer.host);
+        return port.takenCheck.adviceOnSilenceOf(peer.host);
     }
 
     public void close() {

@@ -32,7 +32,7 @@ public final class RocePort {
     final CaptureTap tap;
     final PathMtuCache pathMtuCache;
     final SharedTrafficClass sharedTrafficClass;
-    final DeafPortDetector deafness;
+    final RocePortTakenCheck takenCheck;
 
     /** Held from reading a packet to handing it on, so that a queue pair gets its packets in order. */
     private final AtomicBoolean reading = new AtomicBoolean();
@@ -52,7 +52,7 @@ public final class RocePort {
         local = new AddressVector(socket.address().getAddress());
         tap = new CaptureTap(local.port);
         sharedTrafficClass = new SharedTrafficClass(socket);
-        deafness = new DeafPortDetector(local.host, adapters);
+        takenCheck = new RocePortTakenCheck(local.host, adapters);
         // Linux remembers a peer's numbers after their connections, and refuses them as stale.
         numbers = new QueuePairNumbers(keys.next());
         madDemux = new MadDemux(keys.next());

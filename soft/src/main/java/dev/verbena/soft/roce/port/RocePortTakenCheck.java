@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Explains a timeout at a port that has never received a packet, if an adapter may be taking them. Any thread may use it. */
-final class DeafPortDetector {
+final class RocePortTakenCheck {
     private final InetAddress local;
     private final RoceAdapters adapters;
     private volatile boolean hasReceived;
@@ -16,7 +16,7 @@ final class DeafPortDetector {
 
     private record Lookup(Optional<String> adapter) {}
 
-    DeafPortDetector(InetAddress local, RoceAdapters adapters) {
+    RocePortTakenCheck(InetAddress local, RoceAdapters adapters) {
         this.local = local;
         this.adapters = adapters;
     }

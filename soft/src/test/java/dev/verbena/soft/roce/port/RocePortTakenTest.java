@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The advice on a timeout, on a host whose sysfs shows a RoCE adapter at the device's address. */
-class DeafPortTest {
+class RocePortTakenTest {
     private static final InetSocketAddress SILENT_PEER = new InetSocketAddress(Simulation.host(2), 7471);
 
     private Path adapter;

@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Says why no IP address selects a device that looks healthy. */
-public final class Unaddressable {
-    private Unaddressable() {}
+public final class AddressWarnings {
+    private AddressWarnings() {}
 
     /** The reasons for all of the host's devices, each with its cure. */
     public static List<String> reasons(HostView host) {
