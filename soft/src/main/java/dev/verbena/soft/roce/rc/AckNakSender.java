@@ -78,6 +78,15 @@ final class AckNakSender {
         oweNak(owed == NONE ? AethSyndrome.ACK : owed);
     }
 
+    long ackPsn() {
+        return ackPsn;
+    }
+
+    void sendAckAgain() {
+        oweAckAgain(ackPsn);
+        send();
+    }
+
     void oweNak(int syndrome) {
         owed = syndrome;
         ackRequested = true;

@@ -24,6 +24,7 @@ final class RcResponder {
     private static final long SHORT_SEND_BYTES = 16 << 10;
 
     private final AckNakSender ackSender;
+    private final AckRepeatTimer ackRepeat;
     private final RcConnection connection;
     private final QueuePairContext queuePair;
     private final PayloadPlacement placement;
@@ -58,6 +59,7 @@ final class RcResponder {
         resources = new ResponderResources(connection, this);
         ackSender = new AckNakSender(connection, this, resources);
         tailLoss = new TailLossTimer(connection, this);
+        ackRepeat = new AckRepeatTimer(connection, ackSender);
     }
 
     long expectedPsn() {
@@ -98,6 +100,7 @@ final class RcResponder {
 
     private void execute(RocePacket packet) throws NakException {
         lastOutOfSequence = NO_GAP;
+        ackRepeat.stop();
         placement.checkOrder(packet);
         if (packet.has(BthOpcode.SEND | BthOpcode.WRITE)) {
             awaitsReceive = !placement.place(packet);
@@ -203,6 +206,9 @@ final class RcResponder {
             if (packet.hasAckReq()) {
                 ackSender.oweAckAgain(psn);
             }
+            if (!packet.has(BthOpcode.LAST) && !connection.isPeerVerbena() && endsWithWholeSendOrWrite()) {
+                ackRepeat.onRetransmission();
+            }
         } else if (packet.opcode() == BthOpcode.READ_REQUEST) {
             long end = psn + Psn.count(packet.dmaLength(), connection.mtu());
             if (end <= expectedPsn && repeatsKey(packet) && resources.goBackTo(psn)) {
@@ -216,6 +222,10 @@ final class RcResponder {
                 }
             }
         }
+    }
+
+    private boolean endsWithWholeSendOrWrite() {
+        return !placement.isInMessage() && ackSender.ackPsn() == expectedPsn - 1;
     }
 
     /** Sends or schedules the acknowledgement that is owed. */
@@ -261,5 +271,6 @@ final class RcResponder {
         ackSender.stop();
         resources.stop();
         tailLoss.stop();
+        ackRepeat.stop();
     }
 }

@@ -69,6 +69,36 @@ class RcResponderTest {
         assertThat(rig.bytes(0, 1)).containsExactly(2);
     }
 
+    private void writeTwoPacketsAndRepeatTheFirst() {
+        rig.send(0x06, 100, RoceWire.range(region, 0, 257), FULL);
+        assertThat(rig.send(0x08, ASK + 1, RoceWire.filled(1, 7))).containsExactly("11@101/1f");
+        assertThat(rig.send(0x06, 100, RoceWire.range(region, 0, 257), FULL)).isEmpty();
+    }
+
+    @Test
+    void aWholeWriteWhoseRetransmissionLosesItsEndIsAcknowledgedThreeTimesMore() {
+        writeTwoPacketsAndRepeatTheFirst();
+
+        assertThat(RoceRig.names(rig.after(Duration.ofSeconds(1))))
+                .containsExactly("11@101/1f", "11@101/1f", "11@101/1f");
+    }
+
+    @Test
+    void theAckIsAlsoRepeatedWhenTheRetransmissionEndsBecauseThatAckMayBeLost() {
+        writeTwoPacketsAndRepeatTheFirst();
+
+        assertThat(rig.send(0x08, ASK + 1, RoceWire.filled(1, 7))).containsExactly("11@101/1f");
+        assertThat(RoceRig.names(rig.after(Duration.ofMillis(10)))).containsExactly("11@101/1f");
+    }
+
+    @Test
+    void aNewRequestEndsTheRepeatedAcks() {
+        writeTwoPacketsAndRepeatTheFirst();
+
+        assertThat(write(ASK + 2, 0, 1)).containsExactly("11@102/1f");
+        assertThat(rig.after(Duration.ofSeconds(1))).isEmpty();
+    }
+
     @Test
     void theAckOfADuplicateWriteNeverHasThePsnOfALaterReadOrAtomic() {
         write(ASK, 0, 1);
