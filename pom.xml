@@ -4,7 +4,7 @@
 
   <groupId>dev.verbena</groupId>
   <artifactId>verbena-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Verbena</name>
   <description>The OpenFabrics RDMA stack for the JVM</description>

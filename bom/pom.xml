@@ -5,7 +5,7 @@
 
   <groupId>dev.verbena</groupId>
   <artifactId>verbena-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>The versions of Verbena's libraries</description>
 

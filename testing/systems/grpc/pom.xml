@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.verbena</groupId>
     <artifactId>verbena-systems</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>verbena-systems-grpc</artifactId>
