@@ -1,5 +1,7 @@
 package dev.verbena.acceptance.benchmark;
 
+import dev.verbena.acceptance.benchmark.chart.Chart;
+import dev.verbena.acceptance.benchmark.chart.Comparison;
 import dev.verbena.acceptance.benchmark.measure.Checkout;
 import dev.verbena.acceptance.benchmark.measure.Figures;
 import dev.verbena.acceptance.benchmark.measure.Report;
@@ -8,10 +10,12 @@ import dev.verbena.acceptance.benchmark.measure.Trial;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -52,6 +56,9 @@ public final class Benchmark implements Callable<Integer> {
             description = "Compares with another checkout of Verbena, in place of the peers.")
     private @Nullable Path baseline;
 
+    @Option(names = "--chart", paramLabel = "FILE", description = "Draws the ratios to the peers there, in SVG.")
+    private @Nullable Path chartFile;
+
     @Option(names = "--list", description = "Lists the rows.")
     private boolean list;
 
@@ -88,6 +95,9 @@ public final class Benchmark implements Callable<Integer> {
         if (runs < 1 || !(seconds > 0) || !(warmUpSeconds >= 0)) {
             throw new IllegalArgumentException("--runs and --seconds must be more than 0, and --warmup at least 0");
         }
+        if (chartFile != null) {
+            checkChart(chartFile);
+        }
         List<Ucx> builds = Ucx.find(System.getenv().getOrDefault("PATH", ""), extraUcx);
         Path launcher = Path.of(System.getProperty("verbena.checkout", "."), "verbena");
         List<Row> rows = new Rows(launcher, builds).select(rowIds);
@@ -102,7 +112,8 @@ public final class Benchmark implements Callable<Integer> {
             return;
         }
 
-        Machine.describe().forEach(out::println);
+        List<String> machine = Machine.describe();
+        machine.forEach(out::println);
         if (baseline != null) {
             Checkout other = new Checkout(baseline.toAbsolutePath());
             other.build();
@@ -114,21 +125,40 @@ public final class Benchmark implements Callable<Integer> {
             builds.forEach(build -> out.println(build.name() + ": " + build.program()));
         }
         Trial.Times times = new Trial.Times(warmUpSeconds, seconds);
-        out.println("Medians of " + runs + (runs == 1 ? " run" : " runs") + " of " + times.measuredText()
-                + " s, with the least and the most in brackets.");
+        String method = "Medians of " + runs + (runs == 1 ? " run" : " runs") + " of " + times.measuredText() + " s";
+        out.println(method + ", with the least and the most in brackets.");
+        Chart chart = new Chart(Comparison.ALL);
         List<String> failed = new ArrayList<>();
         for (Row row : rows) {
             out.println();
             try {
-                Report.of(row, Figures.measure(row, runs, times, progress)).forEach(out::println);
+                Figures figures = Figures.measure(row, runs, times, progress);
+                Report.of(row, figures).forEach(out::println);
+                chart.add(row.id(), figures);
             } catch (IOException e) {
                 // The other rows are still worth having, as when a baseline lacks a provider.
                 out.println(row.title() + " [" + row.id() + "] failed: " + e.getMessage());
                 failed.add(row.id());
             }
         }
+        if (chartFile != null) {
+            chart.write(
+                    chartFile,
+                    Stream.concat(Stream.of(method + ", between processes on one host"), machine.stream())
+                            .toList());
+        }
         if (!failed.isEmpty()) {
             throw new IOException("These rows failed: " + String.join(", ", failed));
+        }
+    }
+
+    /** A run takes an hour, so a chart that cannot be drawn is refused before it. */
+    private void checkChart(Path file) {
+        if (baseline != null) {
+            throw new IllegalArgumentException("--chart shows the peers, which --baseline leaves out");
+        }
+        if (Files.isDirectory(file) || !Files.isWritable(file.toAbsolutePath().resolveSibling("."))) {
+            throw new IllegalArgumentException("--chart needs a file in a folder that can be written, not " + file);
         }
     }
 }

@@ -2,7 +2,9 @@ package dev.verbena.acceptance.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import dev.verbena.acceptance.benchmark.chart.Comparison;
 import dev.verbena.acceptance.benchmark.measure.Checkout;
 import dev.verbena.acceptance.benchmark.measure.Row;
 import java.nio.file.Path;
@@ -20,6 +22,18 @@ class RowsTest {
                 .hasSameSizeAs(rows.all());
         assertThat(rows.select(List.of("idle"))).extracting(Row::id).containsExactly("idle");
         assertThatThrownBy(() -> rows.select(List.of("idel"))).hasMessageContainingAll("'idel'", "send-latency");
+    }
+
+    @Test
+    void everyComparisonOfTheChartIsARatioOfItsRow() {
+        Rows rows = new Rows(Path.of("verbena"), List.of());
+
+        assertThat(Comparison.ALL)
+                .allSatisfy(comparison -> assertThat(rows.select(List.of(comparison.rowId()))
+                                .getFirst()
+                                .ratios())
+                        .extracting(Row.Ratio::subject, Row.Ratio::baseline)
+                        .contains(tuple(comparison.subject(), comparison.peer())));
     }
 
     @Test

@@ -96,6 +96,18 @@ public final class Figures {
                 .toList();
     }
 
+    /** The subject's figure divided by the baseline's, if both were measured. */
+    Optional<Double> ratio(String subject, String baseline) {
+        return best(subject).flatMap(ours -> best(baseline).map(theirs -> ours.median() / theirs.median()));
+    }
+
+    /** How many times as fast as the baseline the subject is, if both were measured. */
+    public Optional<Double> speedUp(String subject, String baseline) {
+        return row.quantity().lessIsBetter()
+                ? ratio(subject, baseline).map(ratio -> 1 / ratio)
+                : ratio(subject, baseline);
+    }
+
     /** The contender's trial with the best median, if it has any. */
     Optional<Series> best(String contender) {
         Comparator<Series> byMedian = Comparator.comparingDouble(Series::median);

@@ -20,9 +20,7 @@ public final class Report {
         }
         for (Row.Ratio ratio : row.ratios()) {
             lines.add(String.format("  %-54s", ratio.subject() + " / " + ratio.baseline())
-                    + figures.best(ratio.subject())
-                            .flatMap(subject -> figures.best(ratio.baseline())
-                                    .map(baseline -> subject.median() / baseline.median()))
+                    + figures.ratio(ratio.subject(), ratio.baseline())
                             .map(value -> judge(value, ratio.target(), row.quantity()))
                             .orElse("not measured"));
         }

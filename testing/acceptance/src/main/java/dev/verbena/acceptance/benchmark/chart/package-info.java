@@ -1,0 +1,2 @@
+/** The chart that compares Verbena with its peers. */
+package dev.verbena.acceptance.benchmark.chart;
