@@ -11,8 +11,13 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
+    # The tests expect Debian's builds of the native programs, and make network namespaces.
+    container:
+      image: debian:12
+      options: --privileged --init --shm-size 1g
     steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates curl bzip2
       - uses: actions/checkout@v5
         with:
           # The tests build the last release from its commit.
@@ -22,7 +27,12 @@ jobs:
           distribution: temurin
           java-version: "25"
           cache: maven
-      - run: ./check all
+      - uses: mamba-org/setup-micromamba@v2
+      - shell: bash
+        run: |
+          git config --global --add safe.directory "$PWD"
+          source .ci/install.sh
+          ./check all
 
   archives:
     runs-on: ubuntu-24.04
