@@ -86,6 +86,16 @@ class ArchiveTest {
 
     @Test
     @EnabledOnOs(OS.LINUX)
+    void theReadmesPlainProgramTalksOverSharedMemory() throws Exception {
+        assertThat(shell.run("""
+                        ./verbena sdp --report http.json -- \\
+                          "$JAVA_HOME/bin/java" 'my tools/share/doc/verbena/examples/src/main/java/dev/verbena/examples/PlainHttp.java'
+                        """)).isEqualTo("Hello from the JDK's HTTP server\n");
+        assertThat(providers(shell.folder().resolve("http.json"))).containsExactly("shm", "shm");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
     void sdpWorksFromTheCheckoutsJarToo() throws Exception {
         assertThat(shell.run("""
                         "$JAVA_HOME/bin/java" -jar "$CHECKOUT/cli/target/verbena.jar" sdp --report checkout.json -- \\

@@ -71,7 +71,9 @@ class ConsumerTest {
 
     @Test
     void itBuildsTestsAndRunsOnTheModulePath() throws Exception {
-        build("modular", "module consumer { requires dev.verbena.srp; }");
+        build(
+                "modular",
+                "module consumer { requires dev.verbena.srp; requires java.net.http; requires jdk.httpserver; }");
 
         assertThat(shell.run("""
                         "$JAVA_HOME/bin/java" --enable-native-access=dev.verbena.ibverbs \\
