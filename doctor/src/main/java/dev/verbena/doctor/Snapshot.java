@@ -1,24 +1,25 @@
 package dev.verbena.doctor;
 
-import dev.verbena.doctor.check.Coverage;
+import dev.verbena.doctor.evidence.SnapshotEvidence;
 import dev.verbena.doctor.facts.Host;
 import dev.verbena.doctor.json.SnapshotFormat;
 import dev.verbena.doctor.read.HostReader;
 import dev.verbena.doctor.read.Source;
-import dev.verbena.verbs.host.Gid;
 import dev.verbena.verbs.host.HostText;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.OptionalInt;
-import java.util.stream.Stream;
 
 /**
  * The facts about a host that concern RDMA, as one process saw them. Taking one needs no root and no rdma-core, and
  * changes nothing. Of the environment, it holds only the variables that concern RDMA. It is immutable.
  */
 public final class Snapshot {
+    static {
+        SnapshotEvidence.install(snapshot -> ((Snapshot) snapshot).host);
+    }
+
     private final Host host;
 
     private Snapshot(Host host) {
@@ -74,43 +75,12 @@ public final class Snapshot {
                 .toList();
     }
 
-    /** Its IP addresses and the GIDs of its RDMA ports, as far as they are known. A GID that maps an IPv4 address is that. */
-    public List<InetAddress> addresses() {
-        return Stream.concat(
-                        host.network().addresses().stream(),
-                        host.ports().stream()
-                                .flatMap(port -> port.gids().stream())
-                                .filter(gid -> !host.network().isForeign(gid))
-                                .map(Gid::address))
-                .distinct()
-                .toList();
-    }
-
     /** The IP addresses that are known to be on an RDMA device, without the link-local ones. */
     public List<InetAddress> rdmaAddresses() {
         return host.ports().stream()
                 .flatMap(port -> host.network().addressesOf(port).stream())
                 .distinct()
                 .toList();
-    }
-
-    /** The index of a device's RoCE v2 GID that a router can forward, if it has one. An IPv4 one is preferred. */
-    public OptionalInt routableGidIndex(String device) {
-        return host.ports().stream()
-                .filter(port -> port.device().name().equals(device))
-                .flatMap(port -> host.network().routableGid(port).stream())
-                .mapToInt(Gid::index)
-                .findFirst();
-    }
-
-    /**
-     * Whether this host is known to be free of a check's fault when the check finds nothing. It is false if the
-     * snapshot lacks the facts, or if the check does not find every case.
-     *
-     * @param check an id that {@link Finding#check} may return
-     */
-    public boolean canRuleOut(String check) {
-        return Coverage.canRuleOut(host, check);
     }
 
     Host host() {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.verbena.doctor.evidence.SnapshotEvidence;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -276,10 +277,10 @@ class HealthyHostsTest {
     @Test
     void acsIsRuledOutOnlyWhereItIsSeenToBeOff() {
         HostTree host = HostTree.bare(folder, 1).infiniband().gpu();
-        assertThat(host.snapshot().canRuleOut("gpu-acs")).isTrue();
+        assertThat(SnapshotEvidence.of(host.snapshot()).canRuleOut("gpu-acs")).isTrue();
 
         host.write("proc/cpuinfo", "processor: 0\nflags: fpu hypervisor");
-        assertThat(host.snapshot().canRuleOut("gpu-acs")).isFalse();
+        assertThat(SnapshotEvidence.of(host.snapshot()).canRuleOut("gpu-acs")).isFalse();
     }
 
     /** The lists that docs/doctor.md says a copy must hold whole, where an entry that is gone is a fault. */

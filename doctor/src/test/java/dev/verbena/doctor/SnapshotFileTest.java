@@ -3,6 +3,9 @@ package dev.verbena.doctor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.verbena.doctor.evidence.SnapshotEvidence;
+import dev.verbena.doctor.facts.Host;
+import dev.verbena.verbs.host.Gid;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.charset.Charset;
@@ -37,8 +40,12 @@ class SnapshotFileTest {
         assertThat(hosts).extracting(Snapshot::name).containsExactly("node1", "node2");
         assertThat(hosts.getFirst().devices()).containsExactly("mlx5_0");
         assertThat(hosts.getFirst().rdmaAddresses()).containsExactly(InetAddress.ofLiteral("192.0.2.1"));
-        assertThat(hosts.getFirst().addresses()).contains(InetAddress.ofLiteral("fe80::a00:27ff:fe01:1"));
-        assertThat(hosts.getFirst().routableGidIndex("mlx5_0")).hasValue(3);
+        assertThat(SnapshotEvidence.of(hosts.getFirst()).addresses())
+                .contains(InetAddress.ofLiteral("fe80::a00:27ff:fe01:1"));
+        Host first = hosts.getFirst().host();
+        assertThat(first.network().routableGid(first.ports().getFirst()))
+                .map(Gid::index)
+                .hasValue(3);
         assertThat(Doctor.check(hosts).findings())
                 .extracting(Finding::check)
                 .contains("memlock-low", "gid-index-empty", "gpu-acs", "mtu-differs");

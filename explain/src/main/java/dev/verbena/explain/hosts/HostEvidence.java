@@ -1,6 +1,7 @@
 package dev.verbena.explain.hosts;
 
 import dev.verbena.doctor.Finding;
+import dev.verbena.doctor.evidence.SnapshotEvidence;
 import dev.verbena.explain.advice.Suggestion;
 import dev.verbena.explain.codes.CandidateCause;
 import dev.verbena.explain.codes.Certainty;
@@ -154,7 +155,8 @@ public final class HostEvidence {
                         && exclusion.condition().holds(situation)
                         && (situation.involvesPeer() || !exclusion.check().endsWith("-differs"))
                         && scope.ends().stream()
-                                .allMatch(name -> hosts.snapshot(name).canRuleOut(exclusion.check())))
+                                .allMatch(name -> SnapshotEvidence.of(hosts.snapshot(name))
+                                        .canRuleOut(exclusion.check())))
                 .findFirst()
                 .map(exclusion ->
                         "Ruled out by the snapshots: on " + names(scope.ends()) + ", " + exclusion.reason() + ".");

@@ -2,6 +2,7 @@ package dev.verbena.explain.hosts;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.verbena.doctor.evidence.SnapshotEvidence;
 import dev.verbena.doctor.Doctor;
 import dev.verbena.doctor.Finding;
 import dev.verbena.doctor.Snapshot;
@@ -74,7 +75,7 @@ public final class Hosts {
         String host = nameOrAddress.replaceFirst("[@%].*", "").replaceFirst("^([^:]+):\\d+$", "$1");
         try {
             InetAddress address = InetAddress.ofLiteral(host);
-            return !address.isLoopbackAddress() && snapshot.addresses().contains(address);
+            return !address.isLoopbackAddress() && SnapshotEvidence.of(snapshot).addresses().contains(address);
         } catch (IllegalArgumentException _) {
             return firstLabel(snapshot.name()).equalsIgnoreCase(firstLabel(host));
         }
