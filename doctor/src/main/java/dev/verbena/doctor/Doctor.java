@@ -3,14 +3,13 @@ package dev.verbena.doctor;
 import dev.verbena.doctor.check.HostChecks;
 import dev.verbena.doctor.check.Unknowns;
 import dev.verbena.doctor.compare.Comparisons;
+import dev.verbena.doctor.evidence.SnapshotNames;
 import dev.verbena.doctor.facts.Host;
 import dev.verbena.doctor.settings.Selection;
 import dev.verbena.verbs.host.HostText;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Checks snapshots of hosts. */
 public final class Doctor {
@@ -32,13 +31,11 @@ public final class Doctor {
         return new Report(hosts, List.copyOf(findings), List.copyOf(notChecked));
     }
 
-    /** Two containers or jobs may have one host name. */
     private static List<Host> namedApart(List<Snapshot> snapshots) {
-        Map<String, Integer> counts = new HashMap<>();
+        SnapshotNames names = new SnapshotNames();
         List<Host> hosts = new ArrayList<>();
         for (Snapshot snapshot : snapshots) {
-            int count = counts.merge(snapshot.name(), 1, Integer::sum);
-            hosts.add(snapshot.host().withName(snapshot.name() + (count == 1 ? "" : "#" + count)));
+            hosts.add(snapshot.host().withName(names.next(snapshot.name())));
         }
         return List.copyOf(hosts);
     }

@@ -2,10 +2,11 @@ package dev.verbena.explain.hosts;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.verbena.doctor.evidence.SnapshotEvidence;
 import dev.verbena.doctor.Doctor;
 import dev.verbena.doctor.Finding;
 import dev.verbena.doctor.Snapshot;
+import dev.verbena.doctor.evidence.SnapshotEvidence;
+import dev.verbena.doctor.evidence.SnapshotNames;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,11 +31,9 @@ public final class Hosts {
             return NONE;
         }
         Map<String, Snapshot> byName = new LinkedHashMap<>();
-        Map<String, Integer> counts = new HashMap<>();
+        SnapshotNames names = new SnapshotNames();
         for (Snapshot snapshot : snapshots) {
-            // These are the names that Finding.hosts gives.
-            int count = counts.merge(snapshot.name(), 1, Integer::sum);
-            byName.put(snapshot.name() + (count == 1 ? "" : "#" + count), snapshot);
+            byName.put(names.next(snapshot.name()), snapshot);
         }
         return new Hosts(byName, Doctor.check(snapshots).findings());
     }
@@ -75,7 +74,8 @@ public final class Hosts {
         String host = nameOrAddress.replaceFirst("[@%].*", "").replaceFirst("^([^:]+):\\d+$", "$1");
         try {
             InetAddress address = InetAddress.ofLiteral(host);
-            return !address.isLoopbackAddress() && SnapshotEvidence.of(snapshot).addresses().contains(address);
+            return !address.isLoopbackAddress()
+                    && SnapshotEvidence.of(snapshot).addresses().contains(address);
         } catch (IllegalArgumentException _) {
             return firstLabel(snapshot.name()).equalsIgnoreCase(firstLabel(host));
         }
