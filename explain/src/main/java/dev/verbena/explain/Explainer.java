@@ -58,7 +58,7 @@ public final class Explainer {
      * Adds a snapshot of a host that took part, as the failing process saw it. A finding that explains an incident
      * becomes its cause and its first step, and causes that the snapshots rule out go last. Add both ends if you can.
      */
-    public Explainer host(Snapshot snapshot) {
+    public Explainer addHost(Snapshot snapshot) {
         snapshots.add(requireNonNull(snapshot, "snapshot"));
         return this;
     }

@@ -34,7 +34,7 @@ class HostEvidenceTest {
     private static Incident explain(String log, HostTree... hosts) throws IOException {
         Explainer explainer = new Explainer().read("log", Logs.stream(log));
         for (HostTree host : hosts) {
-            explainer.host(host.snapshot());
+            explainer.addHost(host.snapshot());
         }
         return explainer.explain().incidents().getFirst();
     }
@@ -197,7 +197,7 @@ class HostEvidenceTest {
         for (Sample sample : Sample.all()) {
             Explainer explainer = new Explainer().read("log", Logs.stream(sample.log()));
             for (Incident incident :
-                    explainer.host(first).host(second).explain().incidents()) {
+                    explainer.addHost(first).addHost(second).explain().incidents()) {
                 assertThat(incident.facts()).as(sample.name()).doesNotContainKey("host_check");
                 assertThat(incident.causes()).as(sample.name()).isNotEmpty();
                 assertThat(incident.nextSteps()).as(sample.name()).isNotEmpty();

@@ -65,7 +65,7 @@ public final class LogFiles {
 
     private Explanation read(List<String> files, List<Snapshot> hosts) throws IOException {
         Explainer explainer = new Explainer();
-        hosts.forEach(explainer::host);
+        hosts.forEach(explainer::addHost);
         for (String file : new LinkedHashSet<>(files)) {
             if (file.equals(STANDARD_INPUT)) {
                 explainer.read("standard input", new Counted(System.in));
