@@ -108,7 +108,7 @@ public final class Completions {
      *
      * @param receiveBuffer the memory of the receive, which starts with the datagram's header
      */
-    public PortAddress sourcePort(MemorySegment receiveBuffer) {
+    public PortAddress sourcePortAddress(MemorySegment receiveBuffer) {
         Completion datagram = current();
         if (datagram.opcode != Opcode.RECEIVE
                 || !succeeded()

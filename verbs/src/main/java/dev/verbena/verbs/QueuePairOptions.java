@@ -83,7 +83,7 @@ public final class QueuePairOptions {
      * Makes a queue pair for unreliable datagrams, which is ready to send at once and receives datagrams with this
      * Q_Key. Each Send gives its destination with {@link SendBatch#to}. A receive buffer starts with the GRH, whose
      * {@link QueuePair#DATAGRAM_HEADER_BYTES} count in the completion's length, and which
-     * {@link Completions#sourcePort} reads. C name: {@code IBV_QPT_UD}.
+     * {@link Completions#sourcePortAddress} reads. C name: {@code IBV_QPT_UD}.
      *
      * @see Capability#DATAGRAMS
      */

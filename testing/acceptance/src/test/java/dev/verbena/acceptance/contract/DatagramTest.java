@@ -84,7 +84,7 @@ class DatagramTest extends Contract {
         server.receives().await(received, PATIENCE);
 
         assertThat(received.next()).isTrue();
-        assertThat(received.sourcePort(inbox.memory()))
+        assertThat(received.sourcePortAddress(inbox.memory()))
                 .isEqualTo(fabric.client().portAddress());
     }
 

@@ -146,7 +146,7 @@ class PathCases extends StandInCases {
         end.receives().await(received, Fabric.PATIENCE);
 
         assertThat(received.next()).isTrue();
-        assertThat(received.sourcePort(inbox.memory())).isEqualTo(new PortAddress(grh ? gid : new byte[16], 9));
+        assertThat(received.sourcePortAddress(inbox.memory())).isEqualTo(new PortAddress(grh ? gid : new byte[16], 9));
     }
 
     @Test
