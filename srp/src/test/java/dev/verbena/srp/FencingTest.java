@@ -176,7 +176,7 @@ class FencingTest {
     @Test
     void aHostThatLogsInToARestartedTargetStillHoldsItsReservation() throws Exception {
         registered(1).call(reserveOut(1, RESERVE, 1, 0));
-        int targetPort = loopback.target.status().logins().getFirst().targetPort();
+        int targetPort = loopback.target.status().logins().getFirst().relativeTargetPort();
         loopback.target.close();
 
         SrpTarget restarted = loopback.keep(new SrpTarget(List.of(disk), options.withObserver(_ -> {})));
@@ -190,7 +190,7 @@ class FencingTest {
         assertThat(status.type()).hasValue("write-exclusive-registrants-only");
         assertThat(status.survivesRestart()).isTrue();
         assertThat(status.registrants())
-                .map(each -> List.of(each.key(), each.initiatorPort(), each.targetPort(), each.isHolder()))
+                .map(each -> List.of(each.key(), each.initiatorPort(), each.relativeTargetPort(), each.isHolder()))
                 .containsExactly(List.of(1L, "0000000000000000:0000000000000001", targetPort, true));
     }
 

@@ -79,8 +79,8 @@ public final class ReservationStatus {
             return Optional.ofNullable(nexus.address());
         }
 
-        /** As {@link TargetStatus.Login#targetPort}. */
-        public int targetPort() {
+        /** As {@link TargetStatus.Login#relativeTargetPort}. */
+        public int relativeTargetPort() {
             return nexus.targetPort();
         }
 

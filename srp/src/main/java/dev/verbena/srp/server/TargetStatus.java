@@ -42,7 +42,7 @@ public final class TargetStatus {
         private final InetAddress address;
         private final String initiatorPort;
         private final InetSocketAddress targetAddress;
-        private final int targetPort;
+        private final int relativeTargetPort;
         private final int channels;
         private final Instant since;
         private final List<Integer> luns;
@@ -52,7 +52,7 @@ public final class TargetStatus {
             address = nexus.source();
             initiatorPort = new PortId(nexus.id().extension(), nexus.id().guid()).toString();
             targetAddress = session.targetAddress();
-            targetPort = nexus.id().targetPort();
+            relativeTargetPort = nexus.id().targetPort();
             channels = session.channels().size();
             since = session.since();
             luns = nexus.inventory().stream().map(LogicalUnit::number).toList();
@@ -73,9 +73,9 @@ public final class TargetStatus {
             return targetAddress;
         }
 
-        /** The relative target port identifier of that address, by which SCSI names it. */
-        public int targetPort() {
-            return targetPort;
+        /** The relative target port identifier of that address, by which SCSI names it. It is not the IP port. */
+        public int relativeTargetPort() {
+            return relativeTargetPort;
         }
 
         public int channels() {

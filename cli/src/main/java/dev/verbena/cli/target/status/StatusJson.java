@@ -53,7 +53,7 @@ public final class StatusJson {
         json.put("address", Addresses.format(login.address()))
                 .put("initiator_port", login.initiatorPort())
                 .put("target", Addresses.format(login.targetAddress()))
-                .put("target_port", login.targetPort())
+                .put("relative_target_port", login.relativeTargetPort())
                 .put("channels", login.channels())
                 .put("since", format(login.since()));
         login.luns().forEach(json.putArray("luns")::add);
@@ -90,7 +90,7 @@ public final class StatusJson {
                         .put("holder", each.isHolder())
                         .put("initiator_port", each.initiatorPort())
                         .put("address", each.address().map(Addresses::format).orElse(null))
-                        .put("target_port", each.targetPort()));
+                        .put("relative_target_port", each.relativeTargetPort()));
     }
 
     private static String format(Instant time) {

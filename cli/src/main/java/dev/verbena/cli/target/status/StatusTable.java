@@ -34,7 +34,7 @@ public final class StatusTable {
             new Column("host", "address"),
             new Column("initiator port", "initiator_port"),
             new Column("by", "target"),
-            new Column("target port", "target_port"),
+            new Column("target port", "relative_target_port"),
             new Column("channels", "channels"),
             new Column("since", "since"),
             new Column(
@@ -69,7 +69,7 @@ public final class StatusTable {
             new Column(
                     "host",
                     row -> row.hasNonNull("address") ? row.path("address").asString("") : "-"),
-            new Column("target port", "target_port"));
+            new Column("target port", "relative_target_port"));
 
     private StatusTable() {}
 
