@@ -17,7 +17,7 @@ import jdk.jfr.StackTrace;
 
 /** The Flight Recorder event types. Recordings outlive releases, so their names and fields are API. */
 final class FlightEvents {
-    @Name("dev.verbena.Connection")
+    @Name("dev.verbena.SocketConnection")
     @Label("Socket Connection")
     @Description("A socket channel that has closed, or that is still open at the end of a chunk")
     @Category("Verbena")
@@ -45,7 +45,7 @@ final class FlightEvents {
         boolean open;
     }
 
-    @Name("dev.verbena.Fallback")
+    @Name("dev.verbena.SocketFallback")
     @Label("Socket Fallback")
     @Description("A provider failed to connect or to listen, and the socket channel went on with the others")
     @Category("Verbena")

@@ -141,7 +141,7 @@ class AgentTest {
         assertThat(RecordingFile.readAllEvents(folder.resolve("recording.jfr")))
                 .filteredOn(event -> event.hasField("provider"))
                 .map(event -> event.getEventType().getName() + " " + event.getString("provider"))
-                .contains("dev.verbena.Fallback ibverbs", "dev.verbena.Connection tcp");
+                .contains("dev.verbena.SocketFallback ibverbs", "dev.verbena.SocketConnection tcp");
     }
 
     @Test

@@ -39,9 +39,9 @@ class FlightLogTest {
                 .filteredOn(event -> event.getEventType().getName().startsWith("dev.verbena."))
                 .map(FlightLogTest::describe)
                 .containsOnlyOnce(
-                        "dev.verbena.Fallback roce 192.0.2.2:2 No device",
-                        "dev.verbena.Connection tcp 192.0.2.1:1 192.0.2.2:2 3 4 false",
-                        "dev.verbena.Connection shm 192.0.2.1:1 192.0.2.2:2 3 4 true");
+                        "dev.verbena.SocketFallback roce 192.0.2.2:2 No device",
+                        "dev.verbena.SocketConnection tcp 192.0.2.1:1 192.0.2.2:2 3 4 false",
+                        "dev.verbena.SocketConnection shm 192.0.2.1:1 192.0.2.2:2 3 4 true");
     }
 
     private static String describe(RecordedEvent event) {
