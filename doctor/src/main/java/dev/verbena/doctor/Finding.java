@@ -29,6 +29,7 @@ public final class Finding {
         return diagnosis.check().id();
     }
 
+    /** Whether it is a problem, or only a note. */
     public Severity severity() {
         return diagnosis.isProblem() ? Severity.PROBLEM : Severity.NOTE;
     }

@@ -63,7 +63,7 @@ public final class BufferPool implements AutoCloseable {
     /**
      * Takes a buffer, and waits for room if there is none.
      *
-     * @throws IllegalArgumentException if the whole pool is shorter
+     * @throws IllegalArgumentException if the whole pool is shorter than {@code length} bytes
      * @throws RdmaException with {@link Cause#TIMED_OUT} if no room comes in time, or {@link Cause#CLOSED}
      */
     public PooledBuffer take(long length, Duration timeout) throws RdmaException, InterruptedException {

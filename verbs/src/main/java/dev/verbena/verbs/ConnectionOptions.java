@@ -88,6 +88,7 @@ public final class ConnectionOptions {
         return with(copy -> copy.retries = requireNonNull(retries, "retries"));
     }
 
+    /** How many requests the device works on at once: see {@link #withDepth}. */
     public int depth() {
         return depth;
     }

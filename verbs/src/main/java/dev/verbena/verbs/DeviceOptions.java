@@ -197,22 +197,27 @@ public final class DeviceOptions {
         return frameBytes == 0 ? OptionalInt.empty() : OptionalInt.of(frameBytes);
     }
 
+    /** What {@link #withMtu} set, or nothing for the default. */
     public OptionalInt mtu() {
         return mtu == 0 ? OptionalInt.empty() : OptionalInt.of(mtu);
     }
 
+    /** What {@link #withTrafficClass} set, or nothing for the default. */
     public OptionalInt trafficClass() {
         return trafficClass < 0 ? OptionalInt.empty() : OptionalInt.of(trafficClass);
     }
 
+    /** What {@link #withServiceLevel} set, or nothing for the default. */
     public OptionalInt serviceLevel() {
         return serviceLevel < 0 ? OptionalInt.empty() : OptionalInt.of(serviceLevel);
     }
 
+    /** What {@link #withPartitionKey} set, or nothing for the default. */
     public OptionalInt partitionKey() {
         return partitionKey == 0 ? OptionalInt.empty() : OptionalInt.of(partitionKey);
     }
 
+    /** What {@link #withRelaxedOrdering} set, false by default. */
     public boolean relaxedOrdering() {
         return relaxedOrdering;
     }

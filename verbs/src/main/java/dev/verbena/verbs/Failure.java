@@ -123,7 +123,7 @@ public final class Failure implements Serializable {
         return Optional.ofNullable(status);
     }
 
-    /** How many requests had been flushed because of this failure when it was read. */
+    /** How many requests had been flushed because of this failure when it was read. See also {@link #wasFlushed}. */
     public long flushed() {
         return flushed;
     }

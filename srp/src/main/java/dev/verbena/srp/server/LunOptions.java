@@ -15,6 +15,7 @@ public final class LunOptions {
         this.allowed = allowed;
     }
 
+    /** A LUN that every host sees. */
     public static LunOptions defaults() {
         return DEFAULTS;
     }

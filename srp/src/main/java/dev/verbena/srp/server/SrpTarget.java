@@ -175,7 +175,11 @@ public final class SrpTarget implements AutoCloseable {
         luns.add(lun, requireNonNull(disk, "disk"), options.allowed());
     }
 
-    /** Changes which hosts see a LUN. Those that gain or lose it are told as by {@link #addLun} and {@link #removeLun}. */
+    /**
+     * Changes which hosts see a LUN. Those that gain or lose it are told as by {@link #addLun} and {@link #removeLun}.
+     *
+     * @throws IllegalArgumentException if the target has no such LUN
+     */
     public void setLunOptions(int lun, LunOptions options) {
         luns.setAllowed(lun, options.allowed());
     }
@@ -183,6 +187,9 @@ public final class SrpTarget implements AutoCloseable {
     /**
      * Has the LUN's disk {@linkplain BlockDevice#refreshSize read its size again}, and returns that in bytes. If it has
      * changed, the hosts get the unit attention CAPACITY DATA HAS CHANGED.
+     *
+     * @throws IllegalArgumentException if the target has no such LUN
+     * @throws IOException if the disk cannot read its size, or has shrunk
      */
     public long resizeLun(int lun) throws IOException {
         return luns.resize(lun);
@@ -197,6 +204,7 @@ public final class SrpTarget implements AutoCloseable {
      * Removes a LUN, and returns when the target will not call its disk again, so that the disk may be closed. Its
      * commands end with TASK ABORTED, and its hosts get the unit attention REPORTED LUNS DATA HAS CHANGED.
      *
+     * @throws IllegalArgumentException if the target has no such LUN, and is not removing one
      * @throws TimeoutException if a call to the disk has not returned in time. Then, as after an interrupt, no host sees
      *     the LUN but the disk is still in use. Call this again to go on waiting.
      */
@@ -207,6 +215,8 @@ public final class SrpTarget implements AutoCloseable {
     /**
      * Lets another disk take the number of a removed LUN. Call it only once every host has deleted its device for that
      * LUN. Linux keeps the device until then, also across logins, and would write the old disk's data to the new one.
+     *
+     * @throws IllegalArgumentException if the target still has a LUN with the number
      */
     public void releaseLunNumber(int lun) {
         units.releaseNumber(lun);

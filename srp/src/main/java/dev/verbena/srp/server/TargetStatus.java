@@ -78,6 +78,7 @@ public final class TargetStatus {
             return relativeTargetPort;
         }
 
+        /** How many RDMA channels it has open. */
         public int channels() {
             return channels;
         }
@@ -124,10 +125,12 @@ public final class TargetStatus {
             reservations = new ReservationStatus(unit.reservations());
         }
 
+        /** The number by which hosts address it. */
         public int number() {
             return number;
         }
 
+        /** Its disk's {@linkplain dev.verbena.srp.block.BlockDevice#serial serial}. */
         public String serial() {
             return serial;
         }
@@ -137,10 +140,12 @@ public final class TargetStatus {
             return size;
         }
 
+        /** In bytes. */
         public int blockSize() {
             return blockSize;
         }
 
+        /** Whether it refuses every write. */
         public boolean isReadOnly() {
             return readOnly;
         }
@@ -155,6 +160,7 @@ public final class TargetStatus {
             return reads;
         }
 
+        /** The data of the {@link #reads}. */
         public long bytesRead() {
             return bytesRead;
         }
@@ -164,6 +170,7 @@ public final class TargetStatus {
             return writes;
         }
 
+        /** The data of the {@link #writes}. */
         public long bytesWritten() {
             return bytesWritten;
         }
@@ -173,6 +180,7 @@ public final class TargetStatus {
             return errors;
         }
 
+        /** Who is registered, and who holds the reservation. */
         public ReservationStatus reservations() {
             return reservations;
         }
