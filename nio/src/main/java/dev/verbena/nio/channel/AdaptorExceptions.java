@@ -2,7 +2,6 @@ package dev.verbena.nio.channel;
 
 import java.io.IOException;
 import java.net.SocketException;
-import java.net.SocketOption;
 import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.ClosedChannelException;
@@ -36,23 +35,7 @@ final class AdaptorExceptions {
         }
     }
 
-    static <T> void setOption(NetworkChannel channel, SocketOption<T> option, T value) throws SocketException {
-        try {
-            channel.setOption(option, value);
-        } catch (IOException e) {
-            throw narrow(e);
-        }
-    }
-
-    static <T> T getOption(NetworkChannel channel, SocketOption<T> option) throws SocketException {
-        try {
-            return channel.getOption(option);
-        } catch (IOException e) {
-            throw narrow(e);
-        }
-    }
-
-    private static SocketException narrow(IOException e) {
+    static SocketException narrow(IOException e) {
         return e instanceof SocketException same
                 ? same
                 : new SocketException(e instanceof ClosedChannelException ? "Socket is closed" : e.getMessage(), e);

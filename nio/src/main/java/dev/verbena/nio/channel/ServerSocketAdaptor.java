@@ -1,6 +1,5 @@
 package dev.verbena.nio.channel;
 
-import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,17 +13,17 @@ import java.nio.channels.IllegalBlockingModeException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link ServerSocketChannel#socket} returns. */
 final class ServerSocketAdaptor extends ServerSocket {
     private final SdpServerSocketChannel channel;
-    private volatile int timeoutMillis;
+    private final AdaptorOptions options;
 
     ServerSocketAdaptor(SdpServerSocketChannel channel) {
         super(UnusedSocketImpl.INSTANCE);
         this.channel = channel;
+        options = new AdaptorOptions(channel);
     }
 
     @Override
@@ -43,13 +42,13 @@ final class ServerSocketAdaptor extends ServerSocket {
 
     @Override
     public Socket accept() throws IOException {
-        int timeout = timeoutMillis;
+        int timeout = options.timeoutMillis();
         if (timeout > 0 && !channel.isBlocking()) {
             throw new IllegalBlockingModeException();
         }
         SocketChannel accepted;
         try {
-            accepted = channel.accept(timeout == 0 ? Timeouts.FOREVER : TimeUnit.MILLISECONDS.toNanos(timeout));
+            accepted = channel.accept(AdaptorOptions.toNanos(timeout));
         } catch (RuntimeException e) {
             throw AdaptorExceptions.ofMisuse(e);
         }
@@ -67,44 +66,32 @@ final class ServerSocketAdaptor extends ServerSocket {
 
     @Override
     public void setSoTimeout(int timeout) throws SocketException {
-        AdaptorExceptions.checkOpen(channel);
-        if (timeout < 0) {
-            throw new IllegalArgumentException("timeout is " + timeout + ", but cannot be negative");
-        }
-        timeoutMillis = timeout;
+        options.setSoTimeout(timeout);
     }
 
     @Override
     public int getSoTimeout() throws SocketException {
-        AdaptorExceptions.checkOpen(channel);
-        return timeoutMillis;
+        return options.getSoTimeout();
     }
 
     @Override
     public void setReuseAddress(boolean on) throws SocketException {
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.SO_REUSEADDR, on);
+        options.set(StandardSocketOptions.SO_REUSEADDR, on);
     }
 
     @Override
     public boolean getReuseAddress() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.SO_REUSEADDR);
+        return options.get(StandardSocketOptions.SO_REUSEADDR);
     }
 
     @Override
     public void setReceiveBufferSize(int size) throws SocketException {
-        checkPositive(size);
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.SO_RCVBUF, size);
+        options.setBufferSize(StandardSocketOptions.SO_RCVBUF, size);
     }
 
     @Override
     public int getReceiveBufferSize() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.SO_RCVBUF);
-    }
-
-    private static void checkPositive(int size) {
-        if (size <= 0) {
-            throw new IllegalArgumentException("size is " + size + ", but must be positive");
-        }
+        return options.get(StandardSocketOptions.SO_RCVBUF);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.verbena.nio.channel;
 
-import dev.verbena.verbs.support.Timeouts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -16,17 +15,17 @@ import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link SocketChannel#socket} returns. */
 final class SocketAdaptor extends Socket {
     private final SdpSocketChannel channel;
-    private volatile int timeoutMillis;
+    private final AdaptorOptions options;
 
     private SocketAdaptor(SdpSocketChannel channel) throws SocketException {
         super(UnusedSocketImpl.INSTANCE);
         this.channel = channel;
+        options = new AdaptorOptions(channel);
     }
 
     static Socket of(SdpSocketChannel channel) {
@@ -64,12 +63,10 @@ final class SocketAdaptor extends Socket {
             close();
             throw new UnknownHostException(inet.getHostString());
         }
-        if (timeout < 0) {
-            throw new IllegalArgumentException("timeout is " + timeout + ", but cannot be negative");
-        }
+        AdaptorOptions.checkTimeout(timeout);
         channel.checkBlocking();
         try {
-            channel.connect(remote, timeout == 0 ? Timeouts.FOREVER : TimeUnit.MILLISECONDS.toNanos(timeout));
+            channel.connect(remote, AdaptorOptions.toNanos(timeout));
         } catch (RuntimeException e) {
             throw AdaptorExceptions.ofMisuse(e);
         }
@@ -101,7 +98,7 @@ final class SocketAdaptor extends Socket {
     @Override
     public InputStream getInputStream() throws IOException {
         checkUsable(isInputShutdown(), "input");
-        return new SocketInputStream(channel, () -> timeoutMillis);
+        return new SocketInputStream(channel, options::timeoutMillis);
     }
 
     @Override
@@ -160,63 +157,62 @@ final class SocketAdaptor extends Socket {
 
     @Override
     public void setTcpNoDelay(boolean on) throws SocketException {
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.TCP_NODELAY, on);
+        options.set(StandardSocketOptions.TCP_NODELAY, on);
     }
 
     @Override
     public boolean getTcpNoDelay() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.TCP_NODELAY);
+        return options.get(StandardSocketOptions.TCP_NODELAY);
     }
 
     @Override
     public void setKeepAlive(boolean on) throws SocketException {
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.SO_KEEPALIVE, on);
+        options.set(StandardSocketOptions.SO_KEEPALIVE, on);
     }
 
     @Override
     public boolean getKeepAlive() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.SO_KEEPALIVE);
+        return options.get(StandardSocketOptions.SO_KEEPALIVE);
     }
 
     @Override
     public void setTrafficClass(int trafficClass) throws SocketException {
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.IP_TOS, trafficClass);
+        options.set(StandardSocketOptions.IP_TOS, trafficClass);
     }
 
     @Override
     public int getTrafficClass() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.IP_TOS);
+        return options.get(StandardSocketOptions.IP_TOS);
     }
 
     @Override
     public void setSendBufferSize(int size) throws SocketException {
-        checkPositive(size);
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.SO_SNDBUF, size);
+        options.setBufferSize(StandardSocketOptions.SO_SNDBUF, size);
     }
 
     @Override
     public int getSendBufferSize() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.SO_SNDBUF);
+        return options.get(StandardSocketOptions.SO_SNDBUF);
     }
 
     @Override
     public void setSoLinger(boolean on, int linger) throws SocketException {
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.SO_LINGER, on ? linger : -1);
+        options.set(StandardSocketOptions.SO_LINGER, on ? linger : -1);
     }
 
     @Override
     public int getSoLinger() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.SO_LINGER);
+        return options.get(StandardSocketOptions.SO_LINGER);
     }
 
     @Override
     public void setOOBInline(boolean on) throws SocketException {
-        AdaptorExceptions.setOption(channel, oobInline(), on);
+        options.set(oobInline(), on);
     }
 
     @Override
     public boolean getOOBInline() throws SocketException {
-        return AdaptorExceptions.getOption(channel, oobInline());
+        return options.get(oobInline());
     }
 
     /** The JDK's channels support this option, but export no constant for it. */
@@ -230,44 +226,32 @@ final class SocketAdaptor extends Socket {
 
     @Override
     public void setSoTimeout(int timeout) throws SocketException {
-        AdaptorExceptions.checkOpen(channel);
-        if (timeout < 0) {
-            throw new IllegalArgumentException("timeout is " + timeout + ", but cannot be negative");
-        }
-        timeoutMillis = timeout;
+        options.setSoTimeout(timeout);
     }
 
     @Override
     public int getSoTimeout() throws SocketException {
-        AdaptorExceptions.checkOpen(channel);
-        return timeoutMillis;
+        return options.getSoTimeout();
     }
 
     @Override
     public void setReuseAddress(boolean on) throws SocketException {
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.SO_REUSEADDR, on);
+        options.set(StandardSocketOptions.SO_REUSEADDR, on);
     }
 
     @Override
     public boolean getReuseAddress() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.SO_REUSEADDR);
+        return options.get(StandardSocketOptions.SO_REUSEADDR);
     }
 
     @Override
     public void setReceiveBufferSize(int size) throws SocketException {
-        checkPositive(size);
-        AdaptorExceptions.setOption(channel, StandardSocketOptions.SO_RCVBUF, size);
+        options.setBufferSize(StandardSocketOptions.SO_RCVBUF, size);
     }
 
     @Override
     public int getReceiveBufferSize() throws SocketException {
-        return AdaptorExceptions.getOption(channel, StandardSocketOptions.SO_RCVBUF);
-    }
-
-    private static void checkPositive(int size) {
-        if (size <= 0) {
-            throw new IllegalArgumentException("size is " + size + ", but must be positive");
-        }
+        return options.get(StandardSocketOptions.SO_RCVBUF);
     }
 
     @Override
