@@ -1,5 +1,6 @@
 package dev.verbena.soft.io.linux;
 
+import dev.verbena.soft.loop.GroupStarter;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.net.Acceptor;
 import dev.verbena.soft.net.ByteStream;
@@ -8,7 +9,6 @@ import dev.verbena.soft.net.Network;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -18,7 +18,7 @@ public final class LinuxNetwork implements Network {
     private final List<ProgressGroup> groups;
 
     private LinuxNetwork(List<EpollMultiplexer> multiplexers) {
-        this.multiplexers = List.copyOf(multiplexers);
+        this.multiplexers = multiplexers;
         groups = multiplexers.stream()
                 .<ProgressGroup>map(EpollMultiplexer::group)
                 .toList();
@@ -45,18 +45,8 @@ public final class LinuxNetwork implements Network {
     }
 
     private static LinuxNetwork open(int groupCount, boolean polls) throws IOException {
-        List<EpollMultiplexer> started = new ArrayList<>();
-        try {
-            for (int index = 0; index < groupCount; index++) {
-                EpollMultiplexer multiplexer = new EpollMultiplexer(index, polls);
-                multiplexer.group().start();
-                started.add(multiplexer);
-            }
-            return new LinuxNetwork(started);
-        } catch (IOException | RuntimeException | Error e) {
-            started.forEach(multiplexer -> multiplexer.group().close());
-            throw e;
-        }
+        return new LinuxNetwork(
+                GroupStarter.start(groupCount, index -> new EpollMultiplexer(index, polls), EpollMultiplexer::group));
     }
 
     @Override

@@ -35,27 +35,6 @@ public abstract class ChannelSelector implements Multiplexer {
         group = new ThreadedGroup(index, this);
     }
 
-    /** Opens the selector of the group with an index. */
-    public interface Opener<S> {
-        S open(int index) throws IOException;
-    }
-
-    /** Opens selectors and starts their groups, which the caller closes. */
-    public static <S extends ChannelSelector> List<S> start(int groupCount, Opener<S> opener) throws IOException {
-        List<S> started = new ArrayList<>();
-        try {
-            for (int index = 0; index < groupCount; index++) {
-                S selector = opener.open(index);
-                selector.group().start();
-                started.add(selector);
-            }
-            return List.copyOf(started);
-        } catch (IOException | RuntimeException | Error e) {
-            started.forEach(selector -> selector.group().close());
-            throw e;
-        }
-    }
-
     public final ThreadedGroup group() {
         return group;
     }

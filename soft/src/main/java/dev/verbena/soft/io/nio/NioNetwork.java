@@ -1,5 +1,6 @@
 package dev.verbena.soft.io.nio;
 
+import dev.verbena.soft.loop.GroupStarter;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.net.Acceptor;
 import dev.verbena.soft.net.ByteStream;
@@ -32,7 +33,7 @@ public final class NioNetwork implements Network {
             throws IOException {
         return new NioNetwork(
                 provider,
-                ChannelSelector.start(groupCount, index -> new NioSelector(provider, index)),
+                GroupStarter.start(groupCount, index -> new NioSelector(provider, index), NioSelector::group),
                 keepAliveNanos,
                 trafficClass);
     }

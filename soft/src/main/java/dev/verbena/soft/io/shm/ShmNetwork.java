@@ -2,6 +2,7 @@ package dev.verbena.soft.io.shm;
 
 import dev.verbena.soft.io.nio.ChannelSelector;
 import dev.verbena.soft.io.nio.HostInterfaces;
+import dev.verbena.soft.loop.GroupStarter;
 import dev.verbena.soft.loop.ProgressGroup;
 import dev.verbena.soft.net.Acceptor;
 import dev.verbena.soft.net.ByteStream;
@@ -46,7 +47,9 @@ public final class ShmNetwork implements Network {
     public static ShmNetwork open(SelectorProvider provider, int groupCount, Path directory) throws IOException {
         PortSpace space = PortSpace.open(provider, directory);
         return new ShmNetwork(
-                provider, space, ChannelSelector.start(groupCount, index -> new ShmSelector(provider, index)));
+                provider,
+                space,
+                GroupStarter.start(groupCount, index -> new ShmSelector(provider, index), ShmSelector::group));
     }
 
     PortSpace space() {
