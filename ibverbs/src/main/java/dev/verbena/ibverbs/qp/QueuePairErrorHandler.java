@@ -16,6 +16,7 @@ import dev.verbena.verbs.queue.QueuePairStateMachine;
 import dev.verbena.verbs.support.Timeouts;
 import dev.verbena.verbs.support.Uninterruptibly;
 import dev.verbena.verbs.sync.LockCondition;
+import dev.verbena.verbs.sync.ProgressLock;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class QueuePairErrorHandler implements EventHandler, ReceiveConsumer {
     /** How long to wait for the event that says why the device is flushing or refusing requests. */
     private static final long ERROR_EVENT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    private static final long PINNED_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
 
     private final QueuePairGroup group;
     private final QueuePairStateMachine state;
@@ -133,7 +132,8 @@ final class QueuePairErrorHandler implements EventHandler, ReceiveConsumer {
     void awaitFlush() {
         long start = System.nanoTime();
         Uninterruptibly.await(
-                () -> isFlushPending() && System.nanoTime() - start < PINNED_NANOS, flushed::awaitBriefly);
+                () -> isFlushPending() && System.nanoTime() - start < ProgressLock.MAX_PINNED_NANOS,
+                flushed::awaitBriefly);
         Uninterruptibly.await(this::isFlushPending, () -> flushed.await(Timeouts.FOREVER));
     }
 

@@ -26,7 +26,7 @@ public final class ProgressLock {
      * How long a virtual thread keeps its carrier while it waits. The holder may itself be a virtual thread that has
      * blocked in other people's code, such as a logger, and now needs that carrier.
      */
-    static final long MAX_PINNED_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
+    public static final long MAX_PINNED_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
 
     /** A waiter looks at the lock again after this long, and after twice as long each time. See {@link #unlock}. */
     private static final long FIRST_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
