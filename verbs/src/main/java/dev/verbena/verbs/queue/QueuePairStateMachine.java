@@ -42,9 +42,6 @@ public final class QueuePairStateMachine {
 
     /** The provider's part in each step. None of it is called while a queue pair works. */
     public interface Driver {
-        /** Passes to {@link #recordFault} the errors that the device has found and not yet reported. */
-        default void pollErrors() {}
-
         /** Ends the connection, and makes the device release every buffer. It is called again if it throws. */
         void stop(Failure reason);
 
@@ -141,7 +138,6 @@ public final class QueuePairStateMachine {
         }
         failing = true;
         try {
-            driver.pollErrors();
             recordFault(reason);
             Fault first = requireNonNull(firstFault);
             driver.stop(first.failure());

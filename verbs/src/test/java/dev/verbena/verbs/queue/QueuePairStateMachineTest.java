@@ -29,17 +29,11 @@ class QueuePairStateMachineTest {
     private static final class Recorder implements QueuePairStateMachine.Driver {
         final List<String> log = new ArrayList<>();
         final QueuePairStateMachine machine;
-        Runnable onPollErrors = () -> {};
         Runnable onStop = () -> {};
         int outstanding;
 
         Recorder(QueuePairOptions options) {
             machine = new QueuePairStateMachine(null, options, (kind, _, _) -> log.add("raise " + kind), this);
-        }
-
-        @Override
-        public void pollErrors() {
-            onPollErrors.run();
         }
 
         @Override
@@ -141,7 +135,7 @@ class QueuePairStateMachineTest {
     @Test
     void anErrorThatTheDeviceHadAlreadyFoundIsTheFirstFault() {
         connect();
-        provider.onPollErrors = () -> machine.recordFault(tooLong().blameReceive(3));
+        machine.recordFault(tooLong().blameReceive(3));
 
         machine.fail(disconnect());
 
