@@ -133,19 +133,25 @@ public final class GenericFunctionFailure {
 
     /** Finds the errno. Most programs print it after the call's name, some before it, and some on the next line. */
     private static void findErrno(FormatMatch match) {
-        Matcher before = ERRNO_BEFORE.matcher(textBefore(match, 40));
-        Matcher ahead = ERRNO_AHEAD.matcher(textBefore(match, 70));
-        Matcher placed = ERRNO_AND_PLACE.matcher(textBefore(match, 160));
-        Matcher below = ERRNO_BELOW.matcher(match.next(160));
         if (match.codes().errno() == null) {
             match.event()
                     .setErrno(LinuxErrno.in(match.around(0, 0) + match.after())
-                            .or(() -> before.find() ? LinuxErrno.of(Long.parseLong(before.group(1))) : Optional.empty())
-                            .or(() -> ahead.find() ? LinuxErrno.in(ahead.group(1)) : Optional.empty())
-                            .or(() -> placed.find() ? LinuxErrno.in(placed.group(1)) : Optional.empty())
-                            .or(() -> below.find() ? LinuxErrno.in(below.group(1)) : Optional.empty())
+                            .or(() -> firstGroup(ERRNO_BEFORE, textBefore(match, 40))
+                                    .flatMap(number -> LinuxErrno.of(Long.parseLong(number))))
+                            .or(() -> describedErrno(ERRNO_AHEAD, textBefore(match, 70)))
+                            .or(() -> describedErrno(ERRNO_AND_PLACE, textBefore(match, 160)))
+                            .or(() -> describedErrno(ERRNO_BELOW, match.next(160)))
                             .orElse(null));
         }
+    }
+
+    private static Optional<LinuxErrno> describedErrno(Pattern pattern, String text) {
+        return firstGroup(pattern, text).flatMap(LinuxErrno::in);
+    }
+
+    private static Optional<String> firstGroup(Pattern pattern, String text) {
+        Matcher matcher = pattern.matcher(text);
+        return matcher.find() ? Optional.of(matcher.group(1)) : Optional.empty();
     }
 
     private static void addKernelCause(FormatMatch match) {
