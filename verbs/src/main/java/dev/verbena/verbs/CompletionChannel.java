@@ -3,7 +3,7 @@ package dev.verbena.verbs;
 import static java.util.Objects.requireNonNull;
 
 import dev.verbena.verbs.progress.CompletionWaiter;
-import dev.verbena.verbs.progress.ExternalSource;
+import dev.verbena.verbs.progress.ExternalEventSource;
 import dev.verbena.verbs.progress.Notifier;
 import dev.verbena.verbs.progress.ParkingSource;
 import dev.verbena.verbs.progress.SpinPolicy;
@@ -176,7 +176,7 @@ public final class CompletionChannel implements AutoCloseable {
 
     private volatile List<Group> groups = List.of();
     private final SpinPolicy policy;
-    private final ExternalSource source;
+    private final ExternalEventSource source;
     private final boolean closedIsReady;
     private final AtomicBoolean sleeping = new AtomicBoolean();
     private final AtomicBoolean inUse = new AtomicBoolean();
@@ -186,7 +186,7 @@ public final class CompletionChannel implements AutoCloseable {
     /** Whether the source has ended the current wait. Only the waiting thread uses it. */
     private boolean sourceReady;
 
-    CompletionChannel(ExternalSource source, boolean closedIsReady) {
+    CompletionChannel(ExternalEventSource source, boolean closedIsReady) {
         this.source = source;
         policy = source.isEventLoop() ? SpinPolicy.forEventLoop() : new SpinPolicy();
         this.closedIsReady = closedIsReady;

@@ -1,7 +1,7 @@
 package dev.verbena.verbs;
 
 import dev.verbena.verbs.progress.CompletionWaiter;
-import dev.verbena.verbs.progress.ExternalSource;
+import dev.verbena.verbs.progress.ExternalEventSource;
 import dev.verbena.verbs.spi.CompletionList;
 import dev.verbena.verbs.spi.CompletionQueueHandle;
 import dev.verbena.verbs.support.Checks;
@@ -30,7 +30,7 @@ public final class CompletionQueue implements AutoCloseable {
             }
 
             @Override
-            public CompletionChannel openChannel(ExternalSource source) {
+            public CompletionChannel openChannel(ExternalEventSource source) {
                 return new CompletionChannel(source, true);
             }
         });

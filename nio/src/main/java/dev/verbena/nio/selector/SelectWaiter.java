@@ -1,7 +1,7 @@
 package dev.verbena.nio.selector;
 
 import dev.verbena.verbs.CompletionChannel;
-import dev.verbena.verbs.progress.ExternalSource;
+import dev.verbena.verbs.progress.ExternalEventSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
  * Does a selector's waiting. With RDMA streams, the completion channel makes their progress, spins, and then sleeps in
  * the JDK's selector. With none, the thread goes straight to the JDK's selector.
  */
-final class SelectWaiter implements ExternalSource {
+final class SelectWaiter implements ExternalEventSource {
     private final JdkSelector jdkSelector;
     private final BooleanSupplier hasWork;
     private final CompletionChannel completions;
@@ -30,7 +30,7 @@ final class SelectWaiter implements ExternalSource {
     SelectWaiter(JdkSelector jdkSelector, BooleanSupplier hasWork) {
         this.jdkSelector = jdkSelector;
         this.hasWork = hasWork;
-        completions = ExternalSource.openChannel(this);
+        completions = ExternalEventSource.openChannel(this);
     }
 
     CompletionChannel completions() {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A server socket's listeners and backlog. As with TCP, connections are established ahead of {@code accept}. While the
  * backlog is full, further requests wait unanswered in the device.
  */
-public final class AcceptQueue extends SetupState {
+public final class AcceptQueue extends SetupPollable {
     private static final int MAX_BACKLOG = 1024;
 
     /** On an adapter, each handshake in progress has a thread. This is more than the default backlog of 50. */

@@ -26,7 +26,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** One socket's connect. No method but {@link #await} waits. It is {@link #WRITABLE} once it has finished. */
-public final class SdpConnector extends SetupState {
+public final class SdpConnector extends SetupPollable {
     /** For a connect without a timeout. It is about what TCP allows on Linux. */
     private static final long DEFAULT_TIMEOUT_NANOS = Duration.ofMinutes(2).toNanos();
 

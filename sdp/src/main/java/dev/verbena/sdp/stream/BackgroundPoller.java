@@ -3,7 +3,7 @@ package dev.verbena.sdp.stream;
 import dev.verbena.verbs.CompletionChannel;
 import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.RdmaException;
-import dev.verbena.verbs.progress.ExternalSource;
+import dev.verbena.verbs.progress.ExternalEventSource;
 import dev.verbena.verbs.progress.ParkingSource;
 import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.UnexpectedErrors;
@@ -32,7 +32,7 @@ public final class BackgroundPoller {
     /** The same for a socket that a selector watches, and that has nothing to send. */
     private static final long SELECTOR_STAND_BY_NANOS = 500_000_000;
 
-    private final CompletionChannel channel = ExternalSource.openChannel(new ParkingSource());
+    private final CompletionChannel channel = ExternalEventSource.openChannel(new ParkingSource());
     private final long watchdogNanos;
     private final AtomicInteger sockets = new AtomicInteger();
 

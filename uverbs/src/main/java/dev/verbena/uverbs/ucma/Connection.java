@@ -19,11 +19,11 @@ import dev.verbena.uverbs.linux.ErrnoException;
 import org.jspecify.annotations.Nullable;
 
 /** An ID's reliable connection. */
-record Connection(RdmaId id, CmId cmId) implements Exchange {
+record Connection(RdmaId id, CmId cmId) implements CmExchange {
     static Connection connect(
             RdmaId id, ConnectionManager manager, AddressVector peer, long serviceId, CmParameters own)
             throws ErrnoException {
-        Exchange.checkLength(own.privateData(), CmReq.PRIVATE_BYTES);
+        CmExchange.checkLength(own.privateData(), CmReq.PRIVATE_BYTES);
         return new Connection(id, manager.connect(peer, serviceId, own, new Events(id)));
     }
 
@@ -37,14 +37,14 @@ record Connection(RdmaId id, CmId cmId) implements Exchange {
         if (own == null) {
             id.require(cmId.confirm(), "confirm a reply");
         } else {
-            Exchange.checkLength(own.privateData(), CmRep.PRIVATE_BYTES);
+            CmExchange.checkLength(own.privateData(), CmRep.PRIVATE_BYTES);
             id.require(cmId.accept(own, new Events(id)), "accept");
         }
     }
 
     @Override
     public void reject(int reason, byte[] privateData) throws ErrnoException {
-        Exchange.checkLength(privateData, CmRej.PRIVATE_BYTES);
+        CmExchange.checkLength(privateData, CmRej.PRIVATE_BYTES);
         id.require(cmId.reject(reason, privateData), "reject");
     }
 

@@ -58,7 +58,7 @@ final class Queries {
 
     /** Until an ID connects, an address of this host stands for our own device. */
     private static InetAddress peerOf(RdmaCm cm, RdmaId id, InetAddress remote) {
-        Exchange exchange = id.exchangeIfAny();
+        CmExchange exchange = id.exchangeIfAny();
         if (exchange != null) {
             return exchange.peer().host;
         }

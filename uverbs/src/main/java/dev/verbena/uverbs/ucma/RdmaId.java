@@ -53,7 +53,7 @@ final class RdmaId {
     private State state = State.IDLE;
     private @Nullable InetSocketAddress local;
     private @Nullable InetSocketAddress remote;
-    private @Nullable Exchange exchange;
+    private @Nullable CmExchange exchange;
     private boolean holdsPort;
     private boolean passive;
     private int backlog;
@@ -108,7 +108,7 @@ final class RdmaId {
         created.passive = true;
         cm.ports.countPassive(serviceId(), 1);
         created.options.typeOfService = options.typeOfService;
-        created.exchange = Exchange.of(created, request);
+        created.exchange = CmExchange.of(created, request);
         add(new CmEvent(this, created, RDMA_CM_EVENT_CONNECT_REQUEST, 0, EventParameters.of(request)));
     }
 
@@ -168,7 +168,7 @@ final class RdmaId {
         state = State.CONNECT;
     }
 
-    Exchange exchange(String operation) throws ErrnoException {
+    CmExchange exchange(String operation) throws ErrnoException {
         require(exchange != null, operation);
         return requireNonNull(exchange);
     }
@@ -293,7 +293,7 @@ final class RdmaId {
 
     /** Null before there is a request, in either direction. */
     @Nullable
-    Exchange exchangeIfAny() {
+    CmExchange exchangeIfAny() {
         return exchange;
     }
 

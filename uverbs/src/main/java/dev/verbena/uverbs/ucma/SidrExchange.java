@@ -15,7 +15,7 @@ import dev.verbena.uverbs.linux.ErrnoException;
 import org.jspecify.annotations.Nullable;
 
 /** What connecting and accepting mean for a UD ID: one side asks for the other's queue pair, and nothing lasts. */
-final class SidrExchange implements Exchange, OutgoingSidrReq.Events {
+final class SidrExchange implements CmExchange, OutgoingSidrReq.Events {
     private final RdmaId id;
     private final AddressVector peer;
     private @Nullable IncomingSidrReq incoming;
@@ -34,7 +34,7 @@ final class SidrExchange implements Exchange, OutgoingSidrReq.Events {
     static SidrExchange resolve(
             RdmaId id, ConnectionManager manager, AddressVector peer, long serviceId, byte[] privateData)
             throws ErrnoException {
-        Exchange.checkLength(privateData, Sidr.REQ_PRIVATE_BYTES);
+        CmExchange.checkLength(privateData, Sidr.REQ_PRIVATE_BYTES);
         SidrExchange exchange = new SidrExchange(id, peer);
         exchange.outgoing = manager.resolve(peer, serviceId, privateData, exchange);
         return exchange;
@@ -59,7 +59,7 @@ final class SidrExchange implements Exchange, OutgoingSidrReq.Events {
     }
 
     private void reply(Sidr.Reply reply) throws ErrnoException {
-        Exchange.checkLength(reply.privateData(), Sidr.REP_PRIVATE_BYTES);
+        CmExchange.checkLength(reply.privateData(), Sidr.REP_PRIVATE_BYTES);
         id.require(incoming != null && incoming.reply(reply), "answer a request");
     }
 

@@ -3,7 +3,7 @@ package dev.verbena.verbs.connection;
 import dev.verbena.verbs.CompletionChannel;
 import dev.verbena.verbs.CompletionQueue;
 import dev.verbena.verbs.RdmaException;
-import dev.verbena.verbs.progress.ExternalSource;
+import dev.verbena.verbs.progress.ExternalEventSource;
 import dev.verbena.verbs.progress.ParkingSource;
 import dev.verbena.verbs.support.Threads;
 import dev.verbena.verbs.support.Timeouts;
@@ -23,7 +23,7 @@ public final class CompletionThread {
 
     private final String name;
     private final ParkingSource source = new ParkingSource();
-    private final CompletionChannel channel = ExternalSource.openChannel(source);
+    private final CompletionChannel channel = ExternalEventSource.openChannel(source);
 
     /** Taken under any other lock, and nothing is taken under it. */
     private final ProgressLock lock = new ProgressLock();

@@ -40,8 +40,8 @@ public final class ConnectionEngine implements Poller.Handler {
     private final RequestScheduler scheduler;
     private final ReceivedMessages messages;
     private final ArrayDeque<Request> receivers = new ArrayDeque<>(1);
-    private final CompletionSide sends;
-    private final CompletionSide receives;
+    private final PolledQueue sends;
+    private final PolledQueue receives;
     private final FutureDispatcher futures;
     private int unflushed;
     private boolean updateWatched;
@@ -88,8 +88,8 @@ public final class ConnectionEngine implements Poller.Handler {
                         .withRetries(options.retries()));
         scheduler = new RequestScheduler(queuePair, options.depth(), flow, allocator, this::onDone);
         messages = new ReceivedMessages(queuePair, options, flow, allocator);
-        sends = newSide(sendQueue, sendSlots);
-        receives = flow == null ? newSide(receiveQueue, receiveSlots) : sends;
+        sends = newPolledQueue(sendQueue, sendSlots);
+        receives = flow == null ? newPolledQueue(receiveQueue, receiveSlots) : sends;
         futures = new FutureDispatcher(this, lock, thread, sends, receives);
     }
 
@@ -110,8 +110,8 @@ public final class ConnectionEngine implements Poller.Handler {
                 options.flowControl().getAsInt());
     }
 
-    private CompletionSide newSide(CompletionQueue queue, int slots) {
-        return new CompletionSide(lock, queue, Math.clamp(slots, 1, MAX_POLL_BATCH), this, this::flush);
+    private PolledQueue newPolledQueue(CompletionQueue queue, int slots) {
+        return new PolledQueue(lock, queue, Math.clamp(slots, 1, MAX_POLL_BATCH), this, this::flush);
     }
 
     public QueuePair queuePair() {
@@ -134,17 +134,17 @@ public final class ConnectionEngine implements Poller.Handler {
 
     /** Makes a blocking call. Returns false if the time was up, and then the call has been abandoned. */
     public boolean call(Request request, long timeout) throws InterruptedException {
-        CompletionSide side = sideOf(request);
+        PolledQueue polled = queueOf(request);
         request.thread = Thread.currentThread();
         try (var _ = lock.hold()) {
             // This thread polls for itself, and its completion should not wake the completion thread too.
-            side.stopWatchingIfIdle();
+            polled.stopWatchingIfIdle();
             admit(request);
-            if (!side.waiters.willFlushSoon() || ++unflushed >= MAX_UNFLUSHED || request.done) {
+            if (!polled.waiters.willFlushSoon() || ++unflushed >= MAX_UNFLUSHED || request.done) {
                 flush();
             }
             try {
-                side.waiters.await(request, timeout);
+                polled.waiters.await(request, timeout);
             } catch (InterruptedException e) {
                 if (!request.done) {
                     throw e;
@@ -186,7 +186,7 @@ public final class ConnectionEngine implements Poller.Handler {
         try (var _ = lock.hold()) {
             check(request);
             try {
-                futures.watch(sideOf(request));
+                futures.watch(queueOf(request));
             } catch (RdmaException noThread) {
                 request.release();
                 return CompletableFuture.failedFuture(noThread);
@@ -204,7 +204,7 @@ public final class ConnectionEngine implements Poller.Handler {
         return future;
     }
 
-    private CompletionSide sideOf(Request request) {
+    private PolledQueue queueOf(Request request) {
         return request.kind == Request.Kind.RECEIVE ? receives : sends;
     }
 
@@ -264,7 +264,7 @@ public final class ConnectionEngine implements Poller.Handler {
             flush();
         }
         if (request.future != null) {
-            sideOf(request).onBackgroundWorkEnded();
+            queueOf(request).onBackgroundWorkEnded();
         }
     }
 
@@ -287,11 +287,11 @@ public final class ConnectionEngine implements Poller.Handler {
 
     private void onDone(Request request) {
         request.done = true;
-        CompletionSide side = sideOf(request);
+        PolledQueue polled = queueOf(request);
         if (request.future == null) {
-            side.waiters.wake(request);
+            polled.waiters.wake(request);
         } else {
-            side.onBackgroundWorkEnded();
+            polled.onBackgroundWorkEnded();
             futures.onDone(request.future);
         }
     }

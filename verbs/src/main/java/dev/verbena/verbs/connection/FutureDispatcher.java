@@ -14,8 +14,8 @@ final class FutureDispatcher {
     private final ConnectionEngine engine;
     private final ProgressLock lock;
     private final CompletionThread thread;
-    private final CompletionSide sends;
-    private final CompletionSide receives;
+    private final PolledQueue sends;
+    private final PolledQueue receives;
     private final Runnable turn = this::runTurn;
     private final Runnable scheduledTurn = this::runScheduledTurn;
     private ArrayDeque<RequestFuture<?>> done = new ArrayDeque<>(0);
@@ -28,8 +28,8 @@ final class FutureDispatcher {
             ConnectionEngine engine,
             ProgressLock lock,
             CompletionThread thread,
-            CompletionSide sends,
-            CompletionSide receives) {
+            PolledQueue sends,
+            PolledQueue receives) {
         this.engine = engine;
         this.lock = lock;
         this.thread = thread;
@@ -37,14 +37,14 @@ final class FutureDispatcher {
         this.receives = receives;
     }
 
-    /** Has the thread poll a completion queue, until {@link CompletionSide#onBackgroundWorkEnded}. */
-    void watch(CompletionSide side) throws RdmaException {
+    /** Has the thread poll a completion queue, until {@link PolledQueue#onBackgroundWorkEnded}. */
+    void watch(PolledQueue polled) throws RdmaException {
         if (!attached) {
             thread.attach();
             attached = true;
         }
         try {
-            side.onBackgroundWorkBegun(thread, turn);
+            polled.onBackgroundWorkBegun(thread, turn);
         } catch (ClosedResourceException closedMeanwhile) {
             // The turn finds the queue closed, and fails the call.
             schedule();

@@ -22,7 +22,7 @@ public final class CompletionWaiter {
         /** Empties the cursor, and returns the list for a poll to fill. */
         CompletionList rewind(Completions cursor);
 
-        CompletionChannel openChannel(ExternalSource source);
+        CompletionChannel openChannel(ExternalEventSource source);
     }
 
     private static volatile @Nullable Access access;

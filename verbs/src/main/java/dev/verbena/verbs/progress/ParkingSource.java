@@ -4,7 +4,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The source of a thread that waits for nothing but RDMA. It is never ready, and sleeps by parking. */
-public final class ParkingSource implements ExternalSource {
+public final class ParkingSource implements ExternalEventSource {
     private volatile @Nullable Thread sleeper;
 
     /** The thread's permit is not enough, since any other wait of the thread may use it up. */

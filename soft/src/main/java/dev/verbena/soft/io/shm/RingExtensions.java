@@ -49,7 +49,7 @@ final class RingExtensions implements RingWriter.Backing {
         }
         MAPPED.incrementAndGet();
         offered = true;
-        stream.notifyPeer(Notice.EXTENSION_OFFERED);
+        stream.notifyPeer(PeerNotification.EXTENSION_OFFERED);
         return true;
     }
 
@@ -61,13 +61,13 @@ final class RingExtensions implements RingWriter.Backing {
     void onOffered() {
         releaseInbound();
         Path name = stream.extensionName(false);
-        Notice answer = Notice.EXTENSION_DECLINED;
+        PeerNotification answer = PeerNotification.EXTENSION_DECLINED;
         try {
             if (MAPPED.get() < MAX_MAPPED) {
                 inbound = RingFile.open(space, name, Ring.MAX_DATA);
                 MAPPED.incrementAndGet();
                 stream.reader.setExtension(inbound.bytes);
-                answer = Notice.EXTENSION_MAPPED;
+                answer = PeerNotification.EXTENSION_MAPPED;
             }
         } catch (IOException e) {
             // The peer offers another later, if it still needs one.
@@ -100,7 +100,7 @@ final class RingExtensions implements RingWriter.Backing {
 
     private void checkIdle() {
         if (stream.writer.leaveExtensionIfIdle()) {
-            stream.notifyPeer(Notice.EXTENSION_RELEASED);
+            stream.notifyPeer(PeerNotification.EXTENSION_RELEASED);
             releaseOutbound();
         } else {
             scheduleIdleCheck();

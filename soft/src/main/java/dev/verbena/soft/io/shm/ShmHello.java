@@ -18,7 +18,7 @@ import java.util.List;
 record ShmHello(long namespace, long ringId, InetSocketAddress source, InetSocketAddress destination) {
     private static final int MAGIC = 0x5653_484D; // "VSHM"
 
-    /** It covers this message, the {@link Notice}s and the layout of {@link Ring}. */
+    /** It covers this message, the {@link PeerNotification}s and the layout of {@link Ring}. */
     private static final int VERSION = 2;
 
     private static final int IPV6_BYTES = 16;

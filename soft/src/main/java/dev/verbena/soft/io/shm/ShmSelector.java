@@ -16,8 +16,8 @@ final class ShmSelector extends ChannelSelector {
     private static final int IDLE_SELECTIONS = 25;
 
     // The group's streams share these, under its lock.
-    final ByteBuffer noticesIn = ByteBuffer.allocateDirect(16);
-    final ByteBuffer noticeOut = ByteBuffer.allocateDirect(1);
+    final ByteBuffer notificationsIn = ByteBuffer.allocateDirect(16);
+    final ByteBuffer notificationOut = ByteBuffer.allocateDirect(1);
 
     private ShmStream[] polled = new ShmStream[4];
     private int polledCount;

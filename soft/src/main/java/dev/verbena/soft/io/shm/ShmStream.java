@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection in shared memory. The bytes cross the rings. The socket carries {@link Notice}s. If it
+ * A connection in shared memory. The bytes cross the rings. The socket carries {@link PeerNotification}s. If it
  * closes with neither a FIN nor a reset, the peer's process has died.
  */
 final class ShmStream implements ByteStream, Selectable {
@@ -72,7 +72,7 @@ final class ShmStream implements ByteStream, Selectable {
         remote = client ? hello.destination() : hello.source();
         outbound = new Ring(file.bytes, client ? 0 : 1);
         inbound = new Ring(file.bytes, client ? 1 : 0);
-        Runnable doorbell = () -> notifyPeer(Notice.DOORBELL);
+        Runnable doorbell = () -> notifyPeer(PeerNotification.DOORBELL);
         extensions = new RingExtensions(this, network.space());
         reader = new RingReader(inbound, doorbell);
         writer = new RingWriter(outbound, extensions, doorbell);
@@ -96,7 +96,7 @@ final class ShmStream implements ByteStream, Selectable {
             ShmStream stream = new ShmStream(network, group, socket, hello, listener, file, true);
             stream.handler = handler;
             stream.wantWrite = true;
-            stream.notifyPeer(Notice.DOORBELL);
+            stream.notifyPeer(PeerNotification.DOORBELL);
             stream.join(group);
             return stream;
         } catch (IOException e) {
@@ -217,10 +217,10 @@ final class ShmStream implements ByteStream, Selectable {
     @Override
     public void serve(int readyOps) {
         try {
-            ByteBuffer notices = selector.noticesIn.clear();
-            int count = socket.read(notices);
+            ByteBuffer notifications = selector.notificationsIn.clear();
+            int count = socket.read(notifications);
             for (int index = 0; index < count; index++) {
-                onNotice(Notice.of(notices.get(index)));
+                onNotification(PeerNotification.of(notifications.get(index)));
             }
             socketEnded = count < 0;
         } catch (IOException e) {
@@ -233,8 +233,8 @@ final class ShmStream implements ByteStream, Selectable {
         startPolling();
     }
 
-    private void onNotice(Notice notice) {
-        switch (notice) {
+    private void onNotification(PeerNotification notification) {
+        switch (notification) {
             case DOORBELL -> {}
             case FIN -> peerSentFin = true;
             case RESET -> peerSentReset = true;
@@ -245,10 +245,11 @@ final class ShmStream implements ByteStream, Selectable {
         }
     }
 
-    void notifyPeer(Notice notice) {
+    void notifyPeer(PeerNotification notification) {
         try {
-            // A peer reads its notices as it asks for doorbells, so only a faulty one lets the socket fill up.
-            socket.write(selector.noticeOut.clear().put(notice.code()).flip());
+            // A peer reads its notifications as it asks for doorbells, so only a faulty one lets the socket fill up.
+            socket.write(
+                    selector.notificationOut.clear().put(notification.code()).flip());
         } catch (IOException e) {
             // The peer has closed its socket, which reading ours will show.
         }
@@ -380,10 +381,10 @@ final class ShmStream implements ByteStream, Selectable {
 
     @Override
     public void shutdownOutput() {
-        sendEnd(Notice.FIN);
+        sendEnd(PeerNotification.FIN);
     }
 
-    private void sendEnd(Notice how) {
+    private void sendEnd(PeerNotification how) {
         if (!sentEnd) {
             sentEnd = true;
             notifyPeer(how);
@@ -396,7 +397,7 @@ final class ShmStream implements ByteStream, Selectable {
             return;
         }
         closed = true;
-        sendEnd(Notice.FIN);
+        sendEnd(PeerNotification.FIN);
         leave();
         ChannelSelector.closeQuietly(socket);
         extensions.close();
@@ -416,7 +417,7 @@ final class ShmStream implements ByteStream, Selectable {
 
     @Override
     public void reset() {
-        sendEnd(Notice.RESET);
+        sendEnd(PeerNotification.RESET);
         close();
     }
 

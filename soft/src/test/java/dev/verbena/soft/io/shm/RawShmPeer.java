@@ -45,7 +45,7 @@ final class RawShmPeer implements AutoCloseable, RingWriter.Backing {
         mapping = file.bytes;
         outbound = new Ring(mapping, 0);
         inbound = new Ring(mapping, 1);
-        writer = new RingWriter(outbound, this, () -> say(Notice.DOORBELL.code()));
+        writer = new RingWriter(outbound, this, () -> say(PeerNotification.DOORBELL.code()));
     }
 
     @Override
@@ -63,15 +63,15 @@ final class RawShmPeer implements AutoCloseable, RingWriter.Backing {
         return PortSpace.extensionFile(listener, hello.ringId(), direction);
     }
 
-    /** Waits for the server's next notice that is not a doorbell. */
-    Notice nextNotice() throws IOException {
+    /** Waits for the server's next notification that is not a doorbell. */
+    PeerNotification nextNotification() throws IOException {
         ByteBuffer code = ByteBuffer.allocate(1);
         do {
             if (socket.read(code.clear()) < 0) {
                 throw new EOFException("The server hung up");
             }
-        } while (Notice.of(code.get(0)) == Notice.DOORBELL);
-        return Notice.of(code.get(0));
+        } while (PeerNotification.of(code.get(0)) == PeerNotification.DOORBELL);
+        return PeerNotification.of(code.get(0));
     }
 
     /** The hello, and the byte that says that the ring file is ready. */

@@ -68,12 +68,12 @@ class RingExtensionsTest {
         try (RawShmPeer peer = new RawShmPeer(rig.listener.address())) {
             var _ = rig.accept(peer);
 
-            peer.say(Notice.EXTENSION_OFFERED.code());
-            assertThat(peer.nextNotice()).isEqualTo(Notice.EXTENSION_DECLINED);
+            peer.say(PeerNotification.EXTENSION_OFFERED.code());
+            assertThat(peer.nextNotification()).isEqualTo(PeerNotification.EXTENSION_DECLINED);
 
             Files.write(peer.extensionName(0), new byte[Ring.PAGE]);
-            peer.say(Notice.EXTENSION_OFFERED.code());
-            assertThat(peer.nextNotice()).isEqualTo(Notice.EXTENSION_DECLINED);
+            peer.say(PeerNotification.EXTENSION_OFFERED.code());
+            assertThat(peer.nextNotification()).isEqualTo(PeerNotification.EXTENSION_DECLINED);
             assertThat(peer.extensionName(0)).doesNotExist();
         }
     }
@@ -84,9 +84,9 @@ class RingExtensionsTest {
             int length = 10_000;
             ShmRig.End end = startSend(peer, length);
 
-            peer.say(Notice.EXTENSION_DECLINED.code());
+            peer.say(PeerNotification.EXTENSION_DECLINED.code());
 
-            RingReader reader = new RingReader(peer.inbound, () -> peer.say(Notice.DOORBELL.code()));
+            RingReader reader = new RingReader(peer.inbound, () -> peer.say(PeerNotification.DOORBELL.code()));
             ByteBuffer received = ByteBuffer.allocate(2 * length);
             long deadline = System.nanoTime() + ShmRig.PATIENCE.toNanos();
             while (received.position() < length || Files.exists(peer.extensionName(1))) {
@@ -118,7 +118,7 @@ class RingExtensionsTest {
         // With MPA revision 1, the client sends first.
         peer.send(0);
         assertThat(end.queuePair().postSend(2, region, 0, length)).isTrue();
-        assertThat(peer.nextNotice()).isEqualTo(Notice.EXTENSION_OFFERED);
+        assertThat(peer.nextNotification()).isEqualTo(PeerNotification.EXTENSION_OFFERED);
         assertThat(Files.getPosixFilePermissions(peer.extensionName(1))).isEqualTo(PortSpace.OWNER_ONLY);
         return end;
     }

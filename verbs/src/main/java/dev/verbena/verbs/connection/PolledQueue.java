@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * message is not woken by each Send. With flow control it has one, since a Send also waits for credits. Every method needs
  * the lock.
  */
-final class CompletionSide {
+final class PolledQueue {
     final Poller poller;
     final BlockingWaiters waiters;
     private final CompletionQueue queue;
@@ -21,7 +21,7 @@ final class CompletionSide {
     /** The calls that the completion thread must see to their end. */
     private int backgroundWork;
 
-    CompletionSide(ProgressLock lock, CompletionQueue queue, int batch, Poller.Handler handler, Runnable flush) {
+    PolledQueue(ProgressLock lock, CompletionQueue queue, int batch, Poller.Handler handler, Runnable flush) {
         this.queue = queue;
         poller = new Poller(lock, batch, handler);
         poller.setQueue(queue);

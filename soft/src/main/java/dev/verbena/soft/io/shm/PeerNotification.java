@@ -1,7 +1,7 @@
 package dev.verbena.soft.io.shm;
 
 /** The one-byte messages on a connection's socket. Each is sent as its ordinal, which {@link ShmHello}'s version covers. */
-enum Notice {
+enum PeerNotification {
     DOORBELL,
     FIN,
     RESET,
@@ -14,7 +14,7 @@ enum Notice {
     /** The sender has stopped using its extension, and every record in it has been read. */
     EXTENSION_RELEASED;
 
-    private static final Notice[] ALL = values();
+    private static final PeerNotification[] ALL = values();
 
     @SuppressWarnings("EnumOrdinal")
     byte code() {
@@ -22,7 +22,7 @@ enum Notice {
     }
 
     /** An unknown code counts as a doorbell, which does no harm. */
-    static Notice of(byte code) {
+    static PeerNotification of(byte code) {
         return code >= 0 && code < ALL.length ? ALL[code] : DOORBELL;
     }
 }

@@ -3,7 +3,7 @@ package dev.verbena.verbs.progress;
 import dev.verbena.verbs.CompletionChannel;
 
 /** What a {@link CompletionChannel}'s thread waits for besides RDMA, such as a JDK selector, and so where it sleeps. */
-public interface ExternalSource {
+public interface ExternalEventSource {
     /**
      * Called between the polls of a spin, so it must decide for itself how often to make a system call. Returns true if
      * something is ready, which ends the wait.
@@ -30,7 +30,7 @@ public interface ExternalSource {
      * Opens a channel that sleeps in the source. Unlike in the API's channels, a resource that has been closed stays
      * ready until its registration is closed, so that its action learns of it.
      */
-    static CompletionChannel openChannel(ExternalSource source) {
+    static CompletionChannel openChannel(ExternalEventSource source) {
         return CompletionWaiter.access().openChannel(source);
     }
 }

@@ -10,7 +10,7 @@ import dev.verbena.verbs.sync.ProgressLock;
  * The lock and the readiness of a connect or an accept queue. The background thread makes their progress, as the kernel
  * does for TCP, so a selector or a blocking call only waits to be told.
  */
-abstract class SetupState implements Pollable {
+abstract class SetupPollable implements Pollable {
     final ProgressLock lock = new ProgressLock();
     private final LockCondition changed = new LockCondition(lock);
     private final Readiness readiness = new Readiness();

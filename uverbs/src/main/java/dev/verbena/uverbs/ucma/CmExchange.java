@@ -10,8 +10,8 @@ import dev.verbena.uverbs.linux.ErrnoException;
 import org.jspecify.annotations.Nullable;
 
 /** An ID's dealings with its peer, once a request has been sent or received. */
-sealed interface Exchange permits Connection, SidrExchange {
-    static Exchange of(RdmaId id, CmRequest request) {
+sealed interface CmExchange permits Connection, SidrExchange {
+    static CmExchange of(RdmaId id, CmRequest request) {
         return switch (request) {
             case CmId connection -> new Connection(id, connection);
             case IncomingSidrReq sidr -> new SidrExchange(id, sidr);
