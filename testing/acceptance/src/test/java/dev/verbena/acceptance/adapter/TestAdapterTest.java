@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.verbena.acceptance.run.NativeRun;
 import dev.verbena.acceptance.run.NativeTest;
 import dev.verbena.acceptance.run.Outcome;
-import dev.verbena.acceptance.run.Running;
+import dev.verbena.acceptance.run.RunningScript;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,7 +87,7 @@ class TestAdapterTest {
     @ParameterizedTest
     @CsvSource({"INT -- -$!, 130", "TERM $!, 143"})
     void aSignalLeavesAPartialReportAndNoProcess(String signal, int status, NativeRun run) throws Exception {
-        Running script = run.start("""
+        RunningScript script = run.start("""
                 set -m
                 %s &
                 until grep -qs '^started.*Faults.hangs' report.txt.work-*/journal.tsv; do kill -0 $!; sleep 0.05; done

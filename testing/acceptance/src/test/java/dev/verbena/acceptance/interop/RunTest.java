@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.acceptance.run.NativeRun;
 import dev.verbena.acceptance.run.Outcome;
-import dev.verbena.acceptance.run.Running;
+import dev.verbena.acceptance.run.RunningScript;
 import java.net.InetSocketAddress;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -34,13 +34,13 @@ class RunTest {
     /** What the two ends printed. */
     private record Ends(Outcome ours, Command linux) {}
 
-    private Running start(Link link, String script) throws Exception {
+    private RunningScript start(Link link, String script) throws Exception {
         return run.start(script, "--yield", "--bind", link.host().getHostAddress());
     }
 
     /** @param await the function of our scripts that waits for the server */
     private Ends weServe(Lab lab, Link link, String await, String server, String client) throws Exception {
-        Running ours = start(link, server + " &\n" + await + "\necho listening\nwait $!");
+        RunningScript ours = start(link, server + " &\n" + await + "\necho listening\nwait $!");
         ours.awaitOutput("listening");
         Command linux = lab.guest(client);
         linux.awaitSuccess();

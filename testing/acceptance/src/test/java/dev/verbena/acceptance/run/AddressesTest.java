@@ -21,8 +21,8 @@ class AddressesTest {
         return "rping -V -C 5 -p " + port + " -S " + size;
     }
 
-    private Running startServer(NativeRun run, String then, String... options) throws Exception {
-        Running server = run.start(
+    private RunningScript startServer(NativeRun run, String then, String... options) throws Exception {
+        RunningScript server = run.start(
                 "%s -s &\nawait_rdma %d\necho bound\n%s\nwait $!".formatted(rping(1000), port, then), options);
         server.awaitOutput("bound");
         return server;
@@ -50,7 +50,7 @@ class AddressesTest {
 
     @Test
     void aServerUnderOneRunIsCalledFromAnother(NativeRun run) throws Exception {
-        Running server = startServer(run, "");
+        RunningScript server = startServer(run, "");
         Outcome client = run.run(rping(1000) + " -c -v -a 127.0.0.1");
 
         assertRounds(client.assertSuccessAndSent(5 * 1000), 5);
@@ -60,11 +60,11 @@ class AddressesTest {
     @Test
     void twoRunsAtOnceOnOnePortEachReachTheirOwnServer(NativeRun run) throws Exception {
         String call = "read -r\n" + rping(1000) + " -c -v -a 127.0.0.1";
-        List<Running> runs = List.of(startServer(run, call), startServer(run, call));
+        List<RunningScript> runs = List.of(startServer(run, call), startServer(run, call));
 
         // The first finishes while the second's server still waits, so a call that went astray would show in the
         // counts.
-        for (Running one : runs) {
+        for (RunningScript one : runs) {
             one.type("\n");
             Outcome outcome = one.finish().assertSuccessAndSent(2 * 5 * 1000);
             assertRounds(outcome, 5);
@@ -74,7 +74,7 @@ class AddressesTest {
 
     @Test
     void aRunThatWasKilledLeavesNoPortBehind(NativeRun run) throws Exception {
-        Running server = startServer(run, "");
+        RunningScript server = startServer(run, "");
         server.process().destroyForcibly();
         server.finish();
 
@@ -101,7 +101,7 @@ class AddressesTest {
     @Test
     void aDeviceThatIsCalledByItsAddressComesBeforeTheRunsOwnServer(NativeRun run) throws Exception {
         String address = Hosts.any().getHostAddress();
-        Running named = startServer(run, "", "--bind", address);
+        RunningScript named = startServer(run, "", "--bind", address);
         Outcome client = startServer(run, rping(1000) + " -c -v -a " + address + "\nkill -9 $!; exit")
                 .finish();
 

@@ -26,7 +26,7 @@ public final class NativeRun implements AutoCloseable {
 
     private final Installation installation = Installation.shared();
     private final Path folder = Files.createTempDirectory("verbena-test");
-    private final List<Running> started = new ArrayList<>();
+    private final List<RunningScript> started = new ArrayList<>();
     private Duration deadline = Duration.ofMinutes(2);
 
     public NativeRun() throws IOException {
@@ -64,9 +64,9 @@ public final class NativeRun implements AutoCloseable {
         return start(script, options).finish();
     }
 
-    public Running start(String script, String... options) throws IOException {
+    public RunningScript start(String script, String... options) throws IOException {
         List<String> words = new ArrayList<>(List.of(installation.launcher().toString(), "run"));
-        words.addAll(List.of("--report", Running.file(nextFiles(), "json").toString()));
+        words.addAll(List.of("--report", RunningScript.file(nextFiles(), "json").toString()));
         words.addAll(List.of(options));
         words.add("--");
         return launch(script, words, true);
@@ -83,12 +83,12 @@ public final class NativeRun implements AutoCloseable {
         return startShell(script).finish();
     }
 
-    public Running startShell(String script) throws IOException {
+    public RunningScript startShell(String script) throws IOException {
         return launch(script, List.of(), true);
     }
 
     /** As {@link #startShell}, but as the user who runs the tests. */
-    public Running startPrivilegedShell(String script) throws IOException {
+    public RunningScript startPrivilegedShell(String script) throws IOException {
         return launch(script, List.of(), false);
     }
 
@@ -111,7 +111,7 @@ public final class NativeRun implements AutoCloseable {
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
     }
 
-    private Running launch(String script, List<String> wrapper, boolean unprivileged) throws IOException {
+    private RunningScript launch(String script, List<String> wrapper, boolean unprivileged) throws IOException {
         Programs.requireThoseIn(script);
         // A build that runs in the background ignores SIGINT, which the scripts would inherit.
         List<String> words = new ArrayList<>(List.of("env", "--default-signal"));
@@ -135,7 +135,7 @@ public final class NativeRun implements AutoCloseable {
                         // In runs this short, the optimising compiler takes more time than it saves.
                         "VERBENA_JAVA_OPTS",
                         "-XX:TieredStopAtLevel=1"));
-        started.add(new Running(script, builder, nextFiles(), deadline));
+        started.add(new RunningScript(script, builder, nextFiles(), deadline));
         return started.getLast();
     }
 
@@ -145,7 +145,7 @@ public final class NativeRun implements AutoCloseable {
 
     @Override
     public void close() {
-        started.forEach(Running::kill);
+        started.forEach(RunningScript::kill);
         Installation.delete(folder);
     }
 

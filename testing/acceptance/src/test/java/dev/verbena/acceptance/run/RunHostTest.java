@@ -97,7 +97,7 @@ class RunHostTest {
     @Test
     void noOtherUserIsServedNotEvenRoot(NativeRun run) throws Exception {
         assumeTrue(NativeRun.isRoot(), "only root can act as other users");
-        Running running = run.start("echo \"shim $LD_PRELOAD.\"; read -r || ibv_devinfo");
+        RunningScript running = run.start("echo \"shim $LD_PRELOAD.\"; read -r || ibv_devinfo");
         Path shim = Path.of(running.awaitOutput("shim (.*\\.so)\\.").group(1));
 
         Outcome stranger = run.startPrivilegedShell("setpriv --reuid 65533 test -e " + shim.resolveSibling("socket"))

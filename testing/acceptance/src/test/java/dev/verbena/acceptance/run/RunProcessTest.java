@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class RunProcessTest {
     @Test
     void theStreamsAndTheExitStatusAreTheCommands(NativeRun run) throws Exception {
-        Running running = run.start("read -r line; echo \"out $line\"; echo err >&2; exit 7");
+        RunningScript running = run.start("read -r line; echo \"out $line\"; echo err >&2; exit 7");
         running.type("in\n");
 
         Outcome outcome = running.finish().assertStatus(7);
@@ -94,7 +94,7 @@ class RunProcessTest {
     @Test
     void signalsThatWeAreSentGoToTheCommandWhichDecidesTheStatus(NativeRun run) throws Exception {
         run.compile("signals", "");
-        Running running = run.start("exec ./signals");
+        RunningScript running = run.start("exec ./signals");
         running.awaitOutput("child of");
 
         for (int signal : List.of(1, 2, 3, 10, 12, 14, 15)) {
@@ -111,7 +111,7 @@ class RunProcessTest {
     void ctrlCReachesTheCommandOnceAndDoesNotEndTheRun(NativeRun run) throws Exception {
         Programs.require("script", "bsdutils");
         run.compile("signals", "");
-        Running terminal = run.startShell("exec script -qefc 'exec verbena run -- ./signals' /dev/null");
+        RunningScript terminal = run.startShell("exec script -qefc 'exec verbena run -- ./signals' /dev/null");
         String verbena = terminal.awaitOutput("child of (\\d+)\\.").group(1);
 
         terminal.type("\003");
@@ -128,7 +128,7 @@ class RunProcessTest {
     @Test
     void whenWeAreKilledSoAreTheCommandAndWhatPollsAndTheNextRunRemovesOurFolder(NativeRun run) throws Exception {
         run.compile("processes", "-libverbs -lrdmacm");
-        Running running = run.startShell("""
+        RunningScript running = run.startShell("""
                 mkdir tmp
                 TMPDIR=$PWD/tmp exec verbena run -- bash -c './processes spin & echo "shell $$."; read -r'
                 """);
@@ -151,7 +151,7 @@ class RunProcessTest {
     @Test
     void ofTheProcessesThatOutliveTheCommandOnlyThoseThatUseTheDeviceAreKilled(NativeRun run) throws Exception {
         run.compile("processes", "-libverbs -lrdmacm");
-        Running running = run.start("./processes spin & sleep 600 & echo \"sleeper $!.\"; read -r || true");
+        RunningScript running = run.start("./processes spin & sleep 600 & echo \"sleeper $!.\"; read -r || true");
         ProcessHandle poller = process(running, "process (\\d+) polls");
         ProcessHandle sleeper = process(running, "sleeper (\\d+)\\.");
         try {
@@ -169,7 +169,7 @@ class RunProcessTest {
     @Test
     void anIdleRunWakesNoneOfOurThreads(NativeRun run) throws Exception {
         run.compile("processes", "-libverbs -lrdmacm");
-        Running running = run.start("./processes plain; ./processes wait");
+        RunningScript running = run.start("./processes plain; ./processes wait");
         running.awaitOutput("waits");
         String activity = "cd /proc/" + running.process().pid() + "/task; for name in $(grep -l ^verbena- */comm); do"
                 + " grep ctxt_switches ${name%/*}/status; cut -d' ' -f14,15 ${name%/*}/stat; done";
@@ -183,7 +183,7 @@ class RunProcessTest {
         running.finish().assertSuccessAndSent(2 * 4096);
     }
 
-    private static ProcessHandle process(Running running, String announcement) throws Exception {
+    private static ProcessHandle process(RunningScript running, String announcement) throws Exception {
         return ProcessHandle.of(Long.parseLong(running.awaitOutput(announcement).group(1)))
                 .orElseThrow();
     }

@@ -92,7 +92,7 @@ class WhyItFailedTest {
 
     @Test
     void aSendThatWaitsForEverForAReceiveIsExplainedWhileItWaits(NativeRun run) throws Exception {
-        Running running = run.start(BUGS.build(run, "no-receive-for-long"));
+        RunningScript running = run.start(BUGS.build(run, "no-receive-for-long"));
 
         running.awaitOutput("IBV_WR_SEND \\(wr_id 17\\) .* has waited for over 5 s, because the peer has no receive");
 

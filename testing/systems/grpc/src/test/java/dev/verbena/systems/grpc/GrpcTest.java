@@ -2,7 +2,7 @@ package dev.verbena.systems.grpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.verbena.systems.harness.Running;
+import dev.verbena.systems.harness.RunningProcess;
 import dev.verbena.systems.harness.SystemRun;
 import dev.verbena.systems.harness.SystemTest;
 import dev.verbena.systems.harness.Transport;
@@ -45,9 +45,9 @@ class GrpcTest {
     private static String call(
             SystemRun run, GrpcBuild build, String keyStore, Transport ofServer, Transport ofClient, Transport expected)
             throws Exception {
-        Running server = run.start("server", ofServer, GrpcCalls.class, build.name(), keyStore);
+        RunningProcess server = run.start("server", ofServer, GrpcCalls.class, build.name(), keyStore);
         String port = server.awaitOutput("^\\d+$").group();
-        Running client = run.start("client", ofClient, GrpcCalls.class, build.name(), keyStore, port);
+        RunningProcess client = run.start("client", ofClient, GrpcCalls.class, build.name(), keyStore, port);
         String output = client.awaitSuccess();
         server.stop();
 

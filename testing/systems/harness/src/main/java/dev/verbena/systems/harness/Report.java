@@ -45,7 +45,7 @@ public record Report(List<Connection> connections) {
     }
 
     /** Returns the ends that one process held. */
-    public Report of(Running process) {
+    public Report of(RunningProcess process) {
         return where(connection -> connection.pid() == process.handle().pid());
     }
 

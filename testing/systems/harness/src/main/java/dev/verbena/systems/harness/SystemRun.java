@@ -22,7 +22,7 @@ public final class SystemRun implements AutoCloseable {
     public static final List<String> SHORT_RUN_FLAGS = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
     private final Path folder;
-    private final List<Running> processes = new CopyOnWriteArrayList<>();
+    private final List<RunningProcess> processes = new CopyOnWriteArrayList<>();
     private final Thread exitHook = new Thread(this::killAll);
 
     SystemRun(Path folder) {
@@ -83,12 +83,13 @@ public final class SystemRun implements AutoCloseable {
     }
 
     /** Starts a JVM on {@link #classPath}, whose output goes to {@code name.log}. */
-    public Running start(String name, Transport transport, Class<?> main, String... arguments) throws IOException {
+    public RunningProcess start(String name, Transport transport, Class<?> main, String... arguments)
+            throws IOException {
         return start(name, java(agentFlags(transport), main.getName(), arguments), Map.of());
     }
 
     /** Starts any command, whose output goes to {@code name.log}. */
-    public Running start(String name, List<String> command, Map<String, String> environment) throws IOException {
+    public RunningProcess start(String name, List<String> command, Map<String, String> environment) throws IOException {
         Files.writeString(folder.resolve(name + ".command"), String.join(" ", command) + "\n");
         Path log = folder.resolve(name + ".log");
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -96,7 +97,7 @@ public final class SystemRun implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
         builder.environment().putAll(environment);
-        Running running = new Running(name, builder.start(), log);
+        RunningProcess running = new RunningProcess(name, builder.start(), log);
         processes.add(running);
         return running;
     }
@@ -125,6 +126,6 @@ public final class SystemRun implements AutoCloseable {
     }
 
     private void killAll() {
-        processes.reversed().forEach(Running::kill);
+        processes.reversed().forEach(RunningProcess::kill);
     }
 }

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Marks a class whose tests take a {@link SystemRun} as a parameter. The timeout is longer than {@link
- * Running#DEADLINE}, whose failure shows what the process printed.
+ * RunningProcess#DEADLINE}, whose failure shows what the process printed.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)

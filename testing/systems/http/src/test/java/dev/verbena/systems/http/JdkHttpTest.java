@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.systems.harness.Report;
-import dev.verbena.systems.harness.Running;
+import dev.verbena.systems.harness.RunningProcess;
 import dev.verbena.systems.harness.SystemRun;
 import dev.verbena.systems.harness.SystemTest;
 import dev.verbena.systems.harness.Transport;
@@ -19,8 +19,8 @@ class JdkHttpTest {
     @ParameterizedTest
     @CsvSource({"SHM, platform", "SHM, virtual", "IWARP, platform"})
     void requestsAndRepliesGoOverRdma(Transport transport, String threads, SystemRun run) throws Exception {
-        Running server = run.start("server", transport, EchoServer.class, threads);
-        Running client = run.start("client", transport, EchoClient.class, port(server));
+        RunningProcess server = run.start("server", transport, EchoServer.class, threads);
+        RunningProcess client = run.start("client", transport, EchoClient.class, port(server));
         long bytes = echoedBytes(client);
         server.stop();
 
@@ -30,10 +30,10 @@ class JdkHttpTest {
 
     @Test
     void oneListenerServesAPlainSocketAndAClientOnShmAtOnce(SystemRun run) throws Exception {
-        Running server = run.start("server", Transport.SHM, EchoServer.class, "platform");
+        RunningProcess server = run.start("server", Transport.SHM, EchoServer.class, "platform");
         String port = port(server);
         try (Socket plain = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(port))) {
-            plain.setSoTimeout((int) Running.DEADLINE.toMillis());
+            plain.setSoTimeout((int) RunningProcess.DEADLINE.toMillis());
             String head = "POST / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: 5\r\n\r\n";
             plain.getOutputStream().write(head.getBytes(US_ASCII));
             long bytes = echoedBytes(run.start("client", Transport.SHM, EchoClient.class, port));
@@ -53,17 +53,17 @@ class JdkHttpTest {
 
     @Test
     void aClientUnderTheAgentReachesAServerWithNoAgentOverTcp(SystemRun run) throws Exception {
-        Running server = run.start("server", Transport.TCP, EchoServer.class, "platform");
+        RunningProcess server = run.start("server", Transport.TCP, EchoServer.class, "platform");
         long bytes = echoedBytes(run.start("client", Transport.SHM, EchoClient.class, port(server)));
 
         run.report().assertAllOver(Transport.TCP, bytes, bytes);
     }
 
-    private static String port(Running server) throws Exception {
+    private static String port(RunningProcess server) throws Exception {
         return server.awaitOutput("^\\d+$").group();
     }
 
-    private static long echoedBytes(Running client) throws Exception {
+    private static long echoedBytes(RunningProcess client) throws Exception {
         client.awaitSuccess();
         return Long.parseLong(client.awaitOutput("^echoed (\\d+)$").group(1));
     }

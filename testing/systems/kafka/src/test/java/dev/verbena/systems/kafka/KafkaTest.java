@@ -2,7 +2,7 @@ package dev.verbena.systems.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.verbena.systems.harness.Running;
+import dev.verbena.systems.harness.RunningProcess;
 import dev.verbena.systems.harness.SystemRun;
 import dev.verbena.systems.harness.SystemTest;
 import dev.verbena.systems.harness.Transport;
@@ -15,10 +15,10 @@ class KafkaTest {
 
     @Test
     void aBrokerTakesAndReturns50000RecordsOverShm(SystemRun run) throws Exception {
-        Running broker = run.start("broker", Transport.SHM, Broker.class, "broker");
+        RunningProcess broker = run.start("broker", Transport.SHM, Broker.class, "broker");
         String address = broker.awaitOutput("^127\\.0\\.0\\.1:\\d+$").group();
 
-        Running clients = run.start("clients", Transport.SHM, ProduceAndConsume.class, address, "" + RECORDS);
+        RunningProcess clients = run.start("clients", Transport.SHM, ProduceAndConsume.class, address, "" + RECORDS);
 
         assertThat(clients.awaitSuccess()).contains("Checked 50000 records");
         broker.endInput();

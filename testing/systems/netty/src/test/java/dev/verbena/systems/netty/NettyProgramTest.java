@@ -2,7 +2,7 @@ package dev.verbena.systems.netty;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.verbena.systems.harness.Running;
+import dev.verbena.systems.harness.RunningProcess;
 import dev.verbena.systems.harness.SystemRun;
 import dev.verbena.systems.harness.SystemTest;
 import dev.verbena.systems.harness.Transport;
@@ -41,7 +41,7 @@ class NettyProgramTest {
         new Random(1).nextBytes(data);
         Files.write(run.folder().resolve("sent"), data);
 
-        Running server = run.start("server", SystemRun.java(flags, program.getName()), Map.of());
+        RunningProcess server = run.start("server", SystemRun.java(flags, program.getName()), Map.of());
         String port = server.awaitOutput("^\\d+$").group();
         String output = run.start(
                         "client", SystemRun.java(flags, program.getName(), port, "sent", "received"), Map.of())

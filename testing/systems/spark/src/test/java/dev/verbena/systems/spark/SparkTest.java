@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.summingLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.verbena.systems.harness.Report;
-import dev.verbena.systems.harness.Running;
+import dev.verbena.systems.harness.RunningProcess;
 import dev.verbena.systems.harness.SystemRun;
 import dev.verbena.systems.harness.SystemTest;
 import dev.verbena.systems.harness.Transport;
@@ -85,7 +85,7 @@ class SparkTest {
         for (long pid : remoteBytes.keySet()) {
             Optional<ProcessHandle> executor = ProcessHandle.of(pid);
             if (executor.isPresent()) {
-                executor.get().onExit().get(Running.DEADLINE.toSeconds(), TimeUnit.SECONDS);
+                executor.get().onExit().get(RunningProcess.DEADLINE.toSeconds(), TimeUnit.SECONDS);
             }
         }
         Report report = run.report();
@@ -105,7 +105,7 @@ class SparkTest {
             agent = run.agentFlags(rules).getFirst();
         }
 
-        Running start(String name, Namespace host, String mainClass, String... arguments) throws IOException {
+        RunningProcess start(String name, Namespace host, String mainClass, String... arguments) throws IOException {
             var environment = new HashMap<>(
                     SparkHome.create(run.folder().resolve(host.address())).environment(host.address()));
             environment.put("JAVA_TOOL_OPTIONS", '"' + agent + '"');

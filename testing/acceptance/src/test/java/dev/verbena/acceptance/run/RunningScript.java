@@ -17,14 +17,14 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
 
 /** A script that a test has started. Every wait has a deadline. */
-public final class Running {
+public final class RunningScript {
     private final String script;
     private final Path files;
     private final Duration deadline;
     private final Process process;
 
     /** @param files how the names of its output files and its report begin */
-    Running(String script, ProcessBuilder builder, Path files, Duration deadline) throws IOException {
+    RunningScript(String script, ProcessBuilder builder, Path files, Duration deadline) throws IOException {
         this.script = script;
         this.files = files;
         this.deadline = deadline;

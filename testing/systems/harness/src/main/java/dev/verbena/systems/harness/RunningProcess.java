@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A process of a {@link SystemRun}. A wait that fails shows the end of what the process printed. */
-public final class Running {
+public final class RunningProcess {
     /** How long any one wait may take. It only detects a hang, so it allows for a heavily loaded machine. */
     public static final Duration DEADLINE = Duration.ofMinutes(5);
 
@@ -27,7 +27,7 @@ public final class Running {
     /** Noted during each wait, since a process that outlives its parent is no longer found as a descendant. */
     private final Set<ProcessHandle> descendants = ConcurrentHashMap.newKeySet();
 
-    Running(String name, Process process, Path log) {
+    RunningProcess(String name, Process process, Path log) {
         this.name = name;
         this.process = process;
         this.log = log;
