@@ -42,7 +42,7 @@ public final class TargetStatus {
         private final InetAddress address;
         private final String initiatorPort;
         private final InetSocketAddress targetAddress;
-        private final int targetPort;
+        private final int relativeTargetPort;
         private final int channels;
         private final Instant since;
         private final List<Integer> luns;
@@ -52,7 +52,7 @@ public final class TargetStatus {
             address = nexus.source();
             initiatorPort = new PortId(nexus.id().extension(), nexus.id().guid()).toString();
             targetAddress = session.targetAddress();
-            targetPort = nexus.id().targetPort();
+            relativeTargetPort = nexus.id().targetPort();
             channels = session.channels().size();
             since = session.since();
             luns = nexus.inventory().stream().map(LogicalUnit::number).toList();
@@ -73,11 +73,12 @@ public final class TargetStatus {
             return targetAddress;
         }
 
-        /** The relative target port identifier of that address, by which SCSI names it. */
-        public int targetPort() {
-            return targetPort;
+        /** The relative target port identifier of that address, by which SCSI names it. It is not the IP port. */
+        public int relativeTargetPort() {
+            return relativeTargetPort;
         }
 
+        /** How many RDMA channels it has open. */
         public int channels() {
             return channels;
         }
@@ -124,10 +125,12 @@ public final class TargetStatus {
             reservations = new ReservationStatus(unit.reservations());
         }
 
+        /** The number by which hosts address it. */
         public int number() {
             return number;
         }
 
+        /** Its disk's {@linkplain dev.verbena.srp.block.BlockDevice#serial serial}. */
         public String serial() {
             return serial;
         }
@@ -137,10 +140,12 @@ public final class TargetStatus {
             return size;
         }
 
+        /** In bytes. */
         public int blockSize() {
             return blockSize;
         }
 
+        /** Whether it refuses every write. */
         public boolean isReadOnly() {
             return readOnly;
         }
@@ -155,6 +160,7 @@ public final class TargetStatus {
             return reads;
         }
 
+        /** The data of the {@link #reads}. */
         public long bytesRead() {
             return bytesRead;
         }
@@ -164,6 +170,7 @@ public final class TargetStatus {
             return writes;
         }
 
+        /** The data of the {@link #writes}. */
         public long bytesWritten() {
             return bytesWritten;
         }
@@ -173,6 +180,7 @@ public final class TargetStatus {
             return errors;
         }
 
+        /** Who is registered, and who holds the reservation. */
         public ReservationStatus reservations() {
             return reservations;
         }
