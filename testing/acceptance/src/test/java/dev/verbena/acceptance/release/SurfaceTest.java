@@ -31,6 +31,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import jdk.jfr.Event;
+import jdk.jfr.Name;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
@@ -61,7 +63,7 @@ class SurfaceTest {
     }
 
     @Test
-    void theNamesOfCausesAndCountersAreThoseThatWerePromised() throws Exception {
+    void theNamesOfCausesCountersAndEventsAreThoseThatWerePromised() throws Exception {
         try (Device device = Device.at(InetAddress.getLoopbackAddress());
                 BlockDevice disk = BlockDevice.memory(512);
                 SrpTarget target = new SrpTarget(List.of(disk));
@@ -72,7 +74,9 @@ class SurfaceTest {
                                     Stream.of(Cause.values()).map(cause -> "cause " + cause.id()),
                                     counters("device", device.counters()),
                                     counters("target", target.counters()),
-                                    counters("initiator", initiator.counters()))
+                                    counters("initiator", initiator.counters()),
+                                    eventFields("dev.verbena.verbs.support.FlightEvents"),
+                                    eventFields("dev.verbena.nio.report.FlightEvents"))
                             .flatMap(names -> names)
                             .toList());
         }
@@ -80,6 +84,14 @@ class SurfaceTest {
 
     private static Stream<String> counters(String owner, Map<String, Long> counters) {
         return counters.keySet().stream().map(name -> owner + " counter " + name);
+    }
+
+    private static Stream<String> eventFields(String holder) throws ClassNotFoundException {
+        return Stream.of(Class.forName(holder).getDeclaredClasses())
+                .filter(Event.class::isAssignableFrom)
+                .flatMap(event -> Stream.of(event.getDeclaredFields())
+                        .filter(field -> !field.isSynthetic() && !Modifier.isStatic(field.getModifiers()))
+                        .map(field -> "event " + event.getAnnotation(Name.class).value() + " " + field.getName()));
     }
 
     @Test
