@@ -17,7 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A LUN map as JSON, which docs/target.md describes. Keys that it does not know are ignored. */
+/** A LUN map as JSON, which docs/luns.md describes. Keys that it does not know are ignored. */
 final class LunMapFormat {
     private static final int VERSION = 1;
     private static final JsonMapper READER = JsonMapper.builder()

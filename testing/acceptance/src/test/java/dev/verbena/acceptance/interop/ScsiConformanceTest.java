@@ -18,7 +18,7 @@ class ScsiConformanceTest {
 
     private static final int TESTS = 215;
 
-    /** The figure in {@code docs/target.md}. */
+    /** The figure in {@code docs/scsi.md}. */
     private static final int WITH_NO_SKIP_NOTICE = 147;
 
     /** Some skip notices appear only with {@code -V}, among megabytes of other lines. */
