@@ -1,11 +1,12 @@
 package dev.verbena.soft.sim;
 
+import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 
 /**
- * One direction of a simulated TCP connection. Bytes arrive in slices of any size. A fault strikes at an offset that
+ * One direction of a simulated byte stream. Bytes arrive in slices of any size. A fault strikes at an offset that
  * counts from the connection's first byte.
  */
 public final class SimulatedPipe {
@@ -13,7 +14,7 @@ public final class SimulatedPipe {
 
     SimulatedPipe opposite;
     private final Simulation simulation;
-    private final byte[] ring;
+    final PipeBuffer buffer;
     private long written;
     private long arrived;
     private long read;
@@ -27,14 +28,14 @@ public final class SimulatedPipe {
     private long stalledUntil;
     private boolean struck;
 
-    SimulatedPipe(Simulation simulation, int capacity) {
+    SimulatedPipe(Simulation simulation, PipeBuffer buffer) {
         this.simulation = simulation;
-        ring = new byte[capacity];
+        this.buffer = buffer;
     }
 
     /** Flips one bit of the byte there. */
     public void corruptAt(long offset) {
-        at(offset, () -> ring[index(arrived)] ^= (byte) (1 << simulation.random.nextInt(8)));
+        at(offset, () -> buffer.flipBit(arrived, simulation.random.nextInt(8)));
     }
 
     /** The reader sees the stream end there, as if the writer had died. */
@@ -91,14 +92,14 @@ public final class SimulatedPipe {
     }
 
     boolean isReadable() {
-        return read < arrived || endArrived || isReset;
+        return (read < arrived && buffer.isReadable()) || endArrived || isReset;
     }
 
     boolean isWritable() {
-        return written - read < ring.length || isReset;
+        return buffer.isWritable() || isReset;
     }
 
-    long read(ByteBuffer[] into) throws SocketException {
+    long read(ByteBuffer[] into) throws IOException {
         // As in Linux, only the first call after a reset is told of it.
         if (read == arrived && isReset && !resetTold) {
             throw new SocketException("Connection reset");
@@ -107,38 +108,23 @@ public final class SimulatedPipe {
             return -1;
         }
         long start = read;
-        for (ByteBuffer buffer : into) {
-            while (buffer.hasRemaining() && read < arrived) {
-                int count = span(read, arrived, buffer);
-                buffer.put(ring, index(read), count);
-                read += count;
-            }
+        for (ByteBuffer piece : into) {
+            int limit = piece.limit();
+            piece.limit(piece.position() + (int) Math.min(piece.remaining(), arrived - read));
+            read += buffer.read(piece);
+            piece.limit(limit);
         }
         return read - start;
     }
 
-    long write(ByteBuffer[] from) throws SocketException {
+    long write(ByteBuffer[] from) throws IOException {
         if (isReset || shut) {
             opposite.resetTold = true;
             throw new SocketException("Broken pipe");
         }
-        long start = written;
-        for (ByteBuffer buffer : from) {
-            while (buffer.hasRemaining() && written - read < ring.length) {
-                int count = span(written, read + ring.length, buffer);
-                buffer.get(ring, index(written), count);
-                written += count;
-            }
-        }
-        return written - start;
-    }
-
-    private int span(long from, long to, ByteBuffer buffer) {
-        return (int) Math.min(to - from, Math.min(buffer.remaining(), ring.length - index(from)));
-    }
-
-    private int index(long offset) {
-        return (int) (offset % ring.length);
+        long count = buffer.write(from);
+        written += count;
+        return count;
     }
 
     void shut() {

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.util.List;
-import java.util.Optional;
 
 /** The real devices, on simulated groups and with seeded keys. */
 record SimulatedProvider(Simulation simulation) implements Provider {
@@ -47,9 +46,16 @@ record SimulatedProvider(Simulation simulation) implements Provider {
         simulation.random.nextBytes(secret);
         RandomKeys keys = new RandomKeys(secret);
         try {
-            return options.provider().equals(Optional.of("roce"))
-                    ? RoceTransport.openDevice(simulation.ports, address, options, network, keys, events)
-                    : IwarpTransport.openDevice(address, options, network, keys, events);
+            return switch (options.provider().orElse("iwarp")) {
+                case "roce" -> RoceTransport.openDevice(simulation.ports, address, options, network, keys, events);
+                case "shm" -> {
+                    // The real provider does the same, since memory needs neither a CRC nor a system call.
+                    network.groups().forEach(group -> group.heldPosts().disable());
+                    yield IwarpTransport.openDevice(
+                            IwarpTransport.facts("shm"), address, options.withCrc(false), network, keys, events);
+                }
+                default -> IwarpTransport.openDevice(address, options, network, keys, events);
+            };
         } catch (RdmaException e) {
             throw e;
         } catch (IOException e) {

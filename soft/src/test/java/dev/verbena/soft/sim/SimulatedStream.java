@@ -45,6 +45,7 @@ public final class SimulatedStream implements ByteStream {
     }
 
     void addSteps(List<Runnable> possible) {
+        in.buffer.addSteps(possible);
         if (in.canDeliver()) {
             possible.add(in::deliver);
         }
@@ -77,7 +78,7 @@ public final class SimulatedStream implements ByteStream {
 
     @Override
     public int segmentBytes() {
-        return 65_483;
+        return out.buffer.segmentBytes();
     }
 
     @Override

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -35,7 +36,7 @@ public final class Simulation implements AutoCloseable {
     private final List<SimulatedStream> streams = new ArrayList<>();
     private final List<Device> devices = new ArrayList<>();
     private BiConsumer<SimulatedPipe, SimulatedPipe> onConnect = (_, _) -> {};
-    private int pipeBytes = 256 * 1024;
+    private Supplier<PipeBuffer> pipeBuffers = () -> new SocketBuffer(256 * 1024);
     private int lastPort = 40_000;
     private long now;
 
@@ -58,7 +59,7 @@ public final class Simulation implements AutoCloseable {
         return datagrams;
     }
 
-    /** A RoCE device if the options name that provider, and otherwise an iWARP one. */
+    /** A RoCE or {@code shm} device if the options name that provider, and otherwise an iWARP one. */
     public Device device(int host, DeviceOptions options) throws RdmaException {
         Device device = DeviceOpener.open(new SimulatedProvider(this), host(host), options);
         devices.add(device);
@@ -67,7 +68,12 @@ public final class Simulation implements AutoCloseable {
 
     /** The bytes that each direction of a new connection holds before its writer must wait. */
     public void setPipeBytes(int bytes) {
-        pipeBytes = bytes;
+        setPipeBuffers(() -> new SocketBuffer(bytes));
+    }
+
+    /** Supplies what holds the bytes of each direction of a new connection. */
+    public void setPipeBuffers(Supplier<PipeBuffer> buffers) {
+        pipeBuffers = buffers;
     }
 
     /** Shows each new connection's two directions, from the caller and to it, so that faults can be set on them. */
@@ -139,8 +145,8 @@ public final class Simulation implements AutoCloseable {
 
     SimulatedStream connect(InetAddress source, InetSocketAddress peer) {
         InetSocketAddress local = new InetSocketAddress(source, freePort());
-        SimulatedPipe out = new SimulatedPipe(this, pipeBytes);
-        SimulatedPipe back = new SimulatedPipe(this, pipeBytes);
+        SimulatedPipe out = new SimulatedPipe(this, pipeBuffers.get());
+        SimulatedPipe back = new SimulatedPipe(this, pipeBuffers.get());
         SimulatedStream caller = new SimulatedStream(local, peer, back, out);
         streams.add(caller);
         SimulatedAcceptor acceptor = acceptors.get(peer);
