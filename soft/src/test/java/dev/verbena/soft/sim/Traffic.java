@@ -21,6 +21,8 @@ import dev.verbena.verbs.RemoteRegion;
 import dev.verbena.verbs.SendBatch;
 import dev.verbena.verbs.Status;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -77,7 +79,7 @@ public final class Traffic {
         DeviceInfo info = device.info();
         original = new byte[REQUESTS / 4 * maxLength + REQUESTS * 64];
         plan(info, maxLength);
-        random.nextBytes(original);
+        fill(original);
         source = device.allocate(original.length, Access.REMOTE_READ);
         source.memory().copyFrom(MemorySegment.ofArray(original));
         landing = device.allocate(original.length, Access.REMOTE_WRITE);
@@ -94,6 +96,17 @@ public final class Traffic {
         batch = queuePair.sendBatch(4);
         receives = queuePair.receiveBatch(REQUESTS);
         turnsWithoutReceives = info.has(Capability.RETRIES) && random.nextInt(4) == 0 ? random.nextInt(1, 4) : 0;
+    }
+
+    /** It gives the bytes that {@code nextBytes} would. That stores them one at a time, which took a tenth of a run. */
+    private void fill(byte[] bytes) {
+        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        while (buffer.remaining() >= Long.BYTES) {
+            buffer.putLong(random.nextLong());
+        }
+        byte[] rest = new byte[buffer.remaining()];
+        random.nextBytes(rest);
+        buffer.put(rest);
     }
 
     private void plan(DeviceInfo info, int maxLength) {
