@@ -10,6 +10,7 @@ build_if_stale() (
   # Maven downloads the BOMs of every module that it reads, so only a system's own build reads those modules.
   [[ $module == testing/systems/* ]] && profiles=(-Psystems)
   [[ $product == */suite.classpath ]] && profiles=(-Psuite)
+  [[ $product == */simulate.classpath ]] && profiles=(-Psimulate)
   # The check is under the lock too, or a second launcher would take a half-written jar for a fresh one.
   exec 9<.
   if command -v flock >/dev/null; then flock 9; elif command -v lockf >/dev/null; then lockf -s 9; fi

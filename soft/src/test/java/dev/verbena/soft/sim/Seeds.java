@@ -1,11 +1,15 @@
 package dev.verbena.soft.sim;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 /** Runs a test body once for each seed, and says how to replay the one that fails. */
 public final class Seeds {
     /** A test body. */
     public interface Body {
         void run(long seed) throws Exception;
     }
+
+    private static final AtomicLong PASSED = new AtomicLong();
 
     private Seeds() {}
 
@@ -17,11 +21,17 @@ public final class Seeds {
         for (long seed = first; seed < first + count; seed++) {
             try {
                 body.run(seed);
+                PASSED.incrementAndGet();
             } catch (Exception | AssertionError e) {
                 throw new AssertionError(
                         "Seed " + seed + " failed. To replay it, run this test with -Dseed=" + seed, e);
             }
         }
+    }
+
+    /** The runs that have passed in this JVM. */
+    public static long passed() {
+        return PASSED.get();
     }
 
     public static boolean isReplay() {
