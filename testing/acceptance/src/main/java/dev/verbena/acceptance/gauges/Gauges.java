@@ -46,17 +46,26 @@ public final class Gauges {
                 .filter(pool -> pool.getCollectionUsage() != null)
                 .mapToLong(pool -> pool.getCollectionUsage().getUsed())
                 .sum();
-        String summary = (String) ManagementFactory.getPlatformMBeanServer()
+        return heap + nativeBytes(diagnosticCommand("vmNativeMemory", "summary", "scale=1"));
+    }
+
+    /** What one of {@code jcmd}'s commands prints for this JVM. The name is that of the MBean's operation. */
+    public static String diagnosticCommand(String name, String... arguments) throws JMException {
+        return (String) ManagementFactory.getPlatformMBeanServer()
                 .invoke(
                         new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                        "vmNativeMemory",
-                        new Object[] {new String[] {"summary", "scale=1"}},
+                        name,
+                        new Object[] {arguments},
                         new String[] {String[].class.getName()});
+    }
+
+    /** The native memory that Java code has allocated, from any JVM's {@code VM.native_memory summary scale=1}. */
+    public static long nativeBytes(String summary) {
         Matcher other = NATIVE.matcher(summary);
         if (!other.find()) {
             throw new IllegalStateException("No figure for native memory in: " + summary);
         }
-        return heap + Long.parseLong(other.group(1));
+        return Long.parseLong(other.group(1));
     }
 
     public static long descriptors() {

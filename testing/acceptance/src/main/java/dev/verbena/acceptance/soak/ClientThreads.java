@@ -3,7 +3,6 @@ package dev.verbena.acceptance.soak;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,9 +16,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A thread for each workload on each provider, which runs it against the peer again and again. */
+/** A thread for each workload, which runs it again and again. */
 final class ClientThreads implements AutoCloseable {
     static final Duration HANG = Duration.ofSeconds(90);
+
+    /** The life of a peer whose death excuses no failure. */
+    static final LongSupplier NEVER_KILLED = () -> 1;
 
     /** A number that is odd while the peer is up, and changes when it is killed or started. */
     private final LongSupplier peerLife;
@@ -29,15 +31,10 @@ final class ClientThreads implements AutoCloseable {
     private final AtomicReference<@Nullable SoakFailure> finding = new AtomicReference<>();
     private volatile boolean stopping;
 
-    ClientThreads(SoakServers side, InetAddress peer, LongSupplier peerLife, long seed) {
+    ClientThreads(Map<String, SoakWorkload> workloads, LongSupplier peerLife, long seed) {
         this.peerLife = peerLife;
         SplittableRandom random = new SplittableRandom(seed);
-        for (SoakServers.Stack stack : side.stacks) {
-            String provider = stack.device().info().provider();
-            start(provider + " verbs", new VerbsWorkload(stack.device(), peer), random.split());
-            start(provider + " SRP", new DiskWorkload(stack.device(), peer), random.split());
-            start(provider + " SDP", new SocketWorkload(stack.sdp(), peer), random.split());
-        }
+        new TreeMap<>(workloads).forEach((name, workload) -> start(name, workload, random.split()));
     }
 
     private void start(String name, SoakWorkload workload, SplittableRandom random) {
@@ -89,7 +86,8 @@ final class ClientThreads implements AutoCloseable {
     private void check(Thread thread, long deadline) throws SoakFailure {
         SoakFailure found = finding.get();
         if (found != null) {
-            throw found;
+            // A copy, because close throws it too, and an exception cannot suppress itself.
+            throw new SoakFailure(String.valueOf(found.getMessage()));
         }
         if (System.nanoTime() - deadline > 0) {
             throw new SoakFailure(thread.getName() + " hangs at " + Arrays.toString(thread.getStackTrace()));

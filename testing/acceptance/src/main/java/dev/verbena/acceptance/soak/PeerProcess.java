@@ -34,8 +34,8 @@ public final class PeerProcess implements AutoCloseable {
         Thread.ofPlatform().daemon().start(PeerProcess::haltAtEndOfInput);
         SoakServers side = new SoakServers(InetAddress.ofLiteral(args[0]), Path.of(args[2]));
         IO.println(READY);
-        ClientThreads callers =
-                new ClientThreads(side, InetAddress.ofLiteral(args[1]), () -> 1, Long.parseLong(args[3]));
+        ClientThreads callers = new ClientThreads(
+                side.workloads(InetAddress.ofLiteral(args[1])), ClientThreads.NEVER_KILLED, Long.parseLong(args[3]));
         try {
             while (true) {
                 callers.awaitProgress();

@@ -4,30 +4,28 @@ import dev.verbena.acceptance.gauges.Gauges;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 /**
- * What {@code scripts/soak} runs. This process and a peer each serve, and call the other with, verbs, SRP and SDP over
- * both software providers. The peer is killed every few seconds, and started again.
+ * What {@code scripts/soak} runs. This process and a peer each serve, and call the other with, verbs, SRP, SDP and
+ * selectors over each software provider. The peer is killed every few seconds, and started again. Meanwhile native
+ * programs pass, or are killed, under one {@code verbena run}.
  */
 @Command(
         name = "scripts/soak",
-        description = "Runs verbs, SRP and SDP together on loopback, with connections churning and peers killed.",
+        description = "Runs verbs, SRP, SDP, selectors and native programs together on loopback, with peers killed.",
         sortOptions = false)
 public final class Soak implements Callable<Integer> {
-    /** A group's pool may still take its two buffers of 1.1 MiB after the first round. */
-    private static final long MEMORY_SLACK = 3 << 20;
-
     @Option(names = "--seconds", paramLabel = "N", description = "How long to run. Default: 600.")
     private int seconds = 600;
 
@@ -44,8 +42,6 @@ public final class Soak implements Callable<Integer> {
     @SuppressWarnings("UnusedVariable") // picocli reads it
     private boolean help;
 
-    private record Footprint(long bytes, long threads, long descriptors) {}
-
     private Soak() {}
 
     public static void main(String[] args) {
@@ -59,10 +55,16 @@ public final class Soak implements Callable<Integer> {
             System.err.println("soak: --rounds must be at least 2, and --seconds at least as many");
             return ExitCode.USAGE;
         }
+        List<String> missing = ProgramPair.missingPrograms();
+        if (!missing.isEmpty()) {
+            missing.forEach(problem -> System.err.println("soak: " + problem));
+            return ExitCode.USAGE;
+        }
         Path folder = Files.createTempDirectory("verbena-soak");
         try {
             run(folder);
-            IO.println("clean: no wrong byte, no hang, and flat memory, threads and descriptors");
+            IO.println(
+                    "clean: no wrong byte, no hang, no file left, and flat memory, threads, descriptors and mappings");
             return ExitCode.OK;
         } catch (SoakFailure e) {
             IO.println("FAILED: " + e.getMessage());
@@ -85,29 +87,41 @@ public final class Soak implements Callable<Integer> {
                         1 + ThreadLocalRandom.current().nextInt(254),
                         ThreadLocalRandom.current().nextInt(256));
         InetAddress own = InetAddress.ofLiteral(network + 1);
-        try (SoakServers side = new SoakServers(own, folder);
-                PeerProcess peer = new PeerProcess(InetAddress.ofLiteral(network + 2), own, folder)) {
-            Footprint first = null;
+        InetAddress other = InetAddress.ofLiteral(network + 2);
+        try (ShmLeftovers leftovers = new ShmLeftovers(own, other);
+                SoakServers side = new SoakServers(own, folder);
+                PeerProcess peer = new PeerProcess(other, own, folder);
+                RunProcess run = new RunProcess(InetAddress.ofLiteral(network + 3), folder)) {
+            Footprint first = Footprint.UNLIMITED;
+            Footprint firstOfRun = Footprint.UNLIMITED;
             for (int round = 1; round <= rounds; round++) {
-                Map<String, Long> done = runRound(side, peer, random);
-                Footprint now = measure(side, first);
-                IO.println("round %d: %d kills, %s; %,d KiB, %d threads, %d descriptors"
-                        .formatted(round, peer.kills(), done, now.bytes() >> 10, now.threads(), now.descriptors()));
-                first = first == null ? now : first;
-                if (now.bytes() > first.bytes() + MEMORY_SLACK
-                        || now.threads() > first.threads()
-                        || now.descriptors() > first.descriptors()) {
-                    throw new SoakFailure("It has grown from " + first + " to " + now);
+                Map<String, Long> done = runRound(side, peer, run, random);
+                IO.println("round %d: %d kills, %s".formatted(round, peer.kills(), done));
+                awaitIdle(side);
+                leftovers.check(SoakServers.LISTENERS_PER_PROVIDER);
+                Footprint now = measure(first);
+                Footprint nowOfRun = run.measure(firstOfRun);
+                IO.println("  this JVM: " + now + "\n  verbena run: " + nowOfRun);
+                if (round == 1) {
+                    first = now;
+                    firstOfRun = nowOfRun;
                 }
+                now.checkNoGrowth("This JVM", first);
+                nowOfRun.checkNoGrowth("The JVM of verbena run, with the threads " + run.threads() + ",", firstOfRun);
             }
+            run.finish();
         }
     }
 
-    private Map<String, Long> runRound(SoakServers side, PeerProcess peer, SplittableRandom random) throws Exception {
+    private Map<String, Long> runRound(SoakServers side, PeerProcess peer, RunProcess run, SplittableRandom random)
+            throws Exception {
         long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds) / rounds;
         peer.start(random.nextLong());
-        ClientThreads callers = new ClientThreads(side, peer.address(), peer::life, random.nextLong());
-        try (callers) {
+        ClientThreads callers = new ClientThreads(side.workloads(peer.address()), peer::life, random.nextLong());
+        ClientThreads programs =
+                new ClientThreads(NativeWorkload.all(run), ClientThreads.NEVER_KILLED, random.nextLong());
+        try (callers;
+                programs) {
             do {
                 TimeUnit.NANOSECONDS.sleep(
                         Math.min(end - System.nanoTime(), TimeUnit.MILLISECONDS.toNanos(random.nextInt(8000))));
@@ -117,21 +131,32 @@ public final class Soak implements Callable<Integer> {
 
                 peer.kill();
                 peer.start(random.nextLong());
+                programs.awaitProgress();
             } while (end - System.nanoTime() > 0);
             callers.awaitProgress();
         }
         peer.kill();
-        return callers.done();
+        Map<String, Long> done = callers.done();
+        done.putAll(programs.done());
+        return done;
     }
 
-    /** Once the dead peer's connections have been noticed, and idle threads have left. */
-    private static Footprint measure(SoakServers side, @Nullable Footprint first) throws Exception {
+    /** Waits until the dead peer's connections have been noticed. */
+    private static void awaitIdle(SoakServers side) throws InterruptedException, SoakFailure {
         if (Gauges.settled(side::connections, 0) > 0) {
             throw new SoakFailure(side.connections() + " connections to a dead peer never ended");
         }
-        long threads = Gauges.settled(Soak::threads, first == null ? Long.MAX_VALUE : first.threads());
-        long descriptors = Gauges.settled(Gauges::descriptors, first == null ? Long.MAX_VALUE : first.descriptors());
-        return new Footprint(Gauges.memoryBytes(), threads, descriptors);
+    }
+
+    /** Once idle threads have left. */
+    private static Footprint measure(Footprint first) throws Exception {
+        long threads = Gauges.settled(Soak::threads, first.threads());
+        long descriptors = Gauges.settled(Gauges::descriptors, first.descriptors());
+        long mappings = Gauges.settled(
+                () -> ProcFiles.mappedFiles(ProcessHandle.current()).size(), first.mappings());
+        long pooled = PooledBuffers.bytes();
+        IO.println("  pooled buffers, which are not counted: %,d KiB".formatted(pooled >> 10));
+        return new Footprint(Gauges.memoryBytes() - pooled, threads, descriptors, mappings);
     }
 
     /** But for the pools, which have fixed limits and shrink by themselves: the JDK's, and our own. */

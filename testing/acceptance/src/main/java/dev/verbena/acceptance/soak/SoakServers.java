@@ -22,31 +22,39 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** One process's servers: on each software provider, memory to read and write, a disk, and an echo over SDP. */
+/** One process's servers: on each software provider, memory to read and write, a disk, and two echoes over SDP. */
 final class SoakServers implements AutoCloseable {
+    static final List<String> PROVIDERS = List.of("iwarp", "roce", "shm");
     static final int VERBS_PORT = 7001;
     static final int DISK_PORT = 7002;
     static final int SOCKET_PORT = 7003;
+
+    /** Those three, and the selector's. */
+    static final int LISTENERS_PER_PROVIDER = 4;
+
     static final int REGION_BYTES = 1 << 20;
     static final int DISK_BYTES = 16 << 20;
 
     /** What the callers of one provider use. */
-    record Stack(Device device, Sdp sdp) {}
+    private record Stack(Device device, Sdp sdp) {}
 
     private interface Service {
         void run() throws IOException, InterruptedException;
     }
 
-    final List<Stack> stacks = new ArrayList<>();
+    private final List<Stack> stacks = new ArrayList<>();
     private final List<SrpTarget> targets = new ArrayList<>();
     private final List<BlockDevice> disks = new ArrayList<>();
     private final AtomicInteger connections = new AtomicInteger();
+    private final SelectorServer selectorServer;
 
     SoakServers(InetAddress address, Path folder) throws IOException {
-        for (String provider : List.of("iwarp", "roce")) {
+        for (String provider : PROVIDERS) {
             // Short, so that a dead peer's idle connections are soon noticed.
             Device device = Device.at(
                     address, DeviceOptions.defaults().withProvider(provider).withStallTimeout(Duration.ofSeconds(8)));
@@ -75,6 +83,20 @@ final class SoakServers implements AutoCloseable {
                 }
             });
         }
+        selectorServer = new SelectorServer(address, folder);
+    }
+
+    /** A caller of each of the peer's servers, by name. */
+    Map<String, SoakWorkload> workloads(InetAddress peer) {
+        Map<String, SoakWorkload> workloads = new HashMap<>();
+        for (Stack stack : stacks) {
+            String provider = stack.device().info().provider();
+            workloads.put(provider + " verbs", new VerbsWorkload(stack.device(), peer));
+            workloads.put(provider + " SRP", new DiskWorkload(stack.device(), peer));
+            workloads.put(provider + " SDP", new SocketWorkload(stack.sdp(), peer));
+            workloads.put(provider + " selector", new SelectorWorkload(selectorServer.channels(), provider, peer));
+        }
+        return workloads;
     }
 
     private static void offerMemory(Device device, ConnectionRequest request) throws IOException, InterruptedException {
@@ -123,11 +145,13 @@ final class SoakServers implements AutoCloseable {
 
     long connections() {
         return connections.get()
+                + selectorServer.connections()
                 + targets.stream().mapToLong(SrpTarget::channels).sum();
     }
 
     @Override
     public void close() throws IOException {
+        selectorServer.close();
         targets.forEach(SrpTarget::close);
         for (Stack stack : stacks) {
             stack.sdp().close();

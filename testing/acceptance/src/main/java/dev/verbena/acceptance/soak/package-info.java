@@ -1,4 +1,5 @@
 /**
- * The soak run: two JVMs serve each other with verbs, SRP and SDP, while one is killed again and again.
+ * The soak run: two JVMs serve each other with verbs, SRP, SDP and selectors, while one is killed again and again. Beside
+ * them, native programs come and go under one {@code verbena run}.
  */
 package dev.verbena.acceptance.soak;
