@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 
-/** One process under the {@link RunProcess}, with its output in a file. */
+/** One process under the {@link RunProcess}, with its output in files. */
 final class NativeProgram implements AutoCloseable {
     /** It is less than {@link ClientThreads#HANG}, because this failure can show the program's output. */
     private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -23,16 +23,21 @@ final class NativeProgram implements AutoCloseable {
     private final RunProcess run;
     private final String command;
     private final Path output;
+
+    /** In the same file, an error could land in the middle of a line of the buffered output. */
+    private final Path errors;
+
     private final long pid;
 
     /** It is empty if the program had ended before it could be looked up. */
     private final Optional<ProcessHandle> process;
 
-    NativeProgram(RunProcess run, String outputName, String command) throws IOException, SoakFailure {
+    NativeProgram(RunProcess run, String name, String command) throws IOException, SoakFailure {
         this.run = run;
         this.command = command;
-        output = Files.writeString(run.folder().resolve(outputName), "");
-        pid = run.ask("%s >%s 2>&1 </dev/null & echo $!".formatted(command, outputName));
+        output = Files.writeString(run.folder().resolve(name + ".out"), "");
+        errors = Files.writeString(run.folder().resolve(name + ".err"), "");
+        pid = run.ask("%1$s >%2$s.out 2>%2$s.err </dev/null & echo $!".formatted(command, name));
         process = ProcessHandle.of(pid);
     }
 
@@ -40,8 +45,9 @@ final class NativeProgram implements AutoCloseable {
         return process.filter(ProcessHandle::isAlive).isPresent();
     }
 
+    /** Its standard output, and then its standard error. */
     String output() throws IOException {
-        return Files.readString(output, ISO_8859_1);
+        return Files.readString(output, ISO_8859_1) + "\n" + Files.readString(errors, ISO_8859_1);
     }
 
     /** Waits until it has called {@code read} so often. A program that waits for events reads once for each. */

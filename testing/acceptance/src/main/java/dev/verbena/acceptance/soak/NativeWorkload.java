@@ -69,7 +69,7 @@ record NativeWorkload(RunProcess run, ProgramPair pair) implements SoakWorkload 
     }
 
     private NativeProgram start(String role, String command) throws IOException, SoakFailure {
-        return new NativeProgram(run, pair.program + "-" + role + ".log", command);
+        return new NativeProgram(run, pair.program + "-" + role, command);
     }
 
     /**
