@@ -26,6 +26,8 @@ import picocli.CommandLine.Option;
         description = "Runs verbs, SRP, SDP, selectors and native programs together on loopback, with peers killed.",
         sortOptions = false)
 public final class Soak implements Callable<Integer> {
+    private static final String CHANNEL_THREADS = "verbena-srp-(channel|polling-worker).*";
+
     @Option(names = "--seconds", paramLabel = "N", description = "How long to run. Default: 600.")
     private int seconds = 600;
 
@@ -146,6 +148,17 @@ public final class Soak implements Callable<Integer> {
         if (Gauges.settled(side::connections, 0) > 0) {
             throw new SoakFailure(side.connections() + " connections to a dead peer never ended");
         }
+        // A channel's threads outlast it for a moment. They and its buffers must not count in the first round's
+        // figures.
+        if (Gauges.settled(() -> threadsNamed(CHANNEL_THREADS), 0) > 0) {
+            throw new SoakFailure("The threads of an SRP channel never ended");
+        }
+    }
+
+    private static long threadsNamed(String pattern) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().matches(pattern))
+                .count();
     }
 
     /** Once idle threads have left. */
