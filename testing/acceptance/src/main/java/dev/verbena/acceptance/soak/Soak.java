@@ -167,9 +167,9 @@ public final class Soak implements Callable<Integer> {
         long descriptors = Gauges.settled(Gauges::descriptors, first.descriptors());
         long mappings = Gauges.settled(
                 () -> ProcFiles.mappedFiles(ProcessHandle.current()).size(), first.mappings());
-        long pooled = PooledBuffers.bytes();
-        IO.println("  pooled buffers, which are not counted: %,d KiB".formatted(pooled >> 10));
-        return new Footprint(Gauges.memoryBytes() - pooled, threads, descriptors, mappings);
+        long bounded = BoundedMemory.bytes();
+        IO.println("  pools and time-wait, not counted: %,d KiB".formatted(bounded >> 10));
+        return new Footprint(Gauges.memoryBytes() - bounded, threads, descriptors, mappings);
     }
 
     /** But for the pools, which have fixed limits and shrink by themselves: the JDK's, and our own. */
