@@ -71,7 +71,7 @@ public final class WorkRequest {
     }
 
     public void reset(Opcode opcode, long id) {
-        this.opcode = opcode;
+        setOpcode(opcode);
         this.id = id;
         signalled = true;
         fenced = false;
@@ -120,7 +120,9 @@ public final class WorkRequest {
     }
 
     public void copyFrom(WorkRequest other) {
-        reset(other.opcode, other.id);
+        setOpcode(other.opcode);
+        id = other.id;
+        atomicWrite = false;
         signalled = other.signalled;
         fenced = other.fenced;
         solicited = other.solicited;
@@ -131,23 +133,41 @@ public final class WorkRequest {
         immediate = other.immediate;
         operand = other.operand;
         swap = other.swap;
-        route = other.route;
-        remoteQueuePair = other.remoteQueuePair;
+        if (route != null || other.route != null) {
+            route = other.route;
+            remoteQueuePair = other.remoteQueuePair;
+        }
         if (opcode == Opcode.GRANT || opcode == Opcode.REVOKE) {
             grant = other.grant;
             rights = other.rights;
         }
-        for (int entry = 0; entry < other.entries; entry++) {
-            addEntry(other.region(entry), other.offset(entry), other.length(entry));
-        }
-        if (other.inline) {
-            inline = true;
-            length = other.length;
+        copyDataFrom(other);
+    }
+
+    private void copyDataFrom(WorkRequest other) {
+        length = other.length;
+        entries = other.entries;
+        inline = other.inline;
+        if (inline) {
             System.arraycopy(other.inlineData, 0, inlineData, 0, (int) length);
+        } else if (entries > 0) {
+            setRegion(0, other.region(0));
+            firstOffset = other.firstOffset;
+            firstLength = other.firstLength;
+        }
+        if (entries > 1) {
+            System.arraycopy(other.laterRegions, 0, laterRegions, 0, entries - 1);
+            System.arraycopy(other.laterRanges, 0, laterRanges, 0, 2 * (entries - 1));
         }
     }
 
-    // A slot usually gets the same region again, and skipping the store saves a GC write barrier.
+    // A slot usually gets the same opcode and region again, and skipping the store saves a GC write barrier.
+    private void setOpcode(Opcode opcode) {
+        if (this.opcode != opcode) {
+            this.opcode = opcode;
+        }
+    }
+
     @SuppressWarnings("ReferenceEquality")
     private void setRegion(int entry, RegionHandle region) {
         if (entry == 0) {
