@@ -37,8 +37,8 @@
     <excludedTags>interop</excludedTags>
     <testJvmFlags/>
     <argLine>${testJvmFlags}</argLine>
-    <!-- For cli and acceptance, which are built last, when no other module is left to use the second core. -->
-    <lastModuleForks>1</lastModuleForks>
+    <!-- For the modules that the rest of the build waits for, whose tests would leave the second core idle. -->
+    <criticalPathForks>1</criticalPathForks>
     <!-- A module that is only for the build, the tests or the archive sets this. -->
     <unpublished>false</unpublished>
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
@@ -350,7 +350,7 @@
         <excludedTags>interop,extended</excludedTags>
         <!-- In runs this short, the optimising compiler takes more time than it saves. -->
         <testJvmFlags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</testJvmFlags>
-        <lastModuleForks>2</lastModuleForks>
+        <criticalPathForks>2</criticalPathForks>
       </properties>
       <build>
         <directory>${project.basedir}/target/check</directory>

@@ -84,7 +84,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED ${testJvmFlags}</argLine>
-          <forkCount>${lastModuleForks}</forkCount>
+          <forkCount>${criticalPathForks}</forkCount>
         </configuration>
       </plugin>
       <!-- 'verbena sdp' finds the agent beside the command's jar, here as in the archive. -->

@@ -10,6 +10,10 @@
   <artifactId>verbena-srp</artifactId>
   <description>Disks over RDMA: an SRP target and initiator</description>
 
+  <properties>
+    <forkCount>${criticalPathForks}</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.verbena</groupId>

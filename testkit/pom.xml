@@ -10,6 +10,10 @@
   <artifactId>verbena-testkit</artifactId>
   <description>An in-memory RDMA fabric with faults on demand, for tests</description>
 
+  <properties>
+    <forkCount>${criticalPathForks}</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.verbena</groupId>

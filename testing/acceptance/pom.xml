@@ -98,7 +98,7 @@
             <id>default-test</id>
             <configuration>
               <excludedGroups>${excludedTags}</excludedGroups>
-              <forkCount>${lastModuleForks}</forkCount>
+              <forkCount>${criticalPathForks}</forkCount>
             </configuration>
           </execution>
         </executions>

@@ -17,12 +17,14 @@ import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What shows only in a process of its own: locks, signals, pipes and terminals. */
+@Tag("extended")
 class DiskProcessTest {
     @AutoClose
     private final Jvms jvms = new Jvms();

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -18,6 +19,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The command's own part, with shells as its programs. The tests of dist run JVMs under it, with the real agent. */
 @EnabledOnOs(OS.LINUX)
+@Tag("extended")
 class SdpCommandTest {
     @AutoClose
     private final Jvms jvms = new Jvms();

@@ -8,11 +8,13 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A failure in any thread of the command's JVM ends the process, with a stack trace and status 1. */
+@Tag("extended")
 class ThreadFailureTest {
     private final Jvms jvms = new Jvms();
 

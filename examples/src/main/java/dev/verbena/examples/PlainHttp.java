@@ -3,6 +3,7 @@ package dev.verbena.examples;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpHandlers;
 import com.sun.net.httpserver.HttpServer;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -13,7 +14,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 public class PlainHttp {
     void main() throws Exception {
         var hello = HttpHandlers.of(200, new Headers(), "Hello from the JDK's HTTP server");
-        var server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0, "/", hello);
+        var server = HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0, "/", hello);
         server.start();
         try (var client = HttpClient.newHttpClient()) {
             var page = URI.create("http://127.0.0.1:" + server.getAddress().getPort());

@@ -37,6 +37,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The agent in JVMs of its own, whose programs have nothing of Verbena unless a test says so. */
 @EnabledOnOs(OS.LINUX)
+@Tag("extended")
 class AgentTest {
     private static final String ECHO = Echo.class.getName();
     private static final String OBSERVE = Observe.class.getName();
@@ -279,7 +280,6 @@ class AgentTest {
     }
 
     @Test
-    @Tag("extended")
     void aRuntimeThatWasLinkedWithTooLittleStaysOnTcp() throws Exception {
         Path runtime = folder.resolve("runtime");
         int status = ToolProvider.findFirst("jlink")
