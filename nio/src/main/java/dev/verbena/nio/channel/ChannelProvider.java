@@ -5,6 +5,7 @@ import dev.verbena.nio.option.OptionDefaults;
 import dev.verbena.nio.report.ConnectionLog;
 import dev.verbena.nio.rules.Rules;
 import dev.verbena.nio.selector.ChannelSelector;
+import dev.verbena.nio.transport.JvmExit;
 import dev.verbena.verbs.support.SelectorProviders;
 import java.io.IOException;
 import java.net.ProtocolFamily;
@@ -101,6 +102,7 @@ public final class ChannelProvider extends SelectorProvider implements AutoClose
      * open then see the end of the stream, as with TCP, and not a reset.
      */
     public void finishOutput() {
+        JvmExit.beginHalt();
         context.devices().finishOutput(FINISH_NANOS);
     }
 

@@ -108,7 +108,7 @@ public final class RdmaTransport implements Transport {
         }
         try {
             int read = stream.tryRead(target);
-            return read < 0 && !target.hasRemaining() ? 0 : read;
+            return read < 0 && !target.hasRemaining() ? 0 : (int) checkEnd(read);
         } catch (SocketException e) {
             throw translate(e);
         }
@@ -121,7 +121,7 @@ public final class RdmaTransport implements Transport {
         }
         try {
             long read = stream.tryRead(targets, offset, length);
-            return read < 0 && !hasRemaining(targets, offset, length) ? 0 : read;
+            return read < 0 && !hasRemaining(targets, offset, length) ? 0 : checkEnd(read);
         } catch (SocketException e) {
             throw translate(e);
         }
@@ -148,7 +148,7 @@ public final class RdmaTransport implements Transport {
                 }
                 read = stream.tryRead(targets, offset, length);
             }
-            return read;
+            return checkEnd(read);
         } catch (SocketException e) {
             throw translate(e);
         } finally {
@@ -273,7 +273,15 @@ public final class RdmaTransport implements Transport {
         return new ClosedByInterruptException();
     }
 
+    private static long checkEnd(long read) {
+        if (read < 0) {
+            JvmExit.parkIfHalting();
+        }
+        return read;
+    }
+
     private IOException translate(SocketException e) {
+        JvmExit.parkIfHalting();
         return closed ? new AsynchronousCloseException() : e;
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.verbena.nio.SdpSelectorProvider;
+import dev.verbena.nio.agent.programs.BusyAtExit;
 import dev.verbena.nio.agent.programs.Careless;
 import dev.verbena.nio.agent.programs.Duplex;
 import dev.verbena.nio.agent.programs.Echo;
@@ -119,6 +120,12 @@ class AgentTest {
                         .isEqualTo(Careless.LENGTH);
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"write", "read"})
+    void aDaemonThreadSeesNeitherAnErrorNorTheEndWhileItsJvmExits(String call) throws Exception {
+        assertThat(run(agent, BusyAtExit.class.getName(), call)).containsExactly("true");
     }
 
     @Test
