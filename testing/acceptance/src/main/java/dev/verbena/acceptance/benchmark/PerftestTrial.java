@@ -13,6 +13,12 @@ import java.util.Optional;
 /** A server and a client of perftest under one {@code verbena run}. A first pair warms the JVM up. */
 record PerftestTrial(Path launcher, List<String> runOptions, String program, int size, String options)
         implements Trial {
+    /**
+     * Two spinning programs leave the JVM's compiler little time. The first pair's exit also makes it compile the data
+     * path again, so two pairs warm it up, each for this multiple of the usual time.
+     */
+    private static final int WARM_UP_FACTOR = 2;
+
     @Override
     public String name() {
         return String.join(" ", "run", String.join(" ", runOptions), "--", program, "-s " + size, options)
@@ -36,13 +42,13 @@ record PerftestTrial(Path launcher, List<String> runOptions, String program, int
         String test = program + " -F -p " + port + " -s " + size + " --output " + figure + " " + options;
         return """
                 set -e
-                for seconds in %s %s; do
-                  %s -D $seconds >/dev/null &
-                  until grep -qsE ':%04X [0-9A-F:]+ 0A ' /proc/net/tcp /proc/net/tcp6; do kill -0 $!; sleep 0.02; done
-                  %s -D $seconds 127.0.0.1
+                for seconds in %1$s %1$s %2$s; do
+                  %3$s -D $seconds >/dev/null &
+                  until grep -qsE ':%4$04X [0-9A-F:]+ 0A ' /proc/net/tcp /proc/net/tcp6; do kill -0 $!; sleep 0.02; done
+                  %3$s -D $seconds 127.0.0.1
                   wait $!
                 done
-                """.formatted(whole(times.warmUp()), whole(times.measured()), test, port, test);
+                """.formatted(whole(times.warmUp() * WARM_UP_FACTOR), whole(times.measured()), test, port);
     }
 
     private boolean isLatency() {
