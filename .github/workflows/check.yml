@@ -16,6 +16,9 @@ jobs:
     container:
       image: debian:12
       options: --privileged --init --shm-size 1g
+    env:
+      # The cache is kept from the container's HOME, and Java takes root's home from the password file.
+      MAVEN_OPTS: -Duser.home=/github/home
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates curl bzip2
       - uses: actions/checkout@v5

@@ -83,15 +83,15 @@ public final class Benchmark implements Callable<Integer> {
         PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
         PrintWriter progress = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
         try {
-            run(out, progress);
-            return ExitCode.OK;
+            return run(out, progress) ? ExitCode.OK : ExitCode.SOFTWARE;
         } catch (IllegalArgumentException | IOException e) {
             progress.println("benchmark: " + e.getMessage());
             return e instanceof IOException ? ExitCode.SOFTWARE : ExitCode.USAGE;
         }
     }
 
-    private void run(PrintWriter out, PrintWriter progress) throws IOException, InterruptedException {
+    /** Returns whether every row could be run. */
+    private boolean run(PrintWriter out, PrintWriter progress) throws IOException, InterruptedException {
         if (runs < 1 || !(seconds > 0) || !(warmUpSeconds >= 0)) {
             throw new IllegalArgumentException("--runs and --seconds must be more than 0, and --warmup at least 0");
         }
@@ -109,7 +109,7 @@ public final class Benchmark implements Callable<Integer> {
         }
         if (list) {
             rows.forEach(row -> out.printf("%-16s%s%n", row.id(), row.title()));
-            return;
+            return true;
         }
 
         List<String> machine = Machine.describe();
@@ -141,15 +141,16 @@ public final class Benchmark implements Callable<Integer> {
                 failed.add(row.id());
             }
         }
+        if (!failed.isEmpty()) {
+            progress.println("benchmark: These rows failed: " + String.join(", ", failed));
+        }
         if (chartFile != null) {
             chart.write(
                     chartFile,
                     Stream.concat(Stream.of(method + ", between processes on one host"), machine.stream())
                             .toList());
         }
-        if (!failed.isEmpty()) {
-            throw new IOException("These rows failed: " + String.join(", ", failed));
-        }
+        return failed.isEmpty();
     }
 
     /** A run takes an hour, so a chart that cannot be drawn is refused before it. */
@@ -157,8 +158,12 @@ public final class Benchmark implements Callable<Integer> {
         if (baseline != null) {
             throw new IllegalArgumentException("--chart shows the peers, which --baseline leaves out");
         }
-        if (Files.isDirectory(file) || !Files.isWritable(file.toAbsolutePath().resolveSibling("."))) {
-            throw new IllegalArgumentException("--chart needs a file in a folder that can be written, not " + file);
+        Path written = Files.exists(file) ? file : file.toAbsolutePath().resolveSibling(".");
+        if (Files.isDirectory(file) || !Files.isWritable(written)) {
+            throw new IllegalArgumentException("--chart needs a file that can be written, not " + file);
+        }
+        if (!rowIds.isEmpty() && Comparison.ALL.stream().map(Comparison::rowId).noneMatch(rowIds::contains)) {
+            throw new IllegalArgumentException("--chart shows none of the rows that --row names");
         }
     }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A server and a client of perftest under one {@code verbena run}. A first pair warms the JVM up. */
+/** A server and a client of perftest under one {@code verbena run}. Two earlier pairs warm the JVM up. */
 record PerftestTrial(Path launcher, List<String> runOptions, String program, int size, String options)
         implements Trial {
     /**
