@@ -10,13 +10,12 @@ import dev.verbena.soft.sim.DatagramNetwork.Offload;
 import dev.verbena.soft.sim.Impairments;
 import dev.verbena.soft.sim.Seeds;
 import dev.verbena.soft.sim.Simulation;
+import dev.verbena.soft.sim.StreamRun;
 import dev.verbena.soft.sim.Traffic;
 import dev.verbena.verbs.Cause;
 import dev.verbena.verbs.Device;
 import dev.verbena.verbs.DeviceOptions;
-import dev.verbena.verbs.Listener;
 import dev.verbena.verbs.QueuePair;
-import dev.verbena.verbs.RdmaException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -36,7 +35,6 @@ import org.junit.jupiter.api.Timeout;
 /** Two of our devices with a mix of requests, on a network that does all that a datagram network may. */
 class SimulatedLossTest {
     private static final Duration TURN = Duration.ofMillis(20);
-    private static final byte[] NOTHING = {};
 
     /** What is done to a run beyond its impairments. Only the last two may end its connection. */
     private enum Twist {
@@ -119,7 +117,8 @@ class SimulatedLossTest {
             if (twist.compareTo(Twist.LASTING_PARTITION) < 0 && random.nextInt(4) == 0) {
                 joinByHand(caller.queuePair, called.queuePair, mtu, random);
             } else {
-                connect(caller.queuePair, called.queuePair, devices.getLast().listen(7471));
+                StreamRun.connect(
+                        caller.queuePair, called.queuePair, devices.getLast().listen(7471));
             }
             exchange(simulation, caller, called);
 
@@ -185,15 +184,6 @@ class SimulatedLossTest {
             network.send(RoceWire.seal(stranger, seen.to(), random.nextInt(1 << 16), forged));
         }
         return true;
-    }
-
-    private static void connect(QueuePair caller, QueuePair called, Listener listener) throws Exception {
-        caller.beginConnect(listener.address(), NOTHING, Duration.ofSeconds(20));
-        try {
-            listener.take(Duration.ofSeconds(20)).accept(called, NOTHING);
-        } catch (RdmaException e) {
-            called.disconnect();
-        }
     }
 
     /** With sequence numbers that soon wrap. */

@@ -68,7 +68,8 @@ public final class StreamRun {
                 Stream.concat(caller.log().stream(), called.log().stream()).toList());
     }
 
-    private static void connect(QueuePair caller, QueuePair called, Listener listener) throws Exception {
+    /** Connects the two in a network with faults. If the request never arrives, the called end is disconnected. */
+    public static void connect(QueuePair caller, QueuePair called, Listener listener) throws Exception {
         caller.beginConnect(listener.address(), NOTHING, Duration.ofSeconds(20));
         try {
             listener.take(Duration.ofSeconds(20)).accept(called, NOTHING);
