@@ -63,6 +63,11 @@ public final class FormatMatch {
         return number(capture(name));
     }
 
+    /** Returns the offset in the chunk at which a placeholder's text ends. */
+    public int endOf(String name) {
+        return capture(name).start() + text(name).length();
+    }
+
     /** Returns the part of the message before the match. */
     public String before() {
         return chunk.slice(chunk.messageStart(event.start()), event.start());

@@ -40,6 +40,6 @@ public final class SpdkFormats {
 
     /** Ends the match at the status's number, because nothing marks where its description ends. */
     private static void endAtStatus(FormatMatch match) {
-        match.event().setEnd(match.event().start() + match.around(0, 0).lastIndexOf(')'));
+        match.event().setEnd(match.endOf("status"));
     }
 }
