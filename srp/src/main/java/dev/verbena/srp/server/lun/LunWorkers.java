@@ -186,13 +186,21 @@ public final class LunWorkers {
     }
 
     private void work() {
-        for (LunJob command = take(); command != null; command = take()) {
-            try {
-                runStarted(command);
-            } finally {
-                command.onRunFinished();
-            }
+        while (runNext()) {}
+    }
+
+    /** It has a frame of its own, or an idle worker's last command would keep a closed channel reachable. */
+    private boolean runNext() {
+        LunJob command = take();
+        if (command == null) {
+            return false;
         }
+        try {
+            runStarted(command);
+        } finally {
+            command.onRunFinished();
+        }
+        return true;
     }
 
     private synchronized @Nullable LunJob take() {

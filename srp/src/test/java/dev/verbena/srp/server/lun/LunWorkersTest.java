@@ -2,11 +2,12 @@ package dev.verbena.srp.server.lun;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
-/** Each job is started and finished by hand, so that no thread or clock is involved. */
+/** Most jobs are started and finished by hand, so that no thread or clock is involved. */
 class LunWorkersTest {
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
@@ -55,6 +56,26 @@ class LunWorkersTest {
         assertThat(stopped).isNotDone();
         workers.runStarted(second);
         assertThat(stopped).isCompleted();
+    }
+
+    @Test
+    void anIdleWorkerDoesNotKeepItsLastJobReachable() throws Exception {
+        WeakReference<Job> last = submit();
+
+        // A worker ends after 30 s without work, which would let go of the job too.
+        long deadline = System.nanoTime() + 15 * SECOND;
+        while (!last.refersTo(null) && deadline - System.nanoTime() > 0) {
+            System.gc();
+        }
+
+        assertThat(last.get()).isNull();
+        workers.close();
+    }
+
+    private WeakReference<Job> submit() throws Exception {
+        var job = new Job("write", true, false);
+        workers.submit(job);
+        return new WeakReference<>(job);
     }
 
     @Test
