@@ -78,10 +78,16 @@ public final class Gauges {
 
     /** Reads a gauge once it is down to a level, or when the wait for that is over. */
     public static long settled(LongSupplier gauge, long level) throws InterruptedException {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        return settled(gauge, level, PATIENCE, Duration.ofMillis(10));
+    }
+
+    /** The same for a gauge that is slow to fall, or costly to read. */
+    public static long settled(LongSupplier gauge, long level, Duration patience, Duration interval)
+            throws InterruptedException {
+        long deadline = System.nanoTime() + patience.toNanos();
         long reading = gauge.getAsLong();
         while (reading > level && deadline - System.nanoTime() > 0) {
-            Thread.sleep(10);
+            Thread.sleep(interval);
             reading = gauge.getAsLong();
         }
         return reading;

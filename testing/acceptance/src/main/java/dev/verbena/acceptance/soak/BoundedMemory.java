@@ -1,10 +1,5 @@
 package dev.verbena.acceptance.soak;
 
-import dev.verbena.acceptance.gauges.Gauges;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import javax.management.JMException;
-
 /**
  * What this JVM keeps on purpose, and may take in any round: each progress group's large transmit buffers, and RoCE's
  * records of ended connections. They are counted, because enough slack for all of them would hide a leak.
@@ -22,19 +17,15 @@ final class BoundedMemory {
     private BoundedMemory() {}
 
     /** Whatever exceeds the bounds is a leak, and is left out of this. */
-    static long bytes() throws JMException {
+    static long bytes() {
         long groups = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().startsWith("verbena-progress-"))
                 .count();
-        String histogram = Gauges.diagnosticCommand("gcClassHistogram");
-        long buffers = Math.min(instances(histogram, ".ddp.TxBuffer"), groups * BUFFERS_OF_A_GROUP);
-        long entries = Math.min(instances(histogram, ".MadDemux$TimeWaitKey"), TIME_WAIT_ENTRIES);
+        ClassHistogram histogram = ClassHistogram.take();
+        long buffers =
+                Math.min(histogram.instances("dev.verbena.soft.iwarp.ddp.TxBuffer"), groups * BUFFERS_OF_A_GROUP);
+        long entries =
+                Math.min(histogram.instances("dev.verbena.soft.roce.port.MadDemux$TimeWaitKey"), TIME_WAIT_ENTRIES);
         return buffers * BUFFER_BYTES + entries * TIME_WAIT_BYTES;
-    }
-
-    private static long instances(String histogram, String endOfName) {
-        String row = "(\\d+) +\\d+ +\\S+" + Pattern.quote(endOfName) + "\\s";
-        Matcher count = Pattern.compile(row).matcher(histogram);
-        return count.find() ? Long.parseLong(count.group(1)) : 0;
     }
 }

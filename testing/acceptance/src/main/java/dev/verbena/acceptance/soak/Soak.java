@@ -4,6 +4,7 @@ import dev.verbena.acceptance.gauges.Gauges;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -27,6 +28,13 @@ import picocli.CommandLine.Option;
         sortOptions = false)
 public final class Soak implements Callable<Integer> {
     private static final String CHANNEL_THREADS = "verbena-srp-(channel|polling-worker).*";
+
+    /** One of each stands for an SRP channel or an SDP connection, and reaches all its memory. */
+    private static final List<String> CONNECTION_CLASSES =
+            List.of("dev.verbena.srp.server.channel.TargetChannel", "dev.verbena.sdp.protocol.SdpProtocol");
+
+    /** A closed SDP socket keeps its buffers for its close timeout of 60 s and two probes, if its peer is silent. */
+    private static final Duration CLOSING = Duration.ofMinutes(2);
 
     @Option(names = "--seconds", paramLabel = "N", description = "How long to run. Default: 600.")
     private int seconds = 600;
@@ -152,6 +160,12 @@ public final class Soak implements Callable<Integer> {
         // figures.
         if (Gauges.settled(() -> threadsNamed(CHANNEL_THREADS), 0) > 0) {
             throw new SoakFailure("The threads of an SRP channel never ended");
+        }
+        for (String name : CONNECTION_CLASSES) {
+            long left = Gauges.settled(() -> ClassHistogram.take().instances(name), 0, CLOSING, Duration.ofSeconds(1));
+            if (left > 0) {
+                throw new SoakFailure(left + " instances of " + name + " are reachable after every connection ended");
+            }
         }
     }
 
