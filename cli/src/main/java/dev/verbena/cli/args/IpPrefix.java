@@ -1,6 +1,6 @@
 package dev.verbena.cli.args;
 
-import java.math.BigInteger;
+import dev.verbena.verbs.support.Addresses;
 import java.net.InetAddress;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,11 +32,7 @@ public record IpPrefix(InetAddress address, int prefixBits) {
     }
 
     public boolean contains(InetAddress candidate) {
-        byte[] ours = address.getAddress();
-        byte[] theirs = candidate.getAddress();
-        int differingBits =
-                new BigInteger(1, ours).xor(new BigInteger(1, theirs)).bitLength();
-        return ours.length == theirs.length && differingBits <= 8 * ours.length - prefixBits;
+        return Addresses.sharePrefix(address.getAddress(), candidate.getAddress(), prefixBits);
     }
 
     public static final class Converter implements ITypeConverter<IpPrefix> {

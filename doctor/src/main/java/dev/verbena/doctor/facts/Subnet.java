@@ -1,8 +1,8 @@
 package dev.verbena.doctor.facts;
 
+import dev.verbena.verbs.support.Addresses;
 import java.net.Inet4Address;
 import java.net.InetAddress;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /** An IPv4 subnet that an interface is attached to. */
@@ -15,12 +15,7 @@ public record Subnet(String address, int prefixLength, String interfaceName) {
     }
 
     public boolean contains(InetAddress other) {
-        return other instanceof Inet4Address
-                && (bits(other) ^ bits(Inet4Address.ofLiteral(address))) >>> (32 - prefixLength) == 0;
-    }
-
-    private static int bits(InetAddress ipv4) {
-        return ByteBuffer.wrap(ipv4.getAddress()).getInt();
+        return Addresses.sharePrefix(Inet4Address.ofLiteral(address).getAddress(), other.getAddress(), prefixLength);
     }
 
     /** Whether other hosts can be in it, which is not so for a route to one host or for 169.254.0.0/16. */

@@ -1,5 +1,6 @@
 package dev.verbena.nio.rules;
 
+import dev.verbena.verbs.support.Addresses;
 import java.net.InetAddress;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -61,15 +62,6 @@ final class AddressPrefix {
     /** The wildcards 0.0.0.0 and :: count as one address, since the JDK binds both families for either. */
     boolean contains(InetAddress address) {
         byte[] bytes = address.isAnyLocalAddress() ? new byte[network.length] : address.getAddress();
-        if (network.length != 0 && network.length != bytes.length) {
-            return false;
-        }
-        for (int bit = 0; bit < length; bit += Byte.SIZE) {
-            int mask = (0xFF00 >> Math.min(Byte.SIZE, length - bit)) & 0xFF;
-            if (((bytes[bit / Byte.SIZE] ^ network[bit / Byte.SIZE]) & mask) != 0) {
-                return false;
-            }
-        }
-        return true;
+        return network.length == 0 || Addresses.sharePrefix(network, bytes, length);
     }
 }

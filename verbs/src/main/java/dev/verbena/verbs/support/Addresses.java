@@ -1,6 +1,7 @@
 package dev.verbena.verbs.support;
 
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -11,9 +12,16 @@ import java.nio.channels.UnsupportedAddressTypeException;
 import java.nio.channels.spi.SelectorProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Finds and prints network addresses. */
+/** Finds, compares and prints network addresses. */
 public final class Addresses {
     private Addresses() {}
+
+    /** Whether two raw addresses are of one family, and agree in their first bits. */
+    public static boolean sharePrefix(byte[] one, byte[] other, int prefixLength) {
+        int fromFirstDifference =
+                new BigInteger(1, one).xor(new BigInteger(1, other)).bitLength();
+        return one.length == other.length && fromFirstDifference <= Byte.SIZE * one.length - prefixLength;
+    }
 
     /**
      * The local address that the host's routes choose toward a peer. Sends nothing.

@@ -48,7 +48,7 @@ class ArchitectureTest {
             soft.iwarp  > verbs soft.loop soft.net soft.memory soft.engine soft.capture
             soft.roce   > verbs soft.loop soft.net soft.memory soft.engine soft.capture
             soft.ib     > verbs soft.loop soft.net soft.memory soft.engine soft.capture soft.roce soft.io
-            nio.rules   > nio.rules
+            nio.rules   > verbs
             nio.report  > verbs
             nio.agent.launch > nio.agent.launch
             uverbs.linux > soft.ib
