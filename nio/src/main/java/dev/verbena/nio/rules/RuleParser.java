@@ -7,6 +7,7 @@ import java.util.regex.Pattern;
 
 /** Parses the lines of a rules file, and refuses rules that cannot work. */
 final class RuleParser {
+    private static final String VERSION = "version 1";
     private static final String IWARP = "iwarp";
     private static final List<String> PROVIDERS = List.of(Rules.TCP, Rules.SHM, IWARP, "roce", "ibverbs");
     private static final int MAX_QUOTED = 60;
@@ -25,7 +26,9 @@ final class RuleParser {
             number++;
             try {
                 String content = content(line);
-                if (!content.isEmpty()) {
+                if (content.startsWith("version")) {
+                    checkVersion(content);
+                } else if (!content.isEmpty()) {
                     rules.add(rule(content));
                 }
             } catch (IllegalArgumentException e) {
@@ -42,6 +45,13 @@ final class RuleParser {
         }
         String spaced = SPACES.matcher(line.split("#", 2)[0]).replaceAll(" ").strip();
         return COMMA.matcher(spaced).replaceAll(",").toLowerCase(Locale.ROOT);
+    }
+
+    private static void checkVersion(String content) {
+        if (!content.equals(VERSION)) {
+            throw new IllegalArgumentException("this release reads only '" + VERSION + "' of the rules, and not "
+                    + quote(content) + ". A later version needs a newer Verbena");
+        }
     }
 
     private static Rule rule(String content) {

@@ -44,7 +44,7 @@ class RulesFuzzTest extends FuzzTarget {
         return Stream.of(
                         "connect 10.1.0.0/16 7000-7100 ibverbs,tcp # adapters\r\nbind * 9092 iwarp",
                         "\uFEFFbind\t[2001:db8::]/32,::ffff:10.0.0.0/104 0, 1024-* roce,shm\n",
-                        "connect localhost 90-80 tcp,shm")
+                        "version 1\nconnect localhost 90-80 tcp,shm")
                 .map(text -> text.getBytes(UTF_8))
                 .toList();
     }

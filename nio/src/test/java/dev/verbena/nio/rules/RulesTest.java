@@ -97,6 +97,7 @@ class RulesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             listen * * tcp               | not with 'listen'
+            version 2                    | needs a newer Verbena
             bind * 80                    | this has 3
             connect * * shm tcp          | this has 5
             connect localhost * shm      | Host names are not looked up
@@ -123,6 +124,29 @@ class RulesTest {
                 .isThrownBy(() -> Rules.parse("my.rules", "# first\r\n\r\n" + line))
                 .withMessageStartingWith("my.rules, line 3: ")
                 .withMessageContaining(message);
+    }
+
+    /** Every later release must read this file so. Never change it. */
+    @Test
+    void aFileOfVersion1WithEveryFormIsReadWhole() throws IOException {
+        Rules rules = Rules.read(Files.writeString(folder.resolve("rules"), """
+                version 1
+                # action  addresses                 ports           providers
+                connect   192.0.2.7,2001:db8::7     9092            roce,iwarp  # two brokers
+                connect   192.0.2.0/24              80,7000-7100    ibverbs,shm,tcp
+                bind      2001:db8::/32             1024-*          iwarp
+                bind      *                         0               shm
+                bind      0.0.0.0                   *               tcp,ibverbs
+                """));
+
+        assertThat(rules.providersForConnect(at("192.0.2.7", 9092))).containsExactly("roce", "iwarp");
+        assertThat(rules.providersForConnect(at("2001:db8::7", 9092))).containsExactly("roce", "iwarp");
+        assertThat(rules.providersForConnect(at("192.0.2.9", 80))).containsExactly("ibverbs", "shm", "tcp");
+        assertThat(rules.providersForConnect(at("192.0.2.9", 7100))).containsExactly("ibverbs", "shm", "tcp");
+        assertThat(rules.providersForBind(at("2001:db8::9", 65_535))).containsExactly("iwarp");
+        assertThat(rules.providersForBind(at("2001:db8::9", 0))).containsExactly("shm");
+        assertThat(rules.providersForBind(at("::", 80))).containsExactly("tcp", "ibverbs");
+        assertThat(rules.providersForBind(at("192.0.2.9", 80))).containsExactly("tcp", "shm");
     }
 
     static Stream<byte[]> savedForms() {

@@ -14,6 +14,8 @@ import tools.jackson.core.json.JsonFactory;
 
 /** The file of {@code --report}. It is opened before the command starts, so that a bad path is found at once. */
 public final class ReportFile implements AutoCloseable {
+    private static final int VERSION = 1;
+
     private final Path path;
     private final OutputStream out;
 
@@ -30,6 +32,7 @@ public final class ReportFile implements AutoCloseable {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
             json.writeStartObject();
+            json.writeNumberProperty("version", VERSION);
             json.writeArrayPropertyStart("faults");
             log.faults().forEach(fault -> write(json, fault));
             json.writeEndArray();

@@ -20,6 +20,8 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads a target's configuration from a TOML file. {@code --state} and the device's flags override the file. */
 public final class ConfigFile {
+    private static final String VERSION = "1";
+
     private final Path file;
     private final CommonOptions flags;
     private final @Nullable Path stateFlag;
@@ -33,6 +35,7 @@ public final class ConfigFile {
     /** Reads the file as it is now. */
     public TargetConfig read() throws ConfigException {
         TomlTable root = TomlTable.rootOf(TomlDocument.read(file));
+        checkVersion(root);
         ConfigKeys.checkTarget(root);
         LunTables reader = new LunTables(root, this::resolve);
         SortedMap<Integer, LunConfig> luns = new TreeMap<>();
@@ -61,6 +64,16 @@ public final class ConfigFile {
                 stateFolder(state).orElse(null),
                 device(root),
                 new FileOrigin(identity(), root, tables));
+    }
+
+    /** It comes before the check of the keys, since a newer format may have others. */
+    private static void checkVersion(TomlTable root) throws ConfigException {
+        if (!root.number("version", String::strip).orElse(VERSION).equals(VERSION)) {
+            throw root.mistake(
+                    "version",
+                    "This release reads only version " + VERSION
+                            + " of the file. A later version needs a newer Verbena");
+        }
     }
 
     private DeviceConfig device(TomlTable root) throws ConfigException {

@@ -24,6 +24,7 @@ final class ConfigKeys {
             "block-size",
             "read-only",
             "write-through",
+            "version",
             "lun");
     private static final List<String> OF_LUN = List.of(
             "number", "path", "memory", "create", "serial", "block-size", "read-only", "write-through", "allow");

@@ -83,6 +83,60 @@ class ConfigFileTest {
                         new LunConfig(16383, memory, null, null, "lab-16383", false, true, AllowList.EVERY_HOST));
     }
 
+    /** Every later release must read this file so. Never change it. */
+    @Test
+    void aFileOfVersion1WithEveryKeyIsReadWhole() throws IOException {
+        TargetConfig config = read("""
+                version = 1
+                listen = "192.0.2.7"
+                allow = ["192.0.2.0/24", "fd00::/8"]
+                serial = "lab"
+                state = "/var/lib/verbena"
+                provider = "roce"
+                no-crc = false
+                mtu = 2048
+                traffic-class = 106
+                service-level = 3
+                pcap = "target.pcap"
+                create = "1g"
+                block-size = 4096
+                read-only = false
+                write-through = true
+
+                [[lun]]
+                number = 0
+                path = "a.img"
+                create = 8192
+                block-size = 512
+                write-through = false
+                serial = "first"
+                allow = "192.0.2.9"
+
+                [[lun]]
+                number = 7
+                memory = "1m"
+                read-only = true
+                """.getBytes(UTF_8));
+
+        assertThat(config.listen()).containsExactly(new Address("192.0.2.7", null));
+        assertThat(config.allowed()).isEqualTo(allowing("192.0.2.0/24", "fd00::/8"));
+        assertThat(config.serial()).isEqualTo("lab");
+        assertThat(config.state()).isEqualTo(Path.of("/var/lib/verbena"));
+        assertThat(config.device())
+                .isEqualTo(new DeviceConfig("roce", true, 2048, 106, 3, folder.resolve("target.pcap")));
+        var image = new DiskSource.Image(folder.resolve("a.img"));
+        var memory = new DiskSource.Memory(1 << 20);
+        assertThat(config.luns().values())
+                .containsExactly(
+                        new LunConfig(0, image, 8192L, 512, "first", false, false, allowing("192.0.2.9")),
+                        new LunConfig(7, memory, null, 4096, "lab-7", true, true, AllowList.EVERY_HOST));
+    }
+
+    @Test
+    void aNewerVersionIsNamedBeforeTheKeysThatItAdds() {
+        assertRefused(("colour = 'red'\nversion = 2\n" + SAMPLE).getBytes(UTF_8), "line 2", "needs a newer Verbena");
+    }
+
     static Stream<byte[]> savedForms() {
         String windows = "\uFEFF" + SAMPLE.replace("\n", "\r\n");
         return Stream.of(
@@ -105,6 +159,7 @@ class ConfigFileTest {
             serial = "lab"        | renumber = true        |  7 | give --renumber on the command line
             serial = "lab"        | path = "a.img"         |  7 | under a [[lun]]
             serial = "base"       | listen = ":1"          | 26 | above the first [[lun]]
+            serial = "lab"        | version = 2            |  7 | needs a newer Verbena
             [[lun]]               | [[luns]]               | 15 | Did you mean 'lun'?
             "[fd00::7]"           | "192.0.2"              |  4 | is not an address
             "[fd00::7]"           | 5555                   |  4 | listen takes text in quotes
@@ -197,8 +252,8 @@ class ConfigFileTest {
                 });
     }
 
-    private static AllowList allowing(String network) {
-        return new AllowList(List.of(IpPrefix.parse(network)));
+    private static AllowList allowing(String... networks) {
+        return new AllowList(Stream.of(networks).map(IpPrefix::parse).toList());
     }
 
     private void assertRefused(byte[] content, String... causes) {

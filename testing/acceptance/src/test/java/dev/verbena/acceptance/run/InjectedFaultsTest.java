@@ -45,6 +45,8 @@ class InjectedFaultsTest {
         long millis = Long.parseLong(
                 outcome.assertSuccessAndSent(ROUND_TRIP_BYTES).out().strip());
         assertThat(millis).isGreaterThanOrEqualTo(100);
+        assertThat(outcome.counter("injected_delays")).isPositive();
+        assertThat(outcome.report().propertyNames()).contains("version", "faults", "findings", "counters", "seed");
     }
 
     @Test
