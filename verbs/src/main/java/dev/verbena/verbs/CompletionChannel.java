@@ -82,8 +82,8 @@ public final class CompletionChannel implements AutoCloseable {
         /** Asks for the notifier to run when the resource turns ready, and returns false if it is ready now. */
         private final BooleanSupplier arm;
 
-        private final Action action;
         private final Runnable onNotified = this::onNotified;
+        private volatile Action action;
         private volatile boolean active;
         private boolean queued;
 
@@ -136,6 +136,9 @@ public final class CompletionChannel implements AutoCloseable {
         public void close() {
             try (var _ = lock.hold()) {
                 pause();
+                // It may stay among the candidates until the next poll, and must not keep a closed connection
+                // reachable.
+                action = () -> {};
                 if (registrations.remove(this) && --group.registered == 0) {
                     groups = groups.stream()
                             .filter(other -> other.registered > 0)

@@ -21,6 +21,7 @@ import dev.verbena.verbs.QueuePair;
 import dev.verbena.verbs.QueuePairOptions;
 import dev.verbena.verbs.SharedReceiveQueue;
 import java.lang.foreign.ValueLayout;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -102,6 +103,22 @@ class CompletionChannelTest extends Contract {
         awaitSeen(3);
         assertThat(seen).containsExactly(0L, 1L, 2L);
         assertThat(channel.await(MOMENT)).isZero();
+    }
+
+    @Test
+    void aChannelThatIsNotPolledKeepsNoActionOfAClosedRegistration() throws Exception {
+        WeakReference<Object> state = registerAndClose(fabric.pair().server().receives());
+
+        Task.until("the channel has dropped the action", () -> {
+            System.gc();
+            return state.refersTo(null);
+        });
+    }
+
+    private WeakReference<Object> registerAndClose(CompletionQueue queue) {
+        Object state = new Object();
+        channel.register(queue, () -> seen.add(state)).close();
+        return new WeakReference<>(state);
     }
 
     @Test
