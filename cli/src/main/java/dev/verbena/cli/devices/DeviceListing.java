@@ -76,7 +76,7 @@ public final class DeviceListing {
     }
 
     private static void printFact(PrintWriter out, String name, String value) {
-        out.printf("    %-23s %s%n", name, value);
+        out.printf("    %-26s %s%n", name, value);
     }
 
     private static String grouped(long number) {
