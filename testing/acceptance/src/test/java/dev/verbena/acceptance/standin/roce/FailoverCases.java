@@ -94,10 +94,11 @@ class FailoverCases extends StandInCases {
 
     @Test
     void aConnectionEndsWhenItsBondFailsOver() throws Exception {
-        Pair pair = fabric.pair();
+        // It comes first, since a script misses a call that the event thread has begun after the connection's set-up.
         library.onCmEvent(
                 RdmaCma.RDMA_CM_EVENT_DISCONNECTED,
                 event -> RdmaCma.Event.EVENT.set(event, RdmaCma.RDMA_CM_EVENT_ADDR_CHANGE));
+        Pair pair = fabric.pair();
 
         pair.client().queuePair().disconnect();
 
