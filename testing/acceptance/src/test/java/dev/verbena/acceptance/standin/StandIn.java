@@ -117,6 +117,14 @@ public final class StandIn implements AutoCloseable {
         return gate;
     }
 
+    /** Keeps each {@code rdma_cm_event} of a type from the provider until the gate is opened, or the test ends. */
+    public Gate blockCmEvent(int type) {
+        Gate gate = new Gate();
+        gates.add(gate);
+        onCmEvent(type, _ -> gate.pass());
+        return gate;
+    }
+
     /** For the devices that are opened from now on. */
     public void pretend(Model model) {
         editDevice(device -> {
@@ -144,7 +152,10 @@ public final class StandIn implements AutoCloseable {
         });
     }
 
-    /** The action gets each {@code rdma_cm_event} of a type before the provider does. */
+    /**
+     * The action gets each {@code rdma_cm_event} of a type before the provider does. Call this before any connection is begun,
+     * since a script misses a call that the event thread is already in.
+     */
     public void onCmEvent(int type, LongConsumer action) {
         after("rdma_get_cm_event", 1, out -> {
             long event = NativeMemory.pointerAt(out);

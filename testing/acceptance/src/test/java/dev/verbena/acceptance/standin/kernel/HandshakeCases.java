@@ -59,22 +59,19 @@ class HandshakeCases extends StandInCases {
     @Test
     void onQlogicAnAcceptWaitsUntilTheFirmwareHasEstablishedTheConnection() throws Exception {
         library.pretend(Model.QLOGIC);
+        Gate established = library.blockCmEvent(RdmaCma.RDMA_CM_EVENT_ESTABLISHED);
         End server = End.on(fabric.server());
         End.on(fabric.client()).queuePair().beginConnect(fabric.listener().address(), new byte[0], Fabric.PATIENCE);
         ConnectionRequest request = fabric.listener().take(Fabric.PATIENCE);
-        CountDownLatch accepted = new CountDownLatch(1);
-        library.after("rdma_accept", 0, _ -> accepted.countDown());
-        Gate events = library.block("rdma_get_cm_event");
 
         Task<Boolean> accepting = fabric.start(() -> {
             request.accept(server.queuePair(), new byte[0]);
             return true;
         });
 
-        assertThat(accepted.await(Fabric.PATIENCE.toSeconds(), TimeUnit.SECONDS))
-                .isTrue();
+        established.awaitCall();
         assertThat(accepting.endsWithin(Duration.ofSeconds(1))).isFalse();
-        events.open();
+        established.open();
         accepting.result();
     }
 

@@ -94,7 +94,6 @@ class FailoverCases extends StandInCases {
 
     @Test
     void aConnectionEndsWhenItsBondFailsOver() throws Exception {
-        // It comes first, since a script misses a call that the event thread has begun after the connection's set-up.
         library.onCmEvent(
                 RdmaCma.RDMA_CM_EVENT_DISCONNECTED,
                 event -> RdmaCma.Event.EVENT.set(event, RdmaCma.RDMA_CM_EVENT_ADDR_CHANGE));
