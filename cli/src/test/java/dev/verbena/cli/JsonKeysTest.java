@@ -78,8 +78,7 @@ class JsonKeysTest {
     }
 
     private void runDiscovery() throws Exception {
-        long pid = ProcessHandle.current().pid();
-        String host = "127.45." + (pid >> 8 & 0xFF) + "." + (pid & 0xFF);
+        String host = Run.ownLoopbackAddress();
         try (Run target = Run.start("target --memory 1m --provider roce --listen " + host + " --state " + folder)) {
             target.address();
             run("disk discover", host);

@@ -41,6 +41,12 @@ public final class Run implements AutoCloseable {
         return start(arguments).awaitExit(status);
     }
 
+    /** Discovery uses a fixed port, so each JVM of a test run needs an address of its own. */
+    public static String ownLoopbackAddress() {
+        long pid = ProcessHandle.current().pid();
+        return "127.44." + (pid >> 8 & 0xFF) + "." + (pid & 0xFF);
+    }
+
     public Run awaitExit(int expected) throws Exception {
         assertThat(status.get(DEADLINE.toSeconds(), TimeUnit.SECONDS)).as(err()).isEqualTo(expected);
         return this;

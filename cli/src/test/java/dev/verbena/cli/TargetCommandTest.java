@@ -137,8 +137,7 @@ class TargetCommandTest {
 
     @Test
     void whatDiscoveryListsCanBeLoggedInTo() throws Exception {
-        long pid = ProcessHandle.current().pid();
-        String host = "127.44." + (pid >> 8 & 0xFF) + "." + (pid & 0xFF);
+        String host = Run.ownLoopbackAddress();
         try (Run target = Run.start(
                 "target --memory 1m --serial found --provider roce --listen " + host + " --state " + folder)) {
             target.address();
