@@ -63,12 +63,16 @@ class HandshakeCases extends StandInCases {
         End server = End.on(fabric.server());
         End.on(fabric.client()).queuePair().beginConnect(fabric.listener().address(), new byte[0], Fabric.PATIENCE);
         ConnectionRequest request = fabric.listener().take(Fabric.PATIENCE);
+        CountDownLatch accepted = new CountDownLatch(1);
+        library.after("rdma_accept", 0, _ -> accepted.countDown());
 
         Task<Boolean> accepting = fabric.start(() -> {
             request.accept(server.queuePair(), new byte[0]);
             return true;
         });
 
+        assertThat(accepted.await(Fabric.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .isTrue();
         established.awaitCall();
         assertThat(accepting.endsWithin(Duration.ofSeconds(1))).isFalse();
         established.open();
